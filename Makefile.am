@@ -1,0 +1,34 @@
+# One Makefile builds everything. Each top-level folder lists its own files in a Makefile.inc.
+ACLOCAL_AMFLAGS = -I m4
+
+# Plugins and the command see only the public headers.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include
+AM_CFLAGS = $(WEIR_CFLAGS)
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md docs
+noinst_LTLIBRARIES =
+
+include cl_kernels/Makefile.inc
+include core/Makefile.inc
+include plugins/Makefile.inc
+include tools/Makefile.inc
+
+pipelinedir = $(pkgdatadir)/pipelines
+dist_pipeline_DATA = \
+	pipelines/chain.ini \
+	pipelines/grayscale.ini \
+	pipelines/negative.ini \
+	pipelines/sepia.ini
+
+# libweir finds plugins and pipelines from where it lies itself. These links give the build tree
+# the layout of an install, so that bin/weir works in it.
+all-local: libweir.la
+	$(AM_V_at)$(MKDIR_P) share/weir
+	$(AM_V_at)rm -f .libs/weir share/weir/pipelines
+	$(AM_V_at)$(LN_S) ../plugins/.libs .libs/weir
+	$(AM_V_at)$(LN_S) "$(abs_srcdir)/pipelines" share/weir/pipelines
+
+clean-local:
+	rm -rf share

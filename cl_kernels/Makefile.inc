@@ -1,0 +1,18 @@
+# Each kernel file becomes a header that holds it as a string.
+kernels = \
+	cl_kernels/color/grayscale.cl \
+	cl_kernels/color/negative.cl \
+	cl_kernels/color/sepia.cl \
+	cl_kernels/engine/hooks.cl \
+	cl_kernels/engine/lanes.cl \
+	cl_kernels/engine/pointwise_cpu.cl \
+	cl_kernels/engine/pointwise_gpu.cl \
+	cl_kernels/engine/prelude.cl
+
+EXTRA_DIST += $(kernels)
+BUILT_SOURCES += $(kernels:.cl=.cl.h)
+CLEANFILES += $(kernels:.cl=.cl.h)
+
+%.cl.h: %.cl tools/embed-kernel
+	$(AM_V_at)$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/tools/embed-kernel $< $*.cl > $@.new && mv $@.new $@

@@ -1,0 +1,78 @@
+/* How a map's kernels load and store pixels, with the neighbouring pointwise stages fused in.
+ *
+ * A kernel loads LOADED_CHANNELS of LOADED_SAMPLE from its first input, and stores RESULT_CHANNELS
+ * of RESULT_SAMPLE. Coordinates are those of the whole image, also in a strip of it. */
+
+typedef struct {
+    global uchar *data;
+    global const frame *frame;
+    global const float *tables;
+    int channels, sample;
+    bool fused;
+} image;
+
+INLINE image make_image(global const uchar *base, global const frame *f,
+                        global const float *tables, int channels, int sample, bool fused)
+{
+    image made = {(global uchar *)base + f->offset, f, tables, channels, sample, fused};
+    return made;
+}
+
+#define INPUT(port, item) \
+    make_image(input##port, INPUT_FRAME(port, item), tables, INPUT##port##_CHANNELS, \
+               INPUT##port##_SAMPLE, port == 0)
+#define OUTPUT(item) \
+    make_image(output, OUTPUT_FRAME(item), tables, OUTPUT_CHANNELS, OUTPUT_SAMPLE, true)
+
+INLINE void place(pixel *p, global const frame *f, int x, int y)
+{
+#if LANES == 1
+    p->x = clamp(x, 0, (int)f->full_width - 1);
+#else
+    p->x = convert_float8(clamp(x + (int8)(0, 1, 2, 3, 4, 5, 6, 7), 0, (int)f->full_width - 1));
+#endif
+    p->y = y;
+    p->width = f->full_width;
+    p->height = f->full_height;
+}
+
+/* LANES pixels from (x, y) rightward. Edges are replicated. */
+INLINE pixel load(image in, int x, int y)
+{
+    global const frame *f = in.frame;
+    int row = clamp(y - (int)f->y, 0, (int)f->height - 1);
+    pixel p = read_pixels(in.data + (ulong)row * f->stride, x - (int)f->x, f->width, in.channels,
+                          in.sample);
+    place(&p, f, x, f->y + row);
+    if (in.fused)
+        after_load(&p, in.tables);
+    p.max = p.out_max;
+    return p;
+}
+
+/* Rounds and clamps, and stores those of the LANES pixels that are inside the row. */
+INLINE void store(image out, int x, int y, pixel p)
+{
+    global const frame *f = out.frame;
+    settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, UNBOUNDED, true);
+    place(&p, f, x, y);
+    before_store(&p, out.tables);
+    write_pixels(out.data + (ulong)(y - f->y) * f->stride, x - (int)f->x, f->width, &p,
+                 out.channels, out.sample);
+}
+
+/* For the launch that a form without `enqueue` gets: the next LANES output pixels of this
+ * work-item, or false when it has no more. `turn` starts at 0. */
+INLINE bool next_pixels(image out, int *turn, int *x, int *y)
+{
+    int across = MAP_TILE_WIDTH / LANES;
+    int index = get_local_id(0) + get_local_size(0) * (*turn)++;
+    if (!find_tile(out.frame, MAP_TILE_WIDTH, 1, x, y) || index >= across)
+        return false;
+    *x += index * LANES;
+    if (*x >= (int)out.frame->width)
+        return false;
+    *x += out.frame->x;
+    *y += out.frame->y;
+    return true;
+}

@@ -1,0 +1,93 @@
+/* A run of pointwise stages on a GPU.
+ *
+ * Dimension 1 is the item. Rows have no padding, so an image is one line of pixels, of which each
+ * work-item takes SPAN, moved as whole words. The output may be the input. */
+
+#define IN_WORDS (SPAN * PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE) / 4)
+#define OUT_WORDS (SPAN * PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE) / 4)
+
+INLINE void load_words(uint *words, global const uchar *from, int count)
+{
+#pragma unroll
+    for (int i = 0; i < count; i += count % 4 ? 1 : 4) {
+        if (count % 4) {
+            words[i] = ((global const uint *)from)[i];
+        } else {
+            uint4 four = ((global const uint4 *)from)[i / 4];
+            words[i] = four.x, words[i + 1] = four.y, words[i + 2] = four.z, words[i + 3] = four.w;
+        }
+    }
+}
+
+INLINE void store_words(global uchar *to, const uint *words, int count)
+{
+#pragma unroll
+    for (int i = 0; i < count; i += count % 4 ? 1 : 4) {
+        if (count % 4) {
+            ((global uint *)to)[i] = words[i];
+        } else {
+            uint4 four;
+            four.x = words[i], four.y = words[i + 1], four.z = words[i + 2], four.w = words[i + 3];
+            ((global uint4 *)to)[i / 4] = four;
+        }
+    }
+}
+
+/* A GPU converts between integers and floats at a fraction of the rate at which it adds, so these
+ * two go through the low bits of ROUNDER instead. */
+INLINE float unpack(const uint *words, int index, int sample)
+{
+    int bit = index * 8 * SAMPLE_SIZE(sample);
+    if (sample == F32)
+        return as_float(words[index]);
+    uint value = words[bit / 32] >> bit % 32 & (sample == U8 ? 0xff : 0xffff);
+    return as_float(as_uint(ROUNDER) | value) - ROUNDER;
+}
+
+INLINE void pack(uint *words, int index, float value, int sample)
+{
+    int bit = index * 8 * SAMPLE_SIZE(sample);
+    if (sample == F32)
+        words[index] = as_uint(value);
+    else
+        words[bit / 32] |= (as_uint(value + ROUNDER) & (sample == U8 ? 0xff : 0xffff)) << bit % 32;
+}
+
+kernel void pointwise(BATCH)
+{
+    global const frame *in = INPUT_FRAME(0, get_global_id(1));
+    ulong pixels = (ulong)in->width * in->height, start = (ulong)get_global_id(0) * SPAN;
+    global const uchar *from =
+        input0 + in->offset + start * PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE);
+    global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset +
+                       start * PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+
+    if (start + SPAN > pixels) {
+#pragma unroll 1
+        for (int i = 0; start + i < pixels; i++) {
+            pixel p = read_pixels(from, i, SPAN, INPUT0_CHANNELS, INPUT0_SAMPLE);
+            locate(&p, in, start + i);
+            pass_0(&p, tables);
+            write_pixels(to, i, SPAN, &p, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+        }
+        return;
+    }
+
+    uint in_words[IN_WORDS], out_words[OUT_WORDS] = {0};
+    load_words(in_words, from, IN_WORDS);
+#pragma unroll
+    for (int i = 0; i < SPAN; i++) {
+        float channel[4];
+#pragma unroll
+        for (int c = 0; c < INPUT0_CHANNELS; c++)
+            channel[c] = unpack(in_words, i * INPUT0_CHANNELS + c, INPUT0_SAMPLE);
+        pixel p = make_pixel(channel, INPUT0_CHANNELS, INPUT0_SAMPLE);
+        locate(&p, in, start + i);
+        pass_0(&p, tables);
+#pragma unroll
+        for (int c = 0; c < OUTPUT_CHANNELS; c++)
+            pack(out_words, i * OUTPUT_CHANNELS + c, channel_of(&p, c, OUTPUT_CHANNELS),
+                 OUTPUT_SAMPLE);
+    }
+    store_words(to, out_words, OUT_WORDS);
+}

@@ -1,0 +1,147 @@
+/* What every program starts with: the batch, the pixel, and how a stage's result is rounded.
+ *
+ * The engine defines CPU, LANES, PORTS, and the _CHANNELS and _SAMPLE of INPUT0... and OUTPUT.
+ * Functions take a format as arguments that are constant wherever they are called, so that all but
+ * one of their branches vanish. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define FRAGMENT __attribute__((always_inline))
+#define INLINE static inline FRAGMENT
+
+#define U8 0
+#define U16 1
+#define F32 2
+#define SAMPLE_SIZE(sample) (1 << (sample))
+#define PIXEL_SIZE(channels, sample) ((channels)*SAMPLE_SIZE(sample))
+#define HAS_ALPHA(channels) ((channels) % 2 == 0)
+
+/* weir_frame in work.h. */
+typedef struct {
+    ulong offset, length, input;
+    uint stride, width, height, x, y, full_width, full_height, status, reserved[2];
+} frame;
+
+/* A kernel's first parameters. An item's frames lie together: one for each input, then its
+ * output's. */
+#define BATCH_1 \
+    global frame *frames, global const float *tables, global uchar *output, \
+        global const uchar *input0
+#define BATCH_2 BATCH_1, global const uchar *input1
+#define BATCH_3 BATCH_2, global const uchar *input2
+#define BATCH_4 BATCH_3, global const uchar *input3
+#define BATCH_OF(ports) BATCH_##ports
+#define BATCH_FOR(ports) BATCH_OF(ports)
+#define BATCH BATCH_FOR(PORTS)
+#define INPUT_FRAME(port, item) (frames + (item) * (PORTS + 1) + (port))
+#define OUTPUT_FRAME(item) INPUT_FRAME(PORTS, item)
+
+/* Undoes weir_work_tiles: the corner of this work-group's tile within `f`, or false if this item
+ * has fewer tiles than the batch's largest. */
+INLINE bool find_tile(global const frame *f, uint tile_width, uint tile_height, int *x, int *y)
+{
+    uint across = (f->width + tile_width - 1) / tile_width;
+    uint tile = get_group_id(0);
+    *x = tile % across * tile_width;
+    *y = tile / across * tile_height;
+    return tile / across < (f->height + tile_height - 1) / tile_height;
+}
+
+#if LANES == 1
+typedef float real;
+#else
+typedef float8 real;
+#endif
+
+/* Samples keep their own scale, on which white is `max`; `out_max` differs only in a stage that
+ * changes the sample type. Gray has r = g = b, and an image without alpha has a = max. */
+#define PIXEL_OF(type) \
+    struct { \
+        type r, g, b, a; \
+        type x, y; \
+        float width, height, max, out_max; \
+    }
+typedef PIXEL_OF(float) lane_pixel;
+#if LANES == 1
+typedef lane_pixel pixel;
+#else
+typedef PIXEL_OF(real) pixel;
+#endif
+
+/* In a fixed order, and so the same on every device. */
+#define WEIGH(p, red, green, blue) \
+    fma((p)->b, (real)(blue), fma((p)->g, (real)(green), (p)->r * (red)))
+
+INLINE float white(int sample)
+{
+    return sample == U8 ? 255.0f : sample == U16 ? 65535.0f : 1.0f;
+}
+
+/* weir_range in operator.h. */
+#define UNBOUNDED 0
+#define NOT_NEGATIVE 1
+#define EXACT 2
+
+/* A float this large has no fraction, so adding it rounds to the nearest even number. */
+#define ROUNDER 8388608.0f
+
+/* To a value that the sample type can hold. Denormals and NaN, on which devices differ, become 0. */
+INLINE real settle_sample(real value, int sample, int range)
+{
+    real zero = 0.0f, top = white(sample);
+    if (sample == F32)
+        return (value >= FLT_MIN) | (value <= -FLT_MIN) ? value : zero;
+    if (range == EXACT)
+        return value;
+    if (range == UNBOUNDED)
+        value = value > zero ? value : zero;
+    value = value < top ? value : top;
+    return (value + ROUNDER) - ROUNDER;
+}
+
+/* Leaves a pixel just as storing it in this format and loading it again would. */
+INLINE void settle(pixel *p, int channels, int sample, int range, bool alpha_changed)
+{
+    p->r = settle_sample(p->r, sample, range);
+    p->g = channels < 3 ? p->r : settle_sample(p->g, sample, range);
+    p->b = channels < 3 ? p->r : settle_sample(p->b, sample, range);
+    if (!HAS_ALPHA(channels))
+        p->a = white(sample);
+    else if (alpha_changed)
+        p->a = settle_sample(p->a, sample, range);
+}
+
+/* One fused stage on `p`. The call, wrapped in ALL_LANES or EACH_LANE, works on `q`. */
+#define STAGE(in_sample, channels, sample, range, writes_alpha, call) \
+    do { \
+        real alpha = p->a; \
+        p->max = white(in_sample); \
+        p->out_max = white(sample); \
+        call; \
+        if (!(writes_alpha)) \
+            p->a = alpha; \
+        settle(p, channels, sample, range, writes_alpha); \
+    } while (0)
+
+#define ALL_LANES(call) \
+    { \
+        pixel *q = p; \
+        call; \
+    }
+
+#if LANES == 1
+#define EACH_LANE ALL_LANES
+#else
+#define LANE(vector, lane) (((float *)&(vector))[lane])
+#define EACH_LANE(call) \
+    for (int lane = 0; lane < LANES; lane++) { \
+        lane_pixel one = {LANE(p->r, lane), LANE(p->g, lane), LANE(p->b, lane), LANE(p->a, lane), \
+                          LANE(p->x, lane), LANE(p->y, lane), p->width,         p->height, \
+                          p->max,           p->out_max}; \
+        lane_pixel *q = &one; \
+        call; \
+        LANE(p->r, lane) = one.r; \
+        LANE(p->g, lane) = one.g; \
+        LANE(p->b, lane) = one.b; \
+        LANE(p->a, lane) = one.a; \
+    }
+#endif

@@ -1,0 +1,50 @@
+AC_PREREQ([2.69])
+AC_INIT([weir], [0.1.0])
+AC_CONFIG_SRCDIR([core/include/weir/weir.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+AC_SYS_LARGEFILE
+LT_INIT([disable-static])
+
+AC_DEFUN([WEIR_REQUIRE], [
+  PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([$2 is missing; on Debian or Ubuntu, run tools/install-deps])])
+])
+WEIR_REQUIRE([JANSSON], [jansson >= 2.14])
+WEIR_REQUIRE([XXHASH], [libxxhash >= 0.8])
+WEIR_REQUIRE([OPENCL], [OpenCL])
+WEIR_REQUIRE([JPEG], [libjpeg >= 2.0])
+WEIR_REQUIRE([PNG], [libpng >= 1.6.31])
+WEIR_REQUIRE([EXIF], [libexif])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers=LIST], [build with -fsanitize=LIST (address,undefined)])])
+
+WEIR_CFLAGS="-std=c11 -Wall -Wextra -fvisibility=hidden -pthread"
+AS_IF([test "$enable_werror" = yes], [WEIR_CFLAGS="$WEIR_CFLAGS -Werror"])
+AS_CASE([$enable_sanitizers], [yes], [enable_sanitizers=address,undefined], [""], [enable_sanitizers=no])
+AS_IF([test "$enable_sanitizers" != no],
+  [WEIR_CFLAGS="$WEIR_CFLAGS -fsanitize=$enable_sanitizers -fno-sanitize-recover=all"])
+AC_SUBST([WEIR_CFLAGS])
+
+AC_CONFIG_FILES([Makefile weir.pc:core/weir.pc.in])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+  prefix      $prefix
+  devices     opencl
+  codecs      jpeg png
+  unit tests  $have_cmocka
+  sanitizers  $enable_sanitizers
+])

@@ -1,0 +1,47 @@
+/* Small files of the engine's own. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+char *read_file(const char *path, size_t limit, size_t *size)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return NULL;
+    text content = {0};
+    char piece[16384];
+    size_t count;
+    while (content.length <= limit && !content.failed &&
+           (count = fread(piece, 1, sizeof piece, file)) > 0)
+        text_add_bytes(&content, piece, count);
+    int cause = ferror(file) ? errno : content.length > limit ? EFBIG : 0;
+    fclose(file);
+    *size = content.length;
+    content.failed |= cause != 0;
+    char *data = text_finish(&content);
+    errno = cause ? cause : ENOMEM;
+    return data;
+}
+
+char *folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return !slash ? strdup(".") : strndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+bool make_private_folder(const char *path)
+{
+    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+        return true;
+    if (errno != ENOENT)
+        return false;
+    char *parent = folder_of(path);
+    bool made = parent && strcmp(parent, path) != 0 && make_private_folder(parent);
+    free(parent);
+    return made && (mkdir(path, 0700) == 0 || errno == EEXIST);
+}

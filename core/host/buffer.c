@@ -1,0 +1,61 @@
+/* The memory behind a buffer. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "host/buffer.h"
+
+buffer *buffer_new(weir_engine *engine, size_t size)
+{
+    buffer *buffer = calloc(1, sizeof *buffer);
+    if (buffer) {
+        buffer->references = 1;
+        buffer->engine = engine;
+        buffer->size = size;
+    }
+    return buffer;
+}
+
+buffer *buffer_share(buffer *buffer)
+{
+    if (buffer)
+        buffer->references++;
+    return buffer;
+}
+
+void buffer_release(buffer *buffer)
+{
+    if (!buffer || --buffer->references)
+        return;
+    pool_return(buffer->engine, buffer->host_block);
+    for (size_t i = 0; i < MAX_DEVICES; i++)
+        pool_return(buffer->engine, buffer->device_blocks[i]);
+    if (buffer->release)
+        buffer->release(buffer->owner);
+    free(buffer);
+}
+
+weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error)
+{
+    if (buffer->host)
+        return WEIR_OK;
+    /* While a device is still opening, the first files are decoded into ordinary memory. */
+    bool pin = near && near->is_open && !near->info.zero_copy && near->driver->pin &&
+               buffer->size <= near->info.max_buffer;
+    TRY(pool_take(buffer->engine, pin ? BLOCK_PINNED : BLOCK_HOST, pin ? near : NULL, buffer->size,
+                  &buffer->host_block, error));
+    buffer->host = buffer->host_block->host;
+    return WEIR_OK;
+}
+
+weir_status buffer_memory(buffer *buffer, device *device, weir_memory **memory, weir_error *error)
+{
+    if (device->info.zero_copy) {
+        TRY(buffer_reserve_host(buffer, NULL, error));
+        return block_view(buffer->host_block, device, memory, error);
+    }
+    block **block = &buffer->device_blocks[device->index];
+    if (!*block)
+        TRY(pool_take(buffer->engine, BLOCK_DEVICE, device, buffer->size, block, error));
+    *memory = (*block)->memory;
+    return WEIR_OK;
+}

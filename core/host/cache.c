@@ -1,0 +1,96 @@
+/* Program binaries on disk: a file is a binary followed by the hash of its key and itself. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "host/cache.h"
+#include "host/engine.h"
+
+static char *cache_folder(void)
+{
+    const char *base = secure_getenv("XDG_CACHE_HOME");
+    if (base && *base == '/')
+        return format_string("%s/weir/programs", base);
+    base = secure_getenv("HOME");
+    return base && *base ? format_string("%s/.cache/weir/programs", base) : NULL;
+}
+
+static char *cache_path(const char *folder, hash key)
+{
+    return format_string("%s/%016" PRIx64 "%016" PRIx64, folder, key.high, key.low);
+}
+
+/* A binary is code that will run, so it counts only where nobody else could have put it. */
+static bool is_private(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    errno = EPERM;
+    return status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+cache_result cache_load(const weir_engine *engine, hash key, void **binary, size_t *size)
+{
+    char *folder = cache_folder();
+    char *path = folder && is_private(folder) ? cache_path(folder, key) : NULL;
+    char *content = path && is_private(path) ? read_file(path, 1024 * MEBIBYTE, size) : NULL;
+    cache_result result = content ? CACHE_DAMAGED : CACHE_MISS;
+    if (content && *size > sizeof(hash)) {
+        hash stored;
+        *size -= sizeof stored;
+        memcpy(&stored, content + *size, sizeof stored);
+        if (same_hash(stored, hash_bytes(content, *size, key)))
+            result = CACHE_HIT;
+    }
+    if (result == CACHE_DAMAGED) {
+        engine_log(engine, WEIR_WARNING, "the cached program %s is damaged; compiling it again",
+                   path);
+        free(content);
+        content = NULL;
+    }
+    *binary = content;
+    free(path);
+    free(folder);
+    return result;
+}
+
+/* Renaming means that other processes see the whole file or none. */
+static bool write_entry(const char *path, const void *binary, size_t size, hash check)
+{
+    char *temporary = format_string("%s.XXXXXX", path);
+    int file = temporary ? mkostemp(temporary, O_CLOEXEC) : -1;
+    bool stored = false;
+    if (file >= 0) {
+        errno = ENOSPC; /* a short write sets none */
+        stored = write(file, binary, size) == (ssize_t)size &&
+                 write(file, &check, sizeof check) == (ssize_t)sizeof check;
+        stored = close(file) == 0 && stored && rename(temporary, path) == 0;
+        int cause = errno;
+        if (!stored)
+            unlink(temporary);
+        errno = cause;
+    }
+    free(temporary);
+    return stored;
+}
+
+void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size)
+{
+    char *folder = cache_folder();
+    char *path = folder ? cache_path(folder, key) : NULL;
+    if (path && !(make_private_folder(folder) && is_private(folder) &&
+                  write_entry(path, binary, size, hash_bytes(binary, size, key))))
+        engine_log(engine, WEIR_WARNING, "cannot cache programs in %s: %m; every run will compile",
+                   folder);
+    free(path);
+    free(folder);
+}

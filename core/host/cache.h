@@ -1,0 +1,17 @@
+/* Program binaries on disk. Any trouble with them costs time, never a run or a result. */
+#ifndef HOST_CACHE_H
+#define HOST_CACHE_H
+
+#include "base/hash.h"
+
+typedef enum cache_result {
+    CACHE_HIT,
+    CACHE_MISS,
+    CACHE_DAMAGED,
+} cache_result;
+
+/* After a hit, the caller frees `binary`. */
+cache_result cache_load(const weir_engine *engine, hash key, void **binary, size_t *size);
+void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size);
+
+#endif

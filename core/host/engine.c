@@ -1,0 +1,84 @@
+/* Creating and destroying an engine. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "host/engine.h"
+
+const char *weir_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+static char *find_library_folder(void)
+{
+    static const char anchor;
+    Dl_info info;
+    char *library = dladdr(&anchor, &info) ? realpath(info.dli_fname, NULL) : NULL;
+    char *folder = library ? folder_of(library) : strdup(WEIR_LIBDIR);
+    free(library);
+    return folder;
+}
+
+static weir_status scan_plugins(weir_engine *engine, weir_error *error)
+{
+    TRY(catalog_scan_path(&engine->catalog, engine->options.plugin_path, error));
+    TRY(catalog_scan_path(&engine->catalog, secure_getenv("WEIR_PLUGIN_PATH"), error));
+    char *installed = format_string("%s/weir", engine->library_folder);
+    weir_status status =
+        installed ? catalog_scan(&engine->catalog, installed, error) : weir_no_memory(error);
+    free(installed);
+    return status;
+}
+
+weir_status weir_engine_new(const weir_engine_options *options, weir_engine **result,
+                            weir_error *error)
+{
+    *result = NULL;
+    weir_engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return weir_no_memory(error);
+    ADOPT(&engine->options, options);
+    pthread_mutex_init(&engine->catalog.lock, NULL);
+    pthread_mutex_init(&engine->devices.lock, NULL);
+    pthread_mutex_init(&engine->pool.lock, NULL);
+    engine->library_folder = find_library_folder();
+
+    weir_status status =
+        engine->library_folder ? scan_plugins(engine, error) : weir_no_memory(error);
+    if (status == WEIR_OK)
+        *result = engine;
+    else
+        weir_engine_free(engine);
+    return status;
+}
+
+void weir_engine_free(weir_engine *engine)
+{
+    if (!engine)
+        return;
+    pool_empty(engine);
+    devices_free(&engine->devices);
+    catalog_free(&engine->catalog);
+    pthread_mutex_destroy(&engine->pool.lock);
+    pthread_mutex_destroy(&engine->devices.lock);
+    pthread_mutex_destroy(&engine->catalog.lock);
+    free(engine->library_folder);
+    free(engine);
+}
+
+void engine_log(const weir_engine *engine, weir_level level, const char *format, ...)
+{
+    if (!engine->options.log)
+        return;
+    weir_error line;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(&line, WEIR_OK, format, arguments);
+    va_end(arguments);
+    engine->options.log(engine->options.user, level, line.message);
+}

@@ -1,0 +1,23 @@
+/* The engine: everything that runs share. */
+#ifndef HOST_ENGINE_H
+#define HOST_ENGINE_H
+
+#include <weir/weir.h>
+
+#include "host/catalog.h"
+#include "host/device.h"
+#include "host/pool.h"
+
+struct weir_engine {
+    weir_engine_options options;
+    char *library_folder; /* plugins and pipelines are found from here, so an install can move */
+    catalog catalog;
+    device_list devices;
+    pool pool;
+    atomic_uint_fast64_t last_job;
+};
+
+void engine_log(const weir_engine *engine, weir_level level, const char *format, ...)
+    WEIR_PRINTF(3, 4);
+
+#endif

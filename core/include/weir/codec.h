@@ -1,0 +1,78 @@
+/* The ABI of codecs: between a file's bytes and an image.
+ *
+ * Functions are called from many threads at once. A damaged file is WEIR_FAILED, with a message
+ * that leaves out the file's name. */
+#ifndef WEIR_CODEC_H
+#define WEIR_CODEC_H
+
+#include <weir/work.h>
+
+/* Where a codec runs. */
+typedef enum weir_side {
+    WEIR_SIDE_AUTO,
+    WEIR_SIDE_HOST,
+    WEIR_SIDE_DEVICE,
+} weir_side;
+
+/* The engine allocates the next three structs, zeroed, and may add members at their ends. */
+
+typedef struct weir_decoding {
+    size_t size;
+    weir_side side;
+    bool shrink; /* a reduced decode is allowed where every consumer can do with less */
+    uint64_t max_pixels;
+} weir_decoding;
+
+typedef struct weir_header {
+    size_t size;
+    weir_shape shape;       /* upright, at full size */
+    uint32_t max_reduction; /* can divide the sides by powers of two up to this, rounding up */
+} weir_header;
+
+typedef struct weir_encoding {
+    size_t size;
+    weir_side side;
+    const char *format; /* a codec's name; NULL for the bytes that the image was decoded from */
+    int quality;        /* 1 to 100 */
+    int subsampling;    /* 420, 422, 440 or 444 */
+    bool progressive;
+    uint8_t background[3]; /* shows through where the format has no alpha */
+} weir_encoding;
+
+typedef struct weir_codec {
+    size_t size;
+    const char *name;
+    /* Lower case, separated by commas, the usual one first: "jpg,jpeg". */
+    const char *extensions;
+    /* How a file begins, in hexadecimal with ?? for any byte, separated by commas. */
+    const char *signatures;
+
+    weir_status (*probe)(const weir_item *file, const weir_decoding *settings, weir_header *header,
+                         weir_error *error);
+    /* Fills `pixels`, whose shape is `image`'s: as probed, perhaps reduced. May attach to it. */
+    weir_status (*decode)(const weir_item *file, const weir_decoding *settings, weir_item *image,
+                          void *pixels, weir_error *error);
+    /* Gives `file` its payload. Takes any channels and sample type. Optional. */
+    weir_status (*encode)(const weir_item *image, const weir_encoding *settings, weir_item *file,
+                          weir_error *error);
+
+    /* Optional forms that work on a batch on a device, and give the same bytes as those above.
+     * The files stay on the host: `device_decode` uploads what it needs of its inputs, and
+     * `device_encode` reads back its results and gives each output its payload. */
+    const char *kernels;     /* OpenCL C */
+    uint32_t faster_devices; /* the types of device where WEIR_SIDE_AUTO picks these forms */
+    weir_enqueue device_decode, device_encode;
+} weir_codec;
+
+/* In `device_encode`: the settings of one item. */
+WEIR_API const weir_encoding *weir_work_encoding(const weir_work *work, size_t index);
+
+/* The name of an installed codec, or NULL. Neither loads a plugin. */
+WEIR_API const char *weir_format_named(const weir_engine *engine, const char *name_or_extension);
+WEIR_API const char *weir_format_of(const weir_engine *engine, const void *start, size_t size);
+/* The usual extension of an installed format. */
+WEIR_API const char *weir_format_extension(const weir_engine *engine, const char *format);
+/* Whether a file's start fits a list in the form of weir_codec.signatures. */
+WEIR_API bool weir_signature_matches(const char *signatures, const void *start, size_t size);
+
+#endif

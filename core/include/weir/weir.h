@@ -1,0 +1,141 @@
+/* Embedding Weir: load a pipeline, run it, push items in and pull results out.
+ *
+ * The library keeps no global state, prints nothing and installs no signal handler. An engine and
+ * a run may be used from several threads; a pipeline too, once it is no longer being changed.
+ * Structs that begin with `size` are passed zeroed, with that set to their sizeof. */
+#ifndef WEIR_WEIR_H
+#define WEIR_WEIR_H
+
+#include <weir/item.h>
+
+WEIR_API const char *weir_version(void);
+
+typedef enum weir_level {
+    WEIR_WARNING,
+    WEIR_DETAIL,
+} weir_level;
+
+typedef struct weir_engine_options {
+    size_t size;
+    const char *plugin_path; /* folders, separated by colons, searched before WEIR_PLUGIN_PATH */
+    void (*log)(void *user, weir_level level, const char *message); /* from any thread */
+    void *user;
+} weir_engine_options;
+
+/* `options` may be NULL. Free an engine after every run, pipeline and item made from it. */
+WEIR_API weir_status weir_engine_new(const weir_engine_options *options, weir_engine **engine,
+                                     weir_error *error);
+WEIR_API void weir_engine_free(weir_engine *engine);
+
+/* Lists of records, as `weir devices --json` and `weir ops --json` print them. With a `name`,
+ * just that operator. */
+WEIR_API weir_status weir_engine_devices(weir_engine *engine, weir_value **devices,
+                                         weir_error *error);
+WEIR_API weir_status weir_engine_operators(weir_engine *engine, const char *name,
+                                           weir_value **operators, weir_error *error);
+/* The text of NAME.index, which beside NAME.so keeps that plugin unloaded until it is needed. */
+WEIR_API weir_status weir_plugin_index(const char *path, char **index, weir_error *error);
+
+typedef struct weir_pipeline weir_pipeline;
+
+/* From a file or the name of an installed pipeline; from INI text, with `name` for messages; or
+ * from an expression such as "sepia amount=0.5 ! negative". These check syntax alone. */
+WEIR_API weir_status weir_pipeline_open(weir_engine *engine, const char *name,
+                                        weir_pipeline **pipeline, weir_error *error);
+WEIR_API weir_status weir_pipeline_parse(weir_engine *engine, const char *name, const char *text,
+                                         weir_pipeline **pipeline, weir_error *error);
+WEIR_API weir_status weir_pipeline_expression(weir_engine *engine, const char *expression,
+                                              weir_pipeline **pipeline, weir_error *error);
+/* "STAGE.KEY=VALUE" */
+WEIR_API weir_status weir_pipeline_set(weir_pipeline *pipeline, const char *assignment,
+                                       weir_error *error);
+/* A run does not need its pipeline once it has started. */
+WEIR_API void weir_pipeline_free(weir_pipeline *pipeline);
+
+/* How to compute, which never changes the result. Zero leaves a choice to the pipeline's file. */
+typedef struct weir_plan_options {
+    size_t size;
+    const char *device; /* as --device */
+    uint32_t batch;     /* items */
+    bool no_fuse;
+    const char *const *tunables; /* "STAGE.KEY=VALUE", ending with NULL */
+} weir_plan_options;
+
+/* Validates and compiles. `options` may be NULL. */
+WEIR_API weir_status weir_pipeline_check(const weir_pipeline *pipeline,
+                                         const weir_plan_options *options, weir_error *error);
+/* The plan as text, or for Graphviz. The caller frees it. */
+WEIR_API weir_status weir_pipeline_describe(const weir_pipeline *pipeline,
+                                            const weir_plan_options *options, bool dot,
+                                            char **description, weir_error *error);
+
+typedef struct weir_run weir_run;
+
+/* What these point to must last as long as the run. */
+typedef struct weir_run_options {
+    size_t size;
+    const weir_plan_options *plan;
+    const char *const *inputs;
+    size_t input_count;
+    const char *output;
+    weir_existing existing;
+    uint32_t jobs;     /* host threads at work at once */
+    uint64_t memory;   /* bytes, for the batches in flight */
+    bool dry_run;      /* only name the outputs */
+    bool standalone;   /* nobody will push or pull, so refuse a pipeline that needs it */
+    bool count_inputs; /* for weir_progress.expected */
+    bool time_devices; /* measure kernels and transfers for weir_run_stats */
+    const char *trace; /* a file for Chrome trace JSON */
+
+    /* These are called on the run's threads. Failures come in input order. */
+    void *user;
+    void (*on_failure)(void *user, const weir_marker *failure);
+    void (*on_output)(void *user, const char *input, const char *output);
+    /* `state` is a record with a member for each stage that saves any. */
+    void (*on_checkpoint)(void *user, uint64_t number, const weir_value *state);
+    const weir_value *restore; /* such a state, to go on from */
+} weir_run_options;
+
+typedef struct weir_progress {
+    size_t size;
+    uint64_t done, failed, filtered, skipped; /* inputs; each ends as one of these */
+    uint64_t passed_over, replaced;
+    uint64_t expected; /* inputs in all; zero until known */
+    double seconds;
+} weir_progress;
+
+#define WEIR_FOREVER (-1.0) /* where a timeout in seconds is asked for */
+
+/* `options` may be NULL. */
+WEIR_API weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options *options,
+                                    weir_run **run, weir_error *error);
+
+/* `stage` names a `push` stage, or is NULL for the only one. The item stays the caller's, but its
+ * payload must no longer be written. Waits for room: WEIR_TIMEOUT means that results have to be
+ * pulled first, and WEIR_END that the run takes no more. */
+WEIR_API weir_status weir_run_push(weir_run *run, const char *stage, const weir_item *item,
+                                   double timeout, weir_error *error);
+/* Says that nothing more will be pushed, to any stage. */
+WEIR_API void weir_run_end_input(weir_run *run);
+/* The next result of a `pull` stage, in input order, for the caller to free. An input with none
+ * takes its turn as WEIR_FAILED or WEIR_DROPPED. WEIR_END follows the last. */
+WEIR_API weir_status weir_run_pull(weir_run *run, const char *stage, weir_item **item,
+                                   double timeout, weir_error *error);
+
+/* Batches formed from now on follow a new plan. On failure the old one stays. */
+WEIR_API weir_status weir_run_replan(weir_run *run, const weir_plan_options *options,
+                                     weir_error *error);
+/* Takes no more input; the batches in flight finish. Does not wait. */
+WEIR_API void weir_run_stop(weir_run *run);
+/* WEIR_TIMEOUT, or how the run ended: WEIR_FAILED if any input did. */
+WEIR_API weir_status weir_run_wait(weir_run *run, double timeout, weir_error *error);
+WEIR_API void weir_run_progress(weir_run *run, weir_progress *progress);
+/* The record that --stats writes, for the caller to free; NULL when out of memory. */
+WEIR_API weir_value *weir_run_stats(weir_run *run);
+/* Stops the run and waits for it, if need be. */
+WEIR_API void weir_run_free(weir_run *run);
+
+/* "512M" and the like, as keys of the type size are read. */
+WEIR_API bool weir_parse_size(const char *text, uint64_t *bytes);
+
+#endif

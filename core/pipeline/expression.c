@@ -1,0 +1,84 @@
+/* Reading a one-line pipeline, "resize width=400 ! sharpen", into a document. Each stage counts as
+ * a line in messages. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "host/engine.h"
+#include "pipeline/document.h"
+
+#define SPACES " \t\r\n"
+
+/* Copies the next word to `word` without its quotes. False if a quote is left open. */
+static bool take_word(const char **at, char *word)
+{
+    char quote = 0;
+    for (; **at && (quote || !strchr(SPACES "!", **at)); ++*at) {
+        if (**at == quote)
+            quote = 0;
+        else if (!quote && (**at == '"' || **at == '\''))
+            quote = **at;
+        else
+            *word++ = **at;
+    }
+    *word = '\0';
+    *at += strspn(*at, SPACES);
+    return !quote;
+}
+
+/* A repeated operator gets the names sepia, sepia2, sepia3. */
+static weir_status add_stage(document *document, const char *op, int number, weir_error *error)
+{
+    char name[160];
+    snprintf(name, sizeof name, "%.128s", op);
+    for (int repeat = 2; document_find(document, name); repeat++)
+        snprintf(name, sizeof name, "%.128s%d", op, repeat);
+    TRY(document_add_section(document, name, number, error));
+    return document_add_entry(document, "op", op, number, number, error);
+}
+
+static weir_status read_stage(document *document, weir_engine *engine, const char **at, char *word,
+                              int number, role *role, weir_error *error)
+{
+    const operator_info *op;
+    *at += strspn(*at, SPACES);
+    if (!take_word(at, word) || !*word)
+        return document_error(document, number, error, "expected the name of an operator");
+    if (catalog_operator(&engine->catalog, word, &op, error) != WEIR_OK)
+        return document_blame(document, number, error);
+    *role = op->role;
+    if (number == 1 && op->role != ROLE_SOURCE)
+        TRY(add_stage(document, "read", number, error));
+    TRY(add_stage(document, word, number, error));
+
+    while (**at && **at != '!') {
+        if (!take_word(at, word))
+            return document_error(document, number, error, "a quote is not closed");
+        char *equals = strchr(word, '=');
+        if (!equals || equals == word)
+            return document_error(document, number, error,
+                                  "expected key=value or \"!\", not \"%s\"", word);
+        *equals = '\0';
+        TRY(document_add_entry(document, word, equals + 1, number, 1, error));
+    }
+    return WEIR_OK;
+}
+
+weir_status expression_parse(document *document, weir_engine *engine, const char *expression,
+                             weir_error *error)
+{
+    char *word = malloc(strlen(expression) + 1);
+    if (!word)
+        return weir_no_memory(error);
+    weir_status status;
+    role last = ROLE_SINK;
+    int number = 0;
+    do
+        status = read_stage(document, engine, &expression, word, ++number, &last, error);
+    while (status == WEIR_OK && *expression++ == '!');
+    free(word);
+    return status == WEIR_OK && last != ROLE_SINK ? add_stage(document, "write", number, error)
+                                                  : status;
+}

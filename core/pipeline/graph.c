@@ -1,0 +1,128 @@
+/* From a document to prepared stages. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "host/engine.h"
+#include "pipeline/graph.h"
+
+static const weir_param pipeline_params[] = {
+    {.name = "description", .type = WEIR_TEXT},
+    {.name = "device", .type = WEIR_TEXT, .fallback = "auto"},
+    {.name = "jobs", .type = WEIR_INT, .min = 1, .max = MOST_JOBS},
+    {.name = "batch", .type = WEIR_INT, .min = 1, .max = LARGEST_BATCH},
+    {.name = "memory", .type = WEIR_SIZE, .min = 1, .max = 0x1p50},
+    {.name = "fuse", .type = WEIR_BOOL, .fallback = "yes"},
+    {.name = "linger", .type = WEIR_FLOAT, .min = 0, .max = 3600},
+};
+
+static const weir_param stage_params[] = {
+    {.name = "op", .type = WEIR_TEXT},
+    {.name = "from", .type = WEIR_TEXT},
+    {.name = "device", .type = WEIR_TEXT},
+    {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS},
+};
+
+static weir_status read_settings(graph *graph, weir_error *error)
+{
+    const document *document = &graph->document;
+    const section *section = document_find(document, "pipeline");
+    TRY(keys_read(&graph->settings, pipeline_params, LENGTH(pipeline_params), document, section,
+                  error));
+    return section ? keys_check(&graph->settings, document, section, error) : WEIR_OK;
+}
+
+static weir_status add_stage(graph *graph, const section *section, weir_error *error)
+{
+    const document *document = &graph->document;
+    const entry *named = section_find(section, "op");
+    const operator_info *op;
+    if (catalog_operator(&graph->engine->catalog, named ? named->value : section->name, &op, error))
+        return document_blame(document, named ? named->line : section->line, error);
+
+    weir_stage *stage = calloc(1, sizeof *stage);
+    weir_stage **slot = stage ? APPEND(graph->stages, graph->stage_count) : NULL;
+    if (!slot) {
+        free(stage);
+        return weir_no_memory(error);
+    }
+    *slot = stage;
+    *stage = (weir_stage){.graph = graph, .section = section, .op = op};
+    TRY(keys_read(&stage->keys, op->params, op->param_count, document, section, error));
+    TRY(keys_read(&stage->keys, stage_params, LENGTH(stage_params), document, section, error));
+    return keys_check(&stage->keys, document, section, error);
+}
+
+static weir_status prepare(weir_stage *stage, weir_error *error)
+{
+    const weir_operator *op = operator_of(stage);
+    if (op->state_size && !(stage->state = calloc(1, op->state_size)))
+        return weir_no_memory(error);
+    stage->prepared = true;
+    weir_status status = op->prepare ? op->prepare(stage, error) : WEIR_OK;
+    return status == WEIR_FAILED ? (error->status = WEIR_INVALID) : status;
+}
+
+static weir_status build(graph *graph, const document *original, weir_error *error)
+{
+    if (!document_copy(&graph->document, original))
+        return weir_no_memory(error);
+    TRY(read_settings(graph, error));
+    for (size_t i = 0; i < graph->document.section_count; i++)
+        if (!same_name(graph->document.sections[i].name, "pipeline"))
+            TRY(add_stage(graph, &graph->document.sections[i], error));
+    if (!graph->stage_count)
+        return document_error(original, 1, error,
+                              "there are no stages; start with [read] and end with [write]");
+    TRY(graph_connect(graph, error));
+    for (size_t i = 0; i < graph->stage_count; i++)
+        TRY(prepare(graph->stages[i], error));
+    return WEIR_OK;
+}
+
+weir_status graph_build(const weir_pipeline *pipeline, graph **built, weir_error *error)
+{
+    *built = calloc(1, sizeof **built);
+    if (!*built)
+        return weir_no_memory(error);
+    (*built)->engine = pipeline->engine;
+    weir_status status = build(*built, &pipeline->document, error);
+    if (status != WEIR_OK) {
+        graph_free(*built);
+        *built = NULL;
+    }
+    return status;
+}
+
+void graph_free(graph *graph)
+{
+    if (!graph)
+        return;
+    for (size_t i = 0; i < graph->stage_count; i++) {
+        weir_stage *stage = graph->stages[i];
+        if (stage->prepared && operator_of(stage)->release)
+            operator_of(stage)->release(stage);
+        keys_free(&stage->keys);
+        free(stage->state);
+        free(stage->source);
+        free(stage->table);
+        free(stage);
+    }
+    for (size_t i = 0; i < graph->shared_count; i++)
+        graph->shared[i].destroy(graph->shared[i].object);
+    free(graph->shared);
+    free(graph->stages);
+    keys_free(&graph->settings);
+    document_free(&graph->document);
+    free(graph);
+}
+
+weir_stage *graph_find(const graph *graph, const char *name)
+{
+    for (size_t i = 0; i < graph->stage_count; i++)
+        if (same_name(graph->stages[i]->section->name, name))
+            return graph->stages[i];
+    return NULL;
+}

@@ -1,0 +1,96 @@
+/* What an operator can ask of its stage before there is a run. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "pipeline/graph.h"
+
+const char *weir_stage_name(const weir_stage *stage)
+{
+    return stage->section->name;
+}
+
+weir_engine *weir_stage_engine(const weir_stage *stage)
+{
+    return stage->graph->engine;
+}
+
+void *weir_stage_state(const weir_stage *stage)
+{
+    return stage->state;
+}
+
+bool weir_key_given(const weir_stage *stage, const char *key)
+{
+    return keys_find(&stage->keys, key)->entry;
+}
+
+int64_t weir_key_int(const weir_stage *stage, const char *key)
+{
+    return keys_find(&stage->keys, key)->integer;
+}
+
+double weir_key_float(const weir_stage *stage, const char *key)
+{
+    return keys_find(&stage->keys, key)->real;
+}
+
+bool weir_key_bool(const weir_stage *stage, const char *key)
+{
+    return weir_key_int(stage, key) != 0;
+}
+
+const char *weir_key_text(const weir_stage *stage, const char *key)
+{
+    return keys_find(&stage->keys, key)->text;
+}
+
+const char *weir_key_in_family(const weir_stage *stage, const char *family, size_t index)
+{
+    for (size_t i = 0; i < stage->keys.count; i++) {
+        const setting *setting = &stage->keys.settings[i];
+        if (setting->entry && strcmp(setting->param->name, family) == 0 && index-- == 0)
+            return setting->entry->key;
+    }
+    return NULL;
+}
+
+weir_status weir_key_error(const weir_stage *stage, const char *key, weir_error *error,
+                           const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(error, WEIR_INVALID, format, arguments);
+    va_end(arguments);
+    weir_error_prefix(error, "[%s] ", weir_stage_name(stage));
+    const entry *given = section_find(stage->section, key);
+    document_blame(&stage->graph->document, given ? given->line : stage->section->line, error);
+    return WEIR_INVALID;
+}
+
+char *weir_key_line_directive(const weir_stage *stage, const char *key)
+{
+    const entry *given = section_find(stage->section, key);
+    int line = given ? given->value_line : stage->section->line;
+    text directive = {0};
+    text_format(&directive, "\n#line %d ", line ? line : 1);
+    text_add_quoted(&directive, line ? stage->graph->document.name : "--set");
+    text_add(&directive, "\n");
+    return text_finish(&directive);
+}
+
+bool weir_stage_set_source(weir_stage *stage, const char *source)
+{
+    free(stage->source);
+    stage->source = strdup(source);
+    return stage->source;
+}
+
+bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count)
+{
+    free(stage->table);
+    stage->table = calloc(count, sizeof *values);
+    stage->table_count = stage->table ? count : 0;
+    return stage->table && memcpy(stage->table, values, count * sizeof *values);
+}

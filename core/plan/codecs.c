@@ -1,0 +1,70 @@
+/* What the plan decides about decoding and encoding: where, and how small. */
+#include "base/memory.h"
+#include "plan/plan.h"
+
+weir_side stage_codec_side(const weir_stage *stage)
+{
+    const weir_operator *op = operator_of(stage);
+    weir_decoding decoding = {.size = sizeof decoding};
+    weir_encoding encoding = {.size = sizeof encoding};
+    weir_error ignored;
+    if (op->source.decoding && op->source.decoding(stage, &decoding))
+        return decoding.side;
+    if (op->sink.encoding && op->sink.encoding(stage, NULL, &encoding, &ignored) == WEIR_OK)
+        return encoding.side;
+    return WEIR_SIDE_HOST;
+}
+
+weir_enqueue step_device_form(const step *step, const weir_codec *codec)
+{
+    const device *device = step->place.device;
+    if (!device || !(step->side == WEIR_SIDE_DEVICE || (codec->faster_devices & device->info.type)))
+        return NULL;
+    return step->kind == STEP_DECODE ? codec->device_decode : codec->device_encode;
+}
+
+static bool takes_from(const weir_stage *stage, const weir_stage *source)
+{
+    for (size_t port = 0; port < stage->op->port_count; port++)
+        if (stage->inputs[port] == source)
+            return true;
+    return false;
+}
+
+/* This goes by the graph alone, so that no plan changes the picture. */
+bool step_may_shrink(const step *step)
+{
+    const weir_stage *source = step->stages[0];
+    const graph *graph = source->graph;
+    for (size_t i = source->index; i < graph->stage_count && step->decoding.shrink; i++)
+        if (takes_from(graph->stages[i], source) && !operator_of(graph->stages[i])->map.needs)
+            return false;
+    return step->decoding.shrink;
+}
+
+weir_shape step_decoded_shape(const step *step, const weir_header *header)
+{
+    weir_shape full = header->shape;
+    if (header->max_reduction < 2 || !step_may_shrink(step))
+        return full;
+    const weir_stage *source = step->stages[0];
+    const graph *graph = source->graph;
+    uint32_t reduction = header->max_reduction;
+    for (size_t i = source->index; i < graph->stage_count; i++) {
+        if (!takes_from(graph->stages[i], source))
+            continue;
+        weir_shape least = full;
+        operator_of(graph->stages[i])->map.needs(graph->stages[i], &least);
+        /* Twice what is needed leaves the consumer's own filter something to work with. */
+        while (reduction > 1 && (full.width / reduction < 2 * (uint64_t)least.width ||
+                                 full.height / reduction < 2 * (uint64_t)least.height))
+            reduction /= 2;
+    }
+    weir_shape reduced = full;
+    reduced.width = (uint32_t)divide_up(full.width, reduction);
+    reduced.height = (uint32_t)divide_up(full.height, reduction);
+    reduced.reduction = reduction;
+    reduced.original_width = full.width;
+    reduced.original_height = full.height;
+    return reduction > 1 ? reduced : full;
+}

@@ -1,0 +1,168 @@
+/* A plan as text, or as a drawing for Graphviz. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "host/engine.h"
+#include "plan/plan.h"
+
+enum {
+    NAMES_SHOWN = 6
+}; /* of a longer fused run, the first and last few */
+
+static const char *place_name(const device *device)
+{
+    return device ? device->info.name : "host";
+}
+
+static void add_stage_names(text *out, const step *step)
+{
+    for (size_t i = 0; i < step->stage_count; i++) {
+        size_t left = step->stage_count - i;
+        if (i < NAMES_SHOWN / 2 || left <= NAMES_SHOWN / 2)
+            text_format(out, "%s%s", i ? " + " : "", weir_stage_name(step->stages[i]));
+        else if (i == NAMES_SHOWN / 2)
+            text_add(out, " + ...");
+    }
+}
+
+/* Says which formats a codec step gives to its device; nothing if none. */
+static void add_device_formats(text *out, const plan *plan, const step *step)
+{
+    catalog *catalog = &plan->graph->engine->catalog;
+    const char *separator = "; for ";
+    for (size_t i = 0; i < catalog->offer_count && step->place.device; i++) {
+        const weir_codec *codec;
+        weir_error ignored;
+        if (catalog->offers[i].kind == OFFER_CODEC &&
+            catalog_codec(catalog, catalog->offers[i].name, &codec, &ignored) == WEIR_OK &&
+            step_device_form(step, codec)) {
+            text_format(out, "%s%s", separator, codec->name);
+            separator = ", ";
+        }
+    }
+    if (*separator == ',')
+        text_format(out, " on %s, with no transfer of pixels", place_name(step->place.device));
+}
+
+static void add_transfer(text *out, const step *step)
+{
+    const device *from = step->near, *to = step->place.device;
+    bool shared = (!from || from->info.zero_copy) && (!to || to->info.zero_copy);
+    text_format(out, "transfer from %s to %s (%s)", place_name(from), place_name(to),
+                shared ? "zero-copy" : "copied");
+}
+
+static void add_action(text *out, const plan *plan, const step *step)
+{
+    static const char *const verbs[] = {
+        [STEP_DECODE] = "decode", [STEP_KERNEL] = "kernel", [STEP_HOST] = "process",
+        [STEP_REDUCE] = "reduce", [STEP_ENCODE] = "encode", [STEP_DRAFT] = "draft",
+        [STEP_COMMIT] = "commit",
+    };
+    if (step->kind == STEP_TRANSFER) {
+        add_transfer(out, step);
+        return;
+    }
+    text_format(out, "%s ", verbs[step->kind]);
+    add_stage_names(out, step);
+    text_format(out, " on %s", place_name(step->kind == STEP_KERNEL ? step->place.device : NULL));
+    if (step->kind == STEP_DECODE || step->kind == STEP_ENCODE)
+        add_device_formats(out, plan, step);
+    if (step->kind == STEP_DECODE && step_may_shrink(step))
+        text_add(out, "; may shrink");
+    if (step->stage_count > 1)
+        text_format(out, "; %zu stages fused", step->stage_count);
+    if (step->place.native)
+        text_add(out, "; the device's own implementation");
+    if (step_is_ordered(step))
+        text_add(out, "; in order");
+    else if (step->gate)
+        text_format(out, "; %d at a time", (int)weir_key_int(step->gate, "parallelism"));
+}
+
+static void add_text(text *out, const plan *plan)
+{
+    for (size_t i = 0, source = 0; i < plan->graph->stage_count; i++)
+        if (plan->graph->stages[i]->op->role == ROLE_SOURCE)
+            text_format(out, "  $%-3zu = source %s\n", source++,
+                        weir_stage_name(plan->graph->stages[i]));
+    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT)
+            text_add(out, "         ");
+        else
+            text_format(out, "  $%-3zu = ", step->output);
+        add_action(out, plan, step);
+        for (size_t port = 0; port < step->input_count; port++)
+            text_format(out, "%s$%zu", port ? ", " : "  <- ", step->inputs[port]);
+        text_add(out, "\n");
+    }
+}
+
+static void add_node(text *out, size_t plan_number, size_t value, const char *label)
+{
+    text_format(out, "  v%zu_%zu [label=", plan_number, value);
+    text_add_quoted(out, label);
+    text_add(out, "];\n");
+}
+
+/* A node for each value. A transfer labels the edge into the step that it serves. */
+static void add_drawing(text *out, const plan *plan, size_t number)
+{
+    for (size_t i = 0, source = 0; i < plan->graph->stage_count; i++)
+        if (plan->graph->stages[i]->op->role == ROLE_SOURCE)
+            add_node(out, number, source++, weir_stage_name(plan->graph->stages[i]));
+    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->kind == STEP_TRANSFER)
+            continue;
+        text action = {0};
+        add_action(&action, plan, step);
+        char *label = text_finish(&action);
+        out->failed |= !label;
+        add_node(out, number, step->output, label ? label : "");
+        free(label);
+        for (size_t port = 0; port < step->input_count; port++) {
+            text_format(out, "  v%zu_%zu -> v%zu_%zu", number, step->inputs[port], number,
+                        step->output);
+            for (const struct step *before = step;
+                 before > plan->steps && (--before)->kind == STEP_TRANSFER;)
+                if (before->output == step->inputs[port])
+                    text_add(out, " [label=\"transfer\", style=bold]");
+            text_add(out, ";\n");
+        }
+    }
+}
+
+static char *describe(const plan_set *set, bool dot)
+{
+    text out = {0};
+    text_add(&out, dot ? "digraph plan {\n  node [shape=box];\n" : "");
+    for (size_t i = 0; i < set->count; i++) {
+        const plan *plan = set->plans[i];
+        if (dot) {
+            add_drawing(&out, plan, i);
+            continue;
+        }
+        const char *description = keys_find(&plan->graph->settings, "description")->text;
+        text_format(&out, "%s%s%s, for %s\n", plan->graph->document.name, description ? ": " : "",
+                    description ? description : "", place_name(plan->device));
+        add_text(&out, plan);
+    }
+    text_add(&out, dot ? "}\n" : "");
+    return text_finish(&out);
+}
+
+weir_status weir_pipeline_describe(const weir_pipeline *pipeline, const weir_plan_options *options,
+                                   bool dot, char **description, weir_error *error)
+{
+    graph *graph;
+    *description = NULL;
+    TRY(graph_build(pipeline, &graph, error));
+    plan_set set;
+    weir_status status = plans_make(graph, options, &set, error);
+    if (status == WEIR_OK && !(*description = describe(&set, dot)))
+        status = weir_no_memory(error);
+    plans_free(&set);
+    graph_free(graph);
+    return status;
+}

@@ -1,0 +1,85 @@
+/* Choosing the device and the implementation of a stage. */
+#include "base/error.h"
+#include "base/text.h"
+#include "host/engine.h"
+#include "plan/plan.h"
+
+static bool has_kernels(const weir_stage *stage)
+{
+    return stage->op->role == ROLE_POINTWISE || stage->op->form_count;
+}
+
+bool stage_wants_device(const weir_stage *stage)
+{
+    return has_kernels(stage) || stage_codec_side(stage) == WEIR_SIDE_DEVICE;
+}
+
+static const weir_form *suitable_form(const operator_info *op, const weir_device_info *device)
+{
+    for (const weir_form *form = op->forms; form < op->forms + op->form_count; form++)
+        if ((!form->devices || (form->devices & device->type)) &&
+            (!form->extension || list_find(device->extensions, ' ', form->extension) >= 0))
+            return form;
+    return NULL;
+}
+
+static bool can_run(device *device, const weir_stage *stage, placement *place)
+{
+    *place = (placement){.device = device};
+    if (device->driver->implements && has_kernels(stage))
+        place->native = device->driver->implements(device->platform, device->index_in_platform,
+                                                   operator_of(stage)->name);
+    if (place->native || !device->info.compiles)
+        return place->native;
+    place->form = suitable_form(stage->op, &device->info);
+    return place->form || stage->op->role != ROLE_MAP;
+}
+
+static weir_status wanted_device(const plan *plan, const weir_stage *stage, bool forced,
+                                 device **wanted, weir_error *error)
+{
+    weir_engine *engine = plan->graph->engine;
+    const char *spec = weir_key_text(stage, "device");
+    *wanted = plan->device;
+    if (forced || !spec)
+        return WEIR_OK;
+    if (same_name(spec, "host")) {
+        *wanted = NULL;
+        return has_kernels(stage) && !operator_of(stage)->map.process
+                   ? weir_key_error(stage, "device", error, "has no host code; say device = cpu")
+                   : WEIR_OK;
+    }
+    uint32_t set;
+    if (devices_select(engine, spec, &set, error) != WEIR_OK)
+        return document_blame(&plan->graph->document,
+                              keys_find(&stage->keys, "device")->entry->line, error);
+    if (!plan->device || !(set & device_bit(plan->device)))
+        *wanted = devices_best(&engine->devices, set);
+    return WEIR_OK;
+}
+
+weir_status place_stage(const plan *plan, const weir_stage *stage, bool forced, placement *place,
+                        weir_error *error)
+{
+    *place = (placement){0};
+    device *wanted = NULL;
+    if (stage_wants_device(stage))
+        TRY(wanted_device(plan, stage, forced, &wanted, error));
+    if (!wanted || can_run(wanted, stage, place))
+        return WEIR_OK;
+
+    device_list *list = &plan->graph->engine->devices;
+    uint32_t able = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (can_run(&list->devices[i], stage, place))
+            able |= device_bit(&list->devices[i]);
+    *place = (placement){0};
+    if (able)
+        can_run(devices_best(list, able), stage, place);
+    else if (!operator_of(stage)->map.process)
+        return weir_fail(error, WEIR_FATAL, "no device here can run [%s]", weir_stage_name(stage));
+    engine_log(plan->graph->engine, WEIR_DETAIL, "%s cannot run [%s], so %s does",
+               wanted->info.name, weir_stage_name(stage),
+               place->device ? place->device->info.name : "the host");
+    return WEIR_OK;
+}

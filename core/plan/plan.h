@@ -1,0 +1,116 @@
+/* A plan: the steps that every batch takes, in order, and where each runs.
+ *
+ * Steps pass numbered values, each a batch of items. The first values are what the sources emit.
+ * A plan does not change once it is made, apart from remembering the programs that it has built. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "host/device.h"
+#include "pipeline/graph.h"
+
+typedef enum step_kind {
+    STEP_DECODE,
+    STEP_TRANSFER,
+    STEP_KERNEL,
+    STEP_HOST,
+    STEP_REDUCE,
+    STEP_ENCODE,
+    STEP_DRAFT,
+    STEP_COMMIT,
+} step_kind;
+
+/* Where a pointwise or map stage runs, and as what. */
+typedef struct placement {
+    device *device; /* NULL for the host */
+    const weir_form *form;
+    weir_enqueue native; /* the device's own implementation */
+} placement;
+
+typedef struct step {
+    step_kind kind;
+    /* For a kernel, what is fused into it, in order; otherwise the one stage that it serves. */
+    weir_stage **stages;
+    size_t stage_count;
+    weir_stage *map;  /* the one among them that is not a fused fragment, if any */
+    weir_stage *gate; /* the stage whose order or `parallelism` batches must wait for, if any */
+
+    /* A transfer's device is its destination, and a codec's the one that it may use. */
+    placement place;
+    device *near;     /* where the output goes next, which decides how to allocate it */
+    bool conditional; /* a transfer that the step after it makes for just the items that need it */
+
+    size_t inputs[WEIR_MAX_PORTS], input_count, output;
+    bool last_use[WEIR_MAX_PORTS];
+
+    weir_side side; /* of a codec */
+    weir_decoding decoding;
+    float *tables; /* of the fused stages, end to end */
+    size_t table_count;
+    struct variant *variants; /* under the plan's lock */
+} step;
+
+typedef struct tuning {
+    const weir_stage *stage;
+    setting setting;
+} tuning;
+
+typedef struct plan {
+    graph *graph;
+    device *device; /* for stages that name none; NULL if none is needed */
+    step *steps;
+    size_t step_count, value_count, source_count;
+    bool fuses;
+
+    uint32_t batch;     /* items; zero to go by `batch_bytes` */
+    size_t batch_bytes; /* decoded */
+    size_t peak_copies; /* of a batch that are alive at once, for estimating memory */
+    size_t light_from;  /* from this step on, a batch holds no payload */
+
+    tuning *tunings;
+    size_t tuning_count;
+    pthread_mutex_t lock;
+} plan;
+
+/* One plan for each device that is to share the work. */
+typedef struct plan_set {
+    plan *plans[MAX_DEVICES];
+    size_t count;
+} plan_set;
+
+/* `options` may be NULL. */
+weir_status plans_make(graph *graph, const weir_plan_options *options, plan_set *set,
+                       weir_error *error);
+void plans_free(plan_set *set);
+
+/* A key's value under this plan. */
+const setting *plan_setting(const plan *plan, const weir_stage *stage, const char *key);
+
+static inline bool step_is_ordered(const step *step)
+{
+    return step->kind == STEP_REDUCE || step->kind == STEP_COMMIT;
+}
+
+/* The stage that is named when the step fails. */
+static inline weir_stage *step_stage(const step *step)
+{
+    return step->map ? step->map : step->stages[0];
+}
+
+/* WEIR_SIDE_HOST also for a stage that uses no codec. */
+weir_side stage_codec_side(const weir_stage *stage);
+/* The codec's device form, if this decode or encode step is to use it. */
+weir_enqueue step_device_form(const step *step, const weir_codec *codec);
+bool step_may_shrink(const step *step);
+/* As probed, or reduced as far as every consumer allows. */
+weir_shape step_decoded_shape(const step *step, const weir_header *header);
+
+/* The plan's parts, in the order in which they run. */
+
+bool stage_wants_device(const weir_stage *stage);
+/* `forced` says that the plan's device overrides the stages' own. */
+weir_status place_stage(const plan *plan, const weir_stage *stage, bool forced, placement *place,
+                        weir_error *error);
+weir_status plan_steps(plan *plan, bool forced, weir_error *error);
+weir_status plan_transfers(plan *plan, weir_error *error);
+
+#endif

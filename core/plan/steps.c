@@ -1,0 +1,155 @@
+/* Turning stages into steps, and fusing them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "plan/plan.h"
+
+typedef struct builder {
+    plan *plan;
+    size_t *values; /* for each stage, the value that holds its result */
+    size_t *makers; /* and the step that computes it, if it is a kernel */
+    size_t sources; /* seen so far */
+    weir_error *error;
+} builder;
+
+static bool add_stage_to(step *step, weir_stage *stage)
+{
+    weir_stage **slot = array_append(&step->stages, &step->stage_count, sizeof(weir_stage *));
+    if (slot)
+        *slot = stage;
+    int64_t limit = weir_key_int(stage, "parallelism");
+    if (step_is_ordered(step) ||
+        (limit && (!step->gate || limit < weir_key_int(step->gate, "parallelism"))))
+        step->gate = stage;
+    return slot;
+}
+
+/* The step takes what the stage has made so far, and its output takes that place. */
+static weir_status add_step(builder *b, step_kind kind, weir_stage *stage, placement place)
+{
+    plan *plan = b->plan;
+    step *step = APPEND(plan->steps, plan->step_count);
+    if (!step)
+        return weir_no_memory(b->error);
+    step->kind = kind;
+    step->place = place;
+    step->input_count = MAX(stage->op->port_count, 1);
+    step->inputs[0] = b->values[stage->index];
+    for (size_t port = 1; port < step->input_count; port++)
+        step->inputs[port] = b->values[stage->inputs[port]->index];
+    step->output = b->values[stage->index] = plan->value_count++;
+    return add_stage_to(step, stage) ? WEIR_OK : weir_no_memory(b->error);
+}
+
+static bool is_fragment(const weir_stage *stage, placement place)
+{
+    return stage->op->role == ROLE_POINTWISE && !place.native;
+}
+
+/* The kernel that makes this stage's input, if the stage can become part of it. */
+static step *fusion_target(const builder *b, const weir_stage *stage, placement place)
+{
+    const weir_stage *from = stage->inputs[0];
+    if (!b->plan->fuses || from->consumer_count > 1 || b->makers[from->index] == SIZE_MAX)
+        return NULL;
+    step *maker = &b->plan->steps[b->makers[from->index]];
+    if (maker->place.device != place.device || maker->place.native || place.native)
+        return NULL;
+    bool fits;
+    if (is_fragment(stage, place)) {
+        const weir_map *map = maker->map ? &operator_of(maker->map)->map : NULL;
+        fits = !map || (maker->place.form->fuses_store && !map->passes && !map->refines);
+    } else {
+        fits = !maker->map && place.form->fuses_load && stage->op->port_count == 1 &&
+               !operator_of(stage)->map.passes;
+    }
+    return fits ? maker : NULL;
+}
+
+static weir_status add_kernel(builder *b, weir_stage *stage, placement place)
+{
+    step *step = fusion_target(b, stage, place);
+    if (!step) {
+        TRY(add_step(b, STEP_KERNEL, stage, place));
+        step = &b->plan->steps[b->plan->step_count - 1];
+    } else if (!add_stage_to(step, stage)) {
+        return weir_no_memory(b->error);
+    }
+    b->makers[stage->index] = (size_t)(step - b->plan->steps);
+    if (!is_fragment(stage, place)) {
+        step->map = stage;
+        step->place = place;
+    }
+    for (size_t i = 0; i < stage->table_count; i++) {
+        float *entry = APPEND(step->tables, step->table_count);
+        if (!entry)
+            return weir_no_memory(b->error);
+        *entry = stage->table[i];
+    }
+    return WEIR_OK;
+}
+
+static weir_status add_source(builder *b, weir_stage *stage, placement place)
+{
+    const weir_source *source = &operator_of(stage)->source;
+    weir_decoding decoding = {.size = sizeof decoding};
+    b->values[stage->index] = b->sources++;
+    if (!source->decoding || !source->decoding(stage, &decoding))
+        return WEIR_OK;
+    TRY(add_step(b, STEP_DECODE, stage, place));
+    b->plan->steps[b->plan->step_count - 1].decoding = decoding;
+    return WEIR_OK;
+}
+
+static weir_status add_sink(builder *b, weir_stage *stage, placement place)
+{
+    const weir_operator *op = operator_of(stage);
+    if (op->sink.encoding)
+        TRY(add_step(b, STEP_ENCODE, stage, place));
+    if (op->sink.draft || op->ports.fields_only)
+        TRY(add_step(b, STEP_DRAFT, stage, (placement){0}));
+    return WEIR_OK;
+}
+
+static weir_status add_stage(builder *b, weir_stage *stage, bool forced)
+{
+    placement place;
+    TRY(place_stage(b->plan, stage, forced, &place, b->error));
+    b->makers[stage->index] = SIZE_MAX;
+    if (stage->op->role == ROLE_SOURCE)
+        return add_source(b, stage, place);
+    b->values[stage->index] = b->values[stage->inputs[0]->index];
+    if (stage->op->role == ROLE_SINK)
+        return add_sink(b, stage, place);
+    if (stage->op->role == ROLE_REDUCE)
+        return add_step(b, STEP_REDUCE, stage, place);
+    return place.device ? add_kernel(b, stage, place) : add_step(b, STEP_HOST, stage, place);
+}
+
+/* Commits come last, so that an input that fails on any branch leaves nothing on the others. */
+static weir_status add_all(builder *b, bool forced)
+{
+    const graph *graph = b->plan->graph;
+    for (size_t i = 0; i < graph->stage_count; i++)
+        b->plan->source_count += graph->stages[i]->op->role == ROLE_SOURCE;
+    b->plan->value_count = b->plan->source_count;
+    for (size_t i = 0; i < graph->stage_count; i++)
+        TRY(add_stage(b, graph->stages[i], forced));
+    for (size_t i = 0; i < graph->stage_count; i++)
+        if (graph->stages[i]->op->role == ROLE_SINK)
+            TRY(add_step(b, STEP_COMMIT, graph->stages[i], (placement){0}));
+    return WEIR_OK;
+}
+
+weir_status plan_steps(plan *plan, bool forced, weir_error *error)
+{
+    size_t count = plan->graph->stage_count;
+    size_t *numbers = calloc(2 * count, sizeof *numbers);
+    if (!numbers)
+        return weir_no_memory(error);
+    weir_status status = add_all(&(builder){plan, numbers, numbers + count, 0, error}, forced);
+    free(numbers);
+    return status;
+}

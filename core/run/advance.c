@@ -1,0 +1,82 @@
+/* Doing a job's next step, and tidying up after it. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "run/job.h"
+#include "run/transfer.h"
+
+static weir_status run_transfer(job *job, step *step, weir_error *error)
+{
+    batch *batch = &job->batches[step->output];
+    device *to = step->place.device;
+    if (!to)
+        return step->conditional ? WEIR_OK : batch_to_host(job, batch, error);
+    buffer *packed;
+    /* What is too large for the device stays here, for the kernel step to take in strips. */
+    return batch_fits(job, batch, to) ? batch_to_device(job, batch, to, &packed, error) : WEIR_OK;
+}
+
+static const struct {
+    weir_status (*run)(job *job, step *step, weir_error *error);
+    const char *traced_as;
+} kinds[] = {
+    [STEP_DECODE] = {decode, "decode"},      [STEP_TRANSFER] = {run_transfer, "transfer"},
+    [STEP_KERNEL] = {run_kernel, "enqueue"}, [STEP_HOST] = {run_host, "process"},
+    [STEP_REDUCE] = {run_ordered, "reduce"}, [STEP_ENCODE] = {encode, "encode"},
+    [STEP_DRAFT] = {run_draft, "draft"},     [STEP_COMMIT] = {run_ordered, "commit"},
+};
+
+static weir_status run_step(job *job, step *step, weir_error *error)
+{
+    if (!job->input_count && !job->extra_count && !step_is_ordered(step))
+        return WEIR_OK;
+    double start = now(), waited = job->waited;
+    TRY(kinds[step->kind].run(job, step, error));
+    /* A stage with `parallelism` is not left until its kernels have run. */
+    if (step->gate || job_holds_much(job))
+        TRY(job_finish(job, error));
+    double end = now();
+    if (step->kind != STEP_KERNEL && step->kind != STEP_TRANSFER)
+        tally_seconds(job->run, step, end - start - (job->waited - waited));
+    trace_span(job->run, kinds[step->kind].traced_as, step_stage(step), NULL, start, end,
+               job->input_count);
+    return WEIR_OK;
+}
+
+static void drop_arrivals(job *job)
+{
+    for (size_t i = 0; i < job->input_count; i++) {
+        for (size_t source = 0; source < job->run->feed_count; source++) {
+            weir_item_free(job->inputs[i]->arrivals[source].item);
+            job->inputs[i]->arrivals[source].item = NULL;
+        }
+    }
+}
+
+static void perform_step(job *job, step *step)
+{
+    weir_error error;
+    /* After an abort, jobs still go through the motions, so that every gate opens in turn. */
+    if (!job->run->aborted && run_step(job, step, &error) != WEIR_OK)
+        run_abort(job->run, &error);
+    if (step->kind == STEP_COMMIT)
+        discard_drafts(step, &job->batches[step->inputs[0]]);
+    for (size_t port = 0; port < step->input_count; port++)
+        if (step->last_use[port])
+            batch_clear(&job->batches[step->inputs[port]]);
+    if ((size_t)job->position + 1 == job->plan->light_from)
+        drop_arrivals(job);
+}
+
+void job_perform(job *job)
+{
+    weir_error error;
+    if (job->position == AT_INTAKE) {
+        if (!job->run->aborted && intake(job, &error) != WEIR_OK)
+            run_abort(job->run, &error);
+    } else if (job->position == (long)job->plan->step_count) {
+        job_finish_or_abort(job);
+        retire(job);
+    } else if (job->position != AT_ADMISSION) {
+        perform_step(job, &job->plan->steps[job->position]);
+    }
+}

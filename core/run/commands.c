@@ -1,0 +1,128 @@
+/* A job's queue on a device, and what must last until its commands have run. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "run/transfer.h"
+
+enum {
+    WORTH_A_WAIT = 16 << 20
+}; /* bytes */
+
+weir_status job_use_device(job *job, device *device, weir_error *error)
+{
+    if (job->queue && job->device == device)
+        return WEIR_OK;
+    TRY(job_finish(job, error));
+    weir_queue *queue;
+    TRY(device_take_queue(device, &queue, error));
+    job->device = device;
+    job->queue = queue;
+    return WEIR_OK;
+}
+
+weir_status job_hold(job *job, buffer *held, weir_error *error)
+{
+    if (held->held)
+        return WEIR_OK;
+    buffer **slot = array_append(&job->held, &job->held_count, sizeof(buffer *));
+    if (!slot)
+        return weir_no_memory(error);
+    *slot = buffer_share(held);
+    held->held = true;
+    return WEIR_OK;
+}
+
+bool job_holds_much(const job *job)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->held_count; i++)
+        if (job->held[i]->references == 1)
+            bytes += job->held[i]->size;
+    return bytes >= WORTH_A_WAIT;
+}
+
+weir_event **job_time(job *job, const char *what, const step *step)
+{
+    timing *added = job->run->timed ? APPEND(job->timings, job->timing_count) : NULL;
+    if (!added)
+        return NULL;
+    *added = (timing){.what = what, .step = step, .enqueued = now()};
+    return &added->event;
+}
+
+static void collect_timings(job *job, bool completed)
+{
+    const weir_driver *driver = job->device->driver;
+    for (const timing *timing = job->timings; timing < job->timings + job->timing_count; timing++) {
+        double start, end;
+        if (!timing->event)
+            continue;
+        if (completed && driver->time_event(timing->event, &start, &end)) {
+            tally_device_seconds(job->run, timing->step, job->device, end - start);
+            trace_span(job->run, timing->what, timing->step ? step_stage(timing->step) : NULL,
+                       job->device, timing->enqueued + start, timing->enqueued + end,
+                       job->input_count);
+        }
+        driver->release_event(timing->event);
+    }
+    job->timing_count = 0;
+}
+
+weir_status job_finish(job *job, weir_error *error)
+{
+    if (!job->queue)
+        return WEIR_OK;
+    device *device = job->device;
+    double start = now();
+    lend_permit(job->run);
+    weir_status status = device_blame(device, device->driver->finish(job->queue, error), error);
+    regain_permit(job->run);
+    job->waited += now() - start;
+    trace_span(job->run, "wait", NULL, NULL, start, now(), job->input_count);
+
+    collect_timings(job, status == WEIR_OK);
+    if (status == WEIR_OK)
+        device_return_queue(device, job->queue);
+    else
+        device->driver->release_queue(job->queue);
+    job->queue = NULL;
+    while (job->held_count) {
+        buffer *buffer = job->held[--job->held_count];
+        buffer->held = false;
+        buffer_release(buffer);
+    }
+    return status;
+}
+
+void job_finish_or_abort(job *job)
+{
+    weir_error error;
+    if (job_finish(job, &error) != WEIR_OK)
+        run_abort(job->run, &error);
+}
+
+weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *from, size_t bytes,
+                       weir_error *error)
+{
+    const device *device = job->device;
+    if (!bytes)
+        return WEIR_OK;
+    bool copies = !device->info.zero_copy;
+    job->run->totals.bytes_to_device += copies ? bytes : 0;
+    weir_event **event = copies ? job_time(job, "upload", NULL) : NULL;
+    return device_blame(
+        device, device->driver->upload(job->queue, to, offset, from, bytes, event, error), error);
+}
+
+weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, size_t bytes,
+                         weir_error *error)
+{
+    const device *device = job->device;
+    if (!bytes)
+        return WEIR_OK;
+    bool copies = !device->info.zero_copy;
+    job->run->totals.bytes_from_device += copies ? bytes : 0;
+    weir_event **event = copies ? job_time(job, "download", NULL) : NULL;
+    return device_blame(
+        device, device->driver->download(job->queue, to, from, offset, bytes, event, error), error);
+}

@@ -1,0 +1,149 @@
+/* Cutting the next job off the feeds. Several sources advance in step: an input is the next item
+ * of each one that has any left. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "run/job.h"
+
+/* Seconds that an item waits for its batch to fill: hardly at all, unless a size was asked for. */
+static double linger(const weir_run *run, const plan *plan)
+{
+    const setting *given = keys_find(&run->graph->settings, "linger");
+    return given->entry ? given->real : plan->batch ? 0.25 : 0.002;
+}
+
+/* The items at the front of a queue before any marker, up to `most`. */
+static size_t leading_items(const queue *queue, size_t most)
+{
+    if (!queue->markers)
+        return MIN(queue->count, most);
+    size_t count = 0;
+    for (const parcel *at = queue->first; count < most && !at->marker.size; at = at->next)
+        count++;
+    return count;
+}
+
+/* How many inputs to take now; 0 to wait. */
+static size_t batch_size(const weir_run *run, double *deadline)
+{
+    const plan *plan = run->plans->set.plans[0];
+    size_t wanted = plan->batch ? plan->batch : run->batch_guess;
+    size_t count = wanted;
+    bool may_grow = true;
+    double oldest = INFINITY;
+    for (const feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+        const queue *queue = &feed->queue;
+        if (feed->ended && !queue->count)
+            continue;
+        /* Near the end, smaller batches keep every core busy. */
+        if (feed->ended && !plan->batch)
+            count = MIN(count, divide_up(queue->count, run->jobs));
+        count = leading_items(queue, count);
+        may_grow &= !feed->ended && !queue->markers && !feed_is_full(run, feed);
+        if (queue->first)
+            oldest = MIN(oldest, queue->first->arrived);
+    }
+    if (!count || count == wanted || !may_grow || now() >= oldest + linger(run, plan))
+        return count;
+    *deadline = oldest + linger(run, plan);
+    return 0;
+}
+
+static bool take_input(weir_run *run, job *job)
+{
+    input *input = NULL;
+    for (size_t i = 0; i < run->feed_count; i++) {
+        queue *queue = &run->feeds[i].queue;
+        if (!queue->first)
+            continue;
+        if (!input) {
+            input = input_new(run->next_number, queue->first->item, run->feed_count);
+            if (!input)
+                return false;
+            if (!input_list_add(&job->inputs, &job->input_count, input)) {
+                input_free(input, 0);
+                return false;
+            }
+            run->next_number++;
+        }
+        parcel *parcel = queue_take(queue);
+        input->arrivals[i].item = parcel->item;
+        input->skipped |= parcel->status == WEIR_DROPPED;
+        if (parcel->status == WEIR_FAILED && !input->failed) {
+            input->failed = true;
+            input->failed_in = parcel->stage;
+            input->cause = parcel->message;
+        } else {
+            free(parcel->message);
+        }
+        free(parcel);
+    }
+    return true;
+}
+
+static job *start_job(weir_run *run, size_t count, const weir_marker *marker)
+{
+    job *job = job_new(run, NULL);
+    if (!job)
+        return NULL;
+    job->first_number = run->next_number;
+    while (job->input_count < count && take_input(run, job))
+        continue;
+    if (marker)
+        job->marker = *marker;
+    job->place = run->next_place;
+    job->end_place = run->next_place += marker ? 1 : job->input_count;
+    for (size_t i = 0; i < run->feed_count; i++)
+        if (feed_has_room(&run->feeds[i]))
+            pthread_cond_broadcast(&run->room);
+    if (job->end_place == job->place) {
+        job_free(job);
+        return NULL;
+    }
+    return job;
+}
+
+static job *cut(weir_run *run, double *deadline, bool *tried)
+{
+    bool exhausted = true;
+    feed *marked = NULL;
+    for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+        exhausted &= feed->ended && !feed->queue.count;
+        if (feed->queue.first && feed->queue.first->marker.size)
+            marked = feed;
+    }
+    if (exhausted || run->stopping) {
+        *tried = true;
+        job *last = start_job(run, 0, &(weir_marker){sizeof(weir_marker), .kind = WEIR_STREAM_END});
+        run->drained = last;
+        return last;
+    }
+    if (run->jobs_alive >= run->window || outboxes_are_full(run))
+        return NULL;
+    if (marked) {
+        *tried = true;
+        job *job = start_job(run, 0, &marked->queue.first->marker);
+        if (job)
+            parcel_free(queue_take(&marked->queue));
+        pthread_cond_broadcast(&run->room);
+        return job;
+    }
+    size_t count = batch_size(run, deadline);
+    *tried = count;
+    return count ? start_job(run, count, NULL) : NULL;
+}
+
+job *cut_job(weir_run *run, double *deadline)
+{
+    bool tried = false;
+    job *job = run->drained ? NULL : cut(run, deadline, &tried);
+    if (tried && !job) {
+        if (!run->aborted)
+            weir_no_memory(&run->error);
+        run->aborted = run->stopping = run->drained = true;
+        pthread_cond_broadcast(&run->room);
+    }
+    return job;
+}

@@ -1,0 +1,122 @@
+/* A job's first step: loading its inputs and learning their sizes. Only then is it known how many
+ * make a batch, so the rest are handed on as another job. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "host/engine.h"
+#include "run/job.h"
+
+enum {
+    MOST_ITEMS = 256
+}; /* in a batch that is sized in bytes */
+
+static const step *decode_step(const plan *plan, size_t source)
+{
+    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->kind == STEP_DECODE && step->inputs[0] == source)
+            return step;
+    return NULL;
+}
+
+static weir_status probe(weir_engine *engine, const step *step, arrival *arrival, weir_error *error)
+{
+    const weir_item *file = arrival->item;
+    const char *format = weir_format_of(engine, weir_item_data(file), file->shape.length);
+    if (!format)
+        return weir_fail(error, WEIR_FAILED,
+                         file->shape.length ? "not an image in any format that Weir can read"
+                                            : "the file is empty");
+    TRY(catalog_codec(&engine->catalog, format, &arrival->codec, error));
+    weir_header header = {.size = sizeof header};
+    TRY(arrival->codec->probe(file, &step->decoding, &header, error));
+
+    const weir_shape *shape = &header.shape;
+    uint64_t limit = step->decoding.max_pixels;
+    if (limit && (uint64_t)shape->width * shape->height > limit)
+        return weir_fail(error, WEIR_FAILED, "%ux%u is more than max_pixels (%" PRIu64 ")",
+                         shape->width, shape->height, limit);
+    if (weir_shape_size(shape) == SIZE_MAX)
+        return weir_fail(error, WEIR_FAILED, "an image cannot be %ux%u", shape->width,
+                         shape->height);
+    arrival->shape = step_decoded_shape(step, &header);
+    return WEIR_OK;
+}
+
+static weir_status load(job *job, size_t source, arrival *arrival, weir_error *error)
+{
+    weir_stage *stage = job->run->feeds[source].stage;
+    const weir_source *role = &operator_of(stage)->source;
+    if (role->load)
+        TRY(role->load(stage, arrival->item, error));
+    arrival->shape = arrival->item->shape;
+    const step *step = decode_step(job->plan, source);
+    bool encoded = step && arrival->shape.payload == WEIR_BYTES;
+    return encoded ? probe(job->run->engine, step, arrival, error) : WEIR_OK;
+}
+
+static weir_status take_in(job *job, input *input, size_t *bytes, weir_error *error)
+{
+    for (size_t source = 0; source < job->run->feed_count; source++) {
+        arrival *arrival = &input->arrivals[source];
+        if (!arrival->item || input->failed || input->skipped)
+            continue;
+        weir_status status = load(job, source, arrival, error);
+        TRY(absorb(input, job->run->feeds[source].stage, status, error));
+        if (status == WEIR_OK) {
+            TRY(batch_add(&job->batches[source], weir_item_copy(arrival->item), input, error));
+            *bytes += weir_shape_size(&arrival->shape);
+        }
+    }
+    return WEIR_OK;
+}
+
+/* With the lock held. */
+static bool hand_on_rest(job *head, size_t keep)
+{
+    job *rest = job_new(head->run, head);
+    for (size_t i = keep; rest && i < head->input_count; i++) {
+        if (!input_list_add(&rest->inputs, &rest->input_count, head->inputs[i])) {
+            rest->input_count = 0;
+            job_free(rest);
+            return false;
+        }
+    }
+    if (!rest)
+        return false;
+    rest->first_number = head->first_number + keep;
+    rest->end_place = head->end_place;
+    rest->place = head->end_place = head->place + keep;
+    head->input_count = keep;
+    schedule_add(head->run, rest);
+    return true;
+}
+
+weir_status intake(job *job, weir_error *error)
+{
+    weir_run *run = job->run;
+    const plan *plan = job->plan;
+    if (!job->input_count)
+        return WEIR_OK;
+    /* A value is alive beside the one made from it, and a discrete device has its own copy. */
+    size_t copies = MAX(plan->peak_copies, 2);
+    size_t enough = MIN(plan->batch ? SIZE_MAX : plan->batch_bytes, run->memory / copies);
+
+    double start = now();
+    size_t bytes = 0, taken = 0;
+    do
+        TRY(take_in(job, job->inputs[taken++], &bytes, error));
+    while (taken < job->input_count && bytes < enough);
+    job->memory = (uint64_t)bytes * copies;
+    double end = now();
+    trace_span(run, "load", run->feeds[0].stage, NULL, start, end, taken);
+
+    pthread_mutex_lock(&run->lock);
+    run->posts[run->feeds[0].stage->index].seconds += end - start;
+    run->totals.batches++;
+    run->batch_guess = MIN(divide_up(plan->batch_bytes, bytes / taken + 1), MOST_ITEMS);
+    bool handed_on = taken == job->input_count || hand_on_rest(job, taken);
+    pthread_mutex_unlock(&run->lock);
+    return handed_on ? WEIR_OK : weir_no_memory(error);
+}

@@ -1,0 +1,134 @@
+/* Jobs, their inputs and their batches. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "host/engine.h"
+#include "run/job.h"
+
+job *job_new(weir_run *run, const job *like)
+{
+    generation *generation = like ? like->generation : run->plans;
+    size_t chosen = like ? like->plan_number : 0;
+    for (size_t i = 1; i < generation->set.count && !like; i++)
+        if (generation->jobs[i] < generation->jobs[chosen])
+            chosen = i;
+    plan *plan = generation->set.plans[chosen];
+
+    job *job = calloc(1, sizeof *job + plan->value_count * sizeof(batch));
+    if (!job)
+        return NULL;
+    job->id = ++run->engine->last_job;
+    job->run = run;
+    job->generation = generation;
+    job->plan_number = chosen;
+    job->plan = plan;
+    job->position = AT_INTAKE;
+    job->batches = (batch *)(job + 1);
+    generation->references++;
+    generation->jobs[chosen]++;
+    run->jobs_alive++;
+    return job;
+}
+
+void job_free(job *job)
+{
+    weir_run *run = job->run;
+    for (size_t i = 0; i < job->plan->value_count; i++)
+        batch_clear(&job->batches[i]);
+    for (size_t i = 0; i < job->input_count; i++)
+        input_free(job->inputs[i], run->feed_count);
+    for (size_t i = 0; i < job->extra_count; i++)
+        input_free(job->extras[i], run->feed_count);
+    free(job->inputs);
+    free(job->extras);
+    free(job->held);
+    free(job->timings);
+    weir_value_free(job->saved);
+    job->generation->jobs[job->plan_number]--;
+    generation_release(run, job->generation);
+    run->jobs_alive--;
+    free(job);
+}
+
+input *input_new(uint64_t number, const weir_item *item, size_t arrival_count)
+{
+    input *input = calloc(1, sizeof *input + arrival_count * sizeof(arrival));
+    if (!input || !(input->label = item_without_payload(item))) {
+        free(input);
+        return NULL;
+    }
+    input->number = number;
+    return input;
+}
+
+void input_free(input *input, size_t arrival_count)
+{
+    for (size_t i = 0; i < arrival_count; i++)
+        weir_item_free(input->arrivals[i].item);
+    weir_item_free(input->label);
+    free(input->cause);
+    free(input);
+}
+
+bool input_list_add(input ***list, size_t *count, input *added)
+{
+    input **slot = array_append(list, count, sizeof(input *));
+    if (slot)
+        *slot = added;
+    return slot;
+}
+
+weir_status absorb(input *input, const weir_stage *stage, weir_status status, weir_error *error)
+{
+    if (status == WEIR_OK || status == WEIR_DROPPED)
+        return WEIR_OK;
+    if (status == WEIR_END || status == WEIR_TIMEOUT)
+        return weir_fail(error, WEIR_FATAL, "[%s] returned status %d, which means nothing here",
+                         weir_stage_name(stage), (int)status);
+    error->status = status == WEIR_FAILED && !input ? WEIR_FATAL : status;
+    if (error->status != WEIR_FAILED)
+        return error->status;
+    if (!input->failed) {
+        input->failed = true;
+        input->failed_in = stage;
+        input->cause = strdup(error->message);
+    }
+    return WEIR_OK;
+}
+
+weir_marker input_marker(const input *input, weir_marker_kind kind)
+{
+    weir_marker marker = {
+        .size = sizeof marker,
+        .kind = kind,
+        .number = input->number,
+        .key = weir_item_key(input->label),
+        .path = weir_item_path(input->label),
+    };
+    if (input->failed) {
+        marker.kind = WEIR_INPUT_FAILED;
+        marker.stage = weir_stage_name(input->failed_in);
+        marker.cause = input->cause ? input->cause : "out of memory";
+    }
+    return marker;
+}
+
+weir_status batch_add(batch *batch, weir_item *item, input *input, weir_error *error)
+{
+    slot *added = item ? APPEND(batch->slots, batch->count) : NULL;
+    if (!added) {
+        weir_item_free(item);
+        return weir_no_memory(error);
+    }
+    *added = (slot){.item = item, .input = input};
+    return WEIR_OK;
+}
+
+void batch_clear(batch *cleared)
+{
+    for (size_t i = 0; i < cleared->count; i++)
+        weir_item_free(cleared->slots[i].item);
+    free(cleared->slots);
+    *cleared = (batch){0};
+}

@@ -1,0 +1,150 @@
+/* A job: consecutive inputs, or one marker, on their way through a plan. One thread has it at a
+ * time, so nothing in it needs a lock. */
+#ifndef RUN_JOB_H
+#define RUN_JOB_H
+
+#include "run/run.h"
+
+/* What one source emitted for an input, and what probing it found. */
+typedef struct arrival {
+    weir_item *item;
+    const weir_codec *codec;
+    weir_shape shape;
+} arrival;
+
+/* What becomes of an input. Every item made from it points here, so a failure drops them all. */
+typedef struct input {
+    uint64_t number;
+    weir_item *label; /* for its key and path */
+    bool failed, skipped, delivered;
+    const weir_stage *failed_in;
+    char *cause;
+    uint32_t devices; /* that worked on it */
+    arrival arrivals[];
+} input;
+
+typedef struct slot {
+    weir_item *item;
+    input *input;
+    void *draft;
+} slot;
+
+/* One of a plan's values. Its slots are in input order. */
+typedef struct batch {
+    slot *slots;
+    size_t count;
+} batch;
+
+/* A device command whose time is wanted. */
+typedef struct timing {
+    weir_event *event;
+    const char *what;
+    const step *step; /* NULL for a transfer */
+    double enqueued;
+} timing;
+
+/* A job's position is the number of a step, or one of these before the first. After the last step
+ * it retires. */
+enum {
+    AT_INTAKE = -2,
+    AT_ADMISSION = -1
+};
+
+struct job {
+    job *next;
+    uint64_t id; /* unique in the engine, since a pulled item may be pushed into another run */
+    weir_run *run;
+    generation *generation;
+    size_t plan_number;
+    plan *plan;
+    long position;
+
+    uint64_t place, end_place; /* in the stream, where an input and a marker each take one */
+    uint64_t first_number;
+    input **inputs;
+    size_t input_count;
+    input **extras; /* stand in for inputs behind items that a reduce made or held back */
+    size_t extra_count;
+    weir_marker marker; /* if its size is set */
+    weir_value *saved;  /* the stages' state, at a checkpoint */
+
+    batch *batches;
+    uint64_t memory; /* estimated, and reserved from admission on */
+    double waited;   /* seconds, for devices */
+
+    /* Commands may be pending on one device at a time. */
+    device *device;
+    weir_queue *queue;
+    buffer **held; /* what those commands use */
+    size_t held_count;
+    timing *timings;
+    size_t timing_count;
+};
+
+/* Either a source's, or a step's. */
+struct weir_emitter {
+    weir_run *run;
+    feed *feed;
+
+    job *job;
+    const weir_stage *stage;
+    batch *batch;
+    input *input;            /* being handled; NULL at a marker that is of no input */
+    const weir_item *parent; /* being handled; NULL at any marker */
+    uint64_t emitted;        /* for this parent */
+    uint64_t next_part;      /* for this input */
+};
+
+/* job.c. With the run's lock held: a job that follows the least busy plan, or the same as `like`.
+ */
+job *job_new(weir_run *run, const job *like);
+/* With the lock held. */
+void job_free(job *job);
+input *input_new(uint64_t number, const weir_item *item, size_t arrival_count);
+void input_free(input *input, size_t arrival_count);
+bool input_list_add(input ***list, size_t *count, input *input);
+
+/* Turns WEIR_FAILED into the failure of that input alone, and WEIR_DROPPED into nothing, and then
+ * gives WEIR_OK. Any other error is passed on. `input` may be NULL. */
+weir_status absorb(input *input, const weir_stage *stage, weir_status status, weir_error *error);
+weir_marker input_marker(const input *input, weir_marker_kind kind);
+
+/* Takes over `item`, and treats NULL as out of memory. */
+weir_status batch_add(batch *batch, weir_item *item, input *input, weir_error *error);
+void batch_clear(batch *batch);
+
+static inline bool is_live(const slot *slot)
+{
+    return !slot->input->failed;
+}
+
+/* join.c. The items of one identity, one from each input of a step. */
+typedef struct match {
+    input *input;
+    const weir_item *items[WEIR_MAX_PORTS];
+} match;
+
+/* The caller frees the array. Items of a type that a port does not take fail here. */
+weir_status join_inputs(job *job, const step *step, match **matches, size_t *count,
+                        weir_error *error);
+bool port_takes(const weir_stage *stage, size_t port, const slot *slot);
+/* A copy of the first item with no payload, and the fields of all. NULL when out of memory. */
+weir_item *match_result(const match *match, size_t ports);
+
+/* advance.c. Does what the job's position calls for. */
+void job_perform(job *job);
+
+/* The steps, each in the file of its name. */
+weir_status intake(job *job, weir_error *error);
+weir_status decode(job *job, step *step, weir_error *error);
+weir_status run_kernel(job *job, step *step, weir_error *error);
+weir_status encode(job *job, step *step, weir_error *error);
+void retire(job *job);
+/* host.c */
+weir_status run_host(job *job, step *step, weir_error *error);
+weir_status run_draft(job *job, step *step, weir_error *error);
+/* ordered.c: a reduce or a commit. */
+weir_status run_ordered(job *job, step *step, weir_error *error);
+void discard_drafts(const step *step, batch *batch);
+
+#endif

@@ -1,0 +1,45 @@
+/* First-in, first-out queues of parcels. */
+#include <stdlib.h>
+
+#include "run/run.h"
+
+static size_t parcel_bytes(const parcel *parcel)
+{
+    return parcel->item ? weir_shape_size(&parcel->item->shape) : 0;
+}
+
+void queue_add(queue *queue, parcel *parcel)
+{
+    *(queue->first ? &queue->last->next : &queue->first) = parcel;
+    queue->last = parcel;
+    queue->count++;
+    queue->markers += parcel->marker.size != 0;
+    queue->bytes += parcel_bytes(parcel);
+}
+
+parcel *queue_take(queue *queue)
+{
+    parcel *parcel = queue->first;
+    if (parcel) {
+        queue->first = parcel->next;
+        queue->count--;
+        queue->markers -= parcel->marker.size != 0;
+        queue->bytes -= parcel_bytes(parcel);
+    }
+    return parcel;
+}
+
+void queue_clear(queue *queue)
+{
+    while (queue->first)
+        parcel_free(queue_take(queue));
+}
+
+void parcel_free(parcel *parcel)
+{
+    if (!parcel)
+        return;
+    weir_item_free(parcel->item);
+    free(parcel->message);
+    free(parcel);
+}

@@ -1,0 +1,172 @@
+/* A run.
+ *
+ * Sources fill bounded feeds. A worker cuts a job, some consecutive inputs, off the feeds and
+ * carries it through every step of a plan, so that its pixels stay in one core's cache and joins
+ * never wait. A job that comes too early to an ordered step is parked, and its worker takes
+ * another. The number of jobs is bounded, and that is the back-pressure. */
+#ifndef RUN_RUN_H
+#define RUN_RUN_H
+
+#include <stdio.h>
+
+#include "host/item.h"
+#include "plan/plan.h"
+
+typedef struct job job;
+
+/* An item, a marker or a failure, waiting in a feed or an outbox. */
+typedef struct parcel {
+    struct parcel *next;
+    weir_item *item;
+    weir_marker marker; /* if its size is set */
+    weir_status status; /* WEIR_FAILED or WEIR_DROPPED when an input is settled already */
+    const weir_stage *stage;
+    char *message;
+    double arrived;
+} parcel;
+
+typedef struct queue {
+    parcel *first, *last;
+    size_t count, markers, bytes;
+} queue;
+
+typedef struct feed {
+    weir_stage *stage;
+    pthread_mutex_t order; /* held from numbering an item until it is queued */
+    uint64_t next_number;
+    queue queue;
+    bool ended;
+} feed;
+
+/* Admits jobs to a step: in the order of their places, or so many at a time. */
+typedef struct gate {
+    uint64_t turn;
+    size_t inside;
+} gate;
+
+/* What a run keeps for each stage. */
+typedef struct post {
+    gate order, limit;
+    uint64_t next_part; /* of a reduce's own items */
+    queue outbox;
+    double seconds;
+    const device *device;
+} post;
+
+/* The plans that new jobs follow. Replaced ones last until their jobs are over. */
+typedef struct generation {
+    plan_set set;
+    size_t jobs[MAX_DEVICES]; /* on each plan */
+    size_t references;
+} generation;
+
+typedef struct codec_tally {
+    const char *name;
+    uint64_t decodes, encodes; /* on a device */
+} codec_tally;
+
+typedef struct totals {
+    weir_progress progress;
+    double started, startup_seconds, finished;
+    double kernel_seconds, transfer_seconds;
+    uint64_t batches, device_items[MAX_DEVICES];
+    uint32_t devices; /* that any plan uses */
+    atomic_uint_fast64_t launches, bytes_to_device, bytes_from_device, bytes_between_devices;
+    codec_tally *codecs;
+    size_t codec_count;
+} totals;
+
+struct weir_run {
+    weir_engine *engine;
+    graph *graph;
+    weir_run_options options;
+    weir_request request;
+    size_t jobs, window; /* threads at work, and jobs alive, at most */
+    uint64_t memory;
+    bool timed;
+
+    pthread_t *threads;
+    size_t thread_count;
+    atomic_bool stopping, aborted;
+
+    pthread_mutex_t constants_lock;
+    struct constant *constants;
+
+    /* Everything below is under the lock. */
+    pthread_mutex_t lock;
+    pthread_cond_t work, permit, room, news;
+    generation *plans;
+    feed *feeds;
+    size_t feed_count;
+    post *posts;
+
+    job *waiting; /* in order */
+    size_t jobs_alive, active, resuming, workers, running;
+    uint64_t next_place, next_number, memory_used;
+    size_t batch_guess;
+    gate retirement;
+    bool drained;     /* the last job has been cut */
+    bool interrupted; /* the sources have been told to stop */
+
+    totals totals;
+    FILE *trace;
+    weir_error error; /* what aborted the run */
+};
+
+/* end.c */
+/* Ends the run with an error; the first one stands. */
+void run_abort(weir_run *run, const weir_error *error);
+void run_thread_ended(weir_run *run);
+
+/* replan.c */
+weir_status generation_make(weir_run *run, const weir_plan_options *options, generation **made,
+                            weir_error *error);
+/* Takes over the reference that generation_make gave. */
+void generation_install(weir_run *run, generation *generation);
+/* With the lock held, if other threads know of it. */
+void generation_release(weir_run *run, generation *generation);
+
+/* queue.c */
+void queue_add(queue *queue, parcel *parcel);
+parcel *queue_take(queue *queue);
+void queue_clear(queue *queue);
+void parcel_free(parcel *parcel);
+
+/* feed.c */
+weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadline,
+                      weir_error *error);
+void feed_produce(weir_run *run, feed *feed);
+bool feed_is_full(const weir_run *run, const feed *feed);
+bool feed_has_room(const feed *feed);
+
+/* outbox.c */
+bool outboxes_are_full(const weir_run *run);
+
+/* cut.c. With the lock held. Gives NULL, and perhaps a time to try again, if it is too soon. */
+job *cut_job(weir_run *run, double *deadline);
+
+/* schedule.c */
+void work_until_drained(weir_run *run);
+/* With the lock held: hands another job, not yet started, to the workers. */
+void schedule_add(weir_run *run, job *job);
+/* Around a wait for a device: lets another thread have the core. */
+void lend_permit(weir_run *run);
+void regain_permit(weir_run *run);
+
+/* constant.c. Forgets what was uploaded from `data`, or everything if that is NULL. */
+void constants_forget(weir_run *run, const void *data);
+
+/* stats.c */
+void tally_seconds(weir_run *run, const step *step, double seconds);
+/* Of a kernel, or of a transfer if `step` is NULL. */
+void tally_device_seconds(weir_run *run, const step *step, const device *device, double seconds);
+void tally_codec(weir_run *run, const weir_codec *codec, step_kind kind);
+
+/* trace.c */
+weir_status trace_open(weir_run *run, weir_error *error);
+/* A span on the calling thread's track, or on a device's. */
+void trace_span(weir_run *run, const char *what, const weir_stage *stage, const device *device,
+                double start, double end, size_t items);
+weir_status trace_close(weir_run *run, weir_error *error);
+
+#endif

@@ -1,0 +1,168 @@
+/* Which job a worker takes, and when a job must wait.
+ *
+ * There are a few more workers than permits to compute. One that waits for a device lends its
+ * permit, so that the host's work on one batch overlaps the device's on another. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "run/job.h"
+#include "run/transfer.h"
+
+static const step *current_step(const job *job)
+{
+    bool at_step = job->position >= 0 && (size_t)job->position < job->plan->step_count;
+    return at_step ? &job->plan->steps[job->position] : NULL;
+}
+
+/* The gate before the job's position, if any. */
+static gate *gate_before(const job *job, bool *ordered)
+{
+    const step *step = current_step(job);
+    *ordered = !step || step_is_ordered(step);
+    if (!step)
+        return job->position < 0 ? NULL : &job->run->retirement;
+    if (!step->gate)
+        return NULL;
+    post *post = &job->run->posts[step->gate->index];
+    return *ordered ? &post->order : &post->limit;
+}
+
+static bool try_enter(weir_run *run, job *job)
+{
+    if (job->position == AT_ADMISSION) {
+        /* The oldest job goes on whatever it needs, since all the others may be waiting for it. */
+        if (run->memory_used + job->memory > run->memory && job->place != run->retirement.turn)
+            return false;
+        run->memory_used += job->memory;
+        return true;
+    }
+    bool ordered;
+    gate *gate = gate_before(job, &ordered);
+    if (!gate)
+        return true;
+    if (ordered ? gate->turn != job->place
+                : gate->inside >= (size_t)weir_key_int(current_step(job)->gate, "parallelism"))
+        return false;
+    gate->inside++;
+    return true;
+}
+
+/* Moves the job on by one position. */
+static void leave(weir_run *run, job *job)
+{
+    bool ordered;
+    gate *gate = gate_before(job, &ordered);
+    if (gate) {
+        gate->inside--;
+        gate->turn = job->end_place;
+    }
+    bool lightened = ++job->position == (long)job->plan->light_from;
+    if (lightened)
+        run->memory_used -= job->memory;
+    if ((gate || lightened) && run->waiting)
+        pthread_cond_signal(&run->work);
+}
+
+static void park(weir_run *run, job *parked)
+{
+    job **at = &run->waiting;
+    while (*at && (*at)->place < parked->place)
+        at = &(*at)->next;
+    parked->next = *at;
+    *at = parked;
+}
+
+void schedule_add(weir_run *run, job *job)
+{
+    park(run, job);
+    pthread_cond_signal(&run->work);
+}
+
+static job *take_waiting(weir_run *run)
+{
+    for (job **at = &run->waiting; *at; at = &(*at)->next) {
+        job *job = *at;
+        if (try_enter(run, job)) {
+            *at = job->next;
+            return job;
+        }
+    }
+    return NULL;
+}
+
+/* Takes the job, which has entered its position, as far as it can go. Called with the lock held. */
+static void carry(weir_run *run, job *job)
+{
+    do {
+        pthread_mutex_unlock(&run->lock);
+        job_perform(job);
+        pthread_mutex_lock(&run->lock);
+        leave(run, job);
+        if (job->position > (long)job->plan->step_count) {
+            job_free(job);
+            return;
+        }
+    } while (try_enter(run, job));
+
+    if (job->queue) { /* a parked job keeps no queue, and no buffer that it is done with */
+        pthread_mutex_unlock(&run->lock);
+        job_finish_or_abort(job);
+        pthread_mutex_lock(&run->lock);
+    }
+    park(run, job);
+}
+
+static void release_permit(weir_run *run)
+{
+    run->active--;
+    if (run->resuming)
+        pthread_cond_signal(&run->permit);
+}
+
+void work_until_drained(weir_run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    while (!run->drained || run->jobs_alive) {
+        double deadline = INFINITY;
+        job *job = NULL;
+        if (run->active + run->resuming < run->jobs && !(job = take_waiting(run)))
+            job = cut_job(run, &deadline);
+        if (job) {
+            run->active++;
+            if (run->active < run->jobs)
+                pthread_cond_signal(&run->work); /* there may be more for another worker */
+            carry(run, job);
+            release_permit(run);
+        } else if (!run->drained || run->jobs_alive) {
+            condition_wait(&run->work, &run->lock, deadline);
+        }
+    }
+    if (--run->workers == 0) {
+        run->stopping = true; /* tells whoever is still counting inputs */
+        run->totals.finished = now();
+        pthread_cond_broadcast(&run->news);
+        pthread_cond_broadcast(&run->room);
+    }
+    pthread_cond_broadcast(&run->work);
+    pthread_mutex_unlock(&run->lock);
+}
+
+void lend_permit(weir_run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    release_permit(run);
+    if (run->active + run->resuming < run->jobs)
+        pthread_cond_signal(&run->work);
+    pthread_mutex_unlock(&run->lock);
+}
+
+void regain_permit(weir_run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    run->resuming++;
+    while (run->active >= run->jobs)
+        pthread_cond_wait(&run->permit, &run->lock);
+    run->resuming--;
+    run->active++;
+    pthread_mutex_unlock(&run->lock);
+}

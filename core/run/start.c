@@ -1,0 +1,247 @@
+/* Setting a run up, and starting its threads. */
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "host/engine.h"
+#include "plan/program.h"
+#include "run/run.h"
+
+/* Jobs for each worker. The more there are, the longer one slow item can last before the others,
+ * which wait for it with their files already written, stop the sources. */
+enum {
+    WINDOW = 8
+};
+
+static size_t usable_cores(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (size_t)CPU_COUNT(&cores);
+    return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+static uint64_t first_given(uint64_t option, const graph *graph, const char *key, uint64_t fallback)
+{
+    uint64_t in_file = (uint64_t)keys_find(&graph->settings, key)->integer;
+    return option ? option : in_file ? in_file : fallback;
+}
+
+static weir_status take_options(weir_run *run, weir_error *error)
+{
+    const weir_run_options *options = &run->options;
+    uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    run->jobs = first_given(options->jobs, run->graph, "jobs", usable_cores());
+    run->memory = first_given(options->memory, run->graph, "memory", installed / 4);
+    run->timed = options->time_devices || options->trace;
+    run->batch_guess = 1;
+    run->request = (weir_request){
+        .size = sizeof run->request,
+        .inputs = options->inputs,
+        .input_count = options->input_count,
+        .output = options->output,
+        .existing = options->existing ? options->existing : WEIR_EXISTING_REPLACE,
+        .dry_run = options->dry_run,
+    };
+    if (run->jobs > MOST_JOBS)
+        return weir_fail(error, WEIR_INVALID, "a run has at most %d jobs", MOST_JOBS);
+    return WEIR_OK;
+}
+
+static weir_status set_up_stages(weir_run *run, weir_error *error)
+{
+    const graph *graph = run->graph;
+    run->posts = calloc(graph->stage_count, sizeof *run->posts);
+    run->feeds = calloc(graph->stage_count, sizeof *run->feeds);
+    if (!run->posts || !run->feeds)
+        return weir_no_memory(error);
+    for (size_t i = 0; i < graph->stage_count; i++) {
+        weir_stage *stage = graph->stages[i];
+        const weir_operator *op = operator_of(stage);
+        bool is_source = stage->op->role == ROLE_SOURCE;
+        if (run->options.standalone && (op->sink.delivers || (is_source && !op->source.produce)))
+            return weir_key_error(stage, "op", error, "is for programs that use weir.h");
+        run->request.sink_count += stage->op->role == ROLE_SINK;
+        if (is_source) {
+            run->request.source_count++;
+            feed *feed = &run->feeds[run->feed_count++];
+            feed->stage = stage;
+            pthread_mutex_init(&feed->order, NULL);
+        }
+    }
+    return WEIR_OK;
+}
+
+static weir_status open_stages(weir_run *run, weir_error *error)
+{
+    for (size_t i = 0; i < run->graph->stage_count; i++) {
+        weir_stage *stage = run->graph->stages[i];
+        const weir_operator *op = operator_of(stage);
+        const weir_value *saved = weir_record_get(run->options.restore, weir_stage_name(stage));
+        weir_status status = op->open ? op->open(stage, error) : WEIR_OK;
+        if (status == WEIR_OK && saved && op->restore)
+            status = op->restore(stage, saved, error);
+        if (status != WEIR_OK)
+            return error->status = status == WEIR_INVALID ? WEIR_INVALID : WEIR_FATAL;
+    }
+    return WEIR_OK;
+}
+
+/* Kernels compile here while the workers read the first files. */
+static void warm_up(weir_run *run, void *plans)
+{
+    generation *generation = plans;
+    weir_error error;
+    double start = now();
+    for (size_t i = 0; i < generation->set.count && !run->request.dry_run && !run->stopping; i++)
+        if (plan_warm_up(generation->set.plans[i], &error) != WEIR_OK)
+            run_abort(run, &error);
+    trace_span(run, "compile", NULL, NULL, start, now(), 0);
+    pthread_mutex_lock(&run->lock);
+    run->totals.startup_seconds = now() - run->totals.started;
+    generation_release(run, generation);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void count_inputs(weir_run *run, void *source)
+{
+    weir_stage *stage = source;
+    uint64_t count = operator_of(stage)->source.count(stage);
+    pthread_mutex_lock(&run->lock);
+    if (!run->stopping)
+        run->totals.progress.expected = MAX(run->totals.progress.expected, count);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void produce(weir_run *run, void *feed)
+{
+    feed_produce(run, feed);
+}
+
+static void work(weir_run *run, void *unused)
+{
+    (void)unused;
+    work_until_drained(run);
+}
+
+typedef struct errand {
+    weir_run *run;
+    void (*function)(weir_run *run, void *argument);
+    void *argument;
+} errand;
+
+static void *thread_main(void *allocated)
+{
+    errand task = *(errand *)allocated;
+    free(allocated);
+    task.function(task.run, task.argument);
+    run_thread_ended(task.run);
+    return NULL;
+}
+
+/* With the lock held. */
+static bool spawn(weir_run *run, void (*function)(weir_run *, void *), void *argument)
+{
+    errand *task = malloc(sizeof *task);
+    pthread_t *thread = task ? APPEND(run->threads, run->thread_count) : NULL;
+    if (thread) {
+        *task = (errand){run, function, argument};
+        if ((errno = pthread_create(thread, NULL, thread_main, task)) == 0) {
+            run->running++;
+            return true;
+        }
+        run->thread_count--;
+    }
+    free(task);
+    return false;
+}
+
+/* Spare workers keep the cores busy while others wait for a device that is not those cores. */
+static size_t worker_count(const weir_run *run)
+{
+    size_t spare = 0;
+    for (size_t i = 0; i < MAX_DEVICES; i++)
+        if ((run->totals.devices >> i & 1) && run->engine->devices.devices[i].info.type != WEIR_CPU)
+            spare += 2;
+    return run->jobs + spare;
+}
+
+static bool spawn_all(weir_run *run)
+{
+    size_t workers = worker_count(run);
+    run->window = WINDOW * workers;
+    if (!spawn(run, warm_up, run->plans))
+        return false;
+    run->plans->references++;
+    for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+        const weir_source *source = &operator_of(feed->stage)->source;
+        if ((source->produce && !spawn(run, produce, feed)) ||
+            (source->count && run->options.count_inputs && !spawn(run, count_inputs, feed->stage)))
+            return false;
+    }
+    for (; run->workers < workers; run->workers++)
+        if (!spawn(run, work, NULL))
+            return false;
+    return true;
+}
+
+/* The threads inherit a mask that leaves the program's signals to the program's own threads. */
+static weir_status start_threads(weir_run *run, weir_error *error)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF};
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < LENGTH(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    pthread_mutex_lock(&run->lock);
+    weir_status status =
+        spawn_all(run) ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot start a thread: %m");
+    if (status != WEIR_OK)
+        run->stopping = true;
+    pthread_mutex_unlock(&run->lock);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return status;
+}
+
+static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_error *error)
+{
+    TRY(graph_build(pipeline, &run->graph, error));
+    run->graph->run = run;
+    TRY(take_options(run, error));
+    TRY(set_up_stages(run, error));
+    TRY(open_stages(run, error));
+    generation *plans;
+    TRY(generation_make(run, run->options.plan, &plans, error));
+    generation_install(run, plans);
+    TRY(trace_open(run, error));
+    return start_threads(run, error);
+}
+
+weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options *options,
+                           weir_run **started, weir_error *error)
+{
+    weir_run *run = *started = calloc(1, sizeof *run);
+    if (!run)
+        return weir_no_memory(error);
+    run->engine = pipeline->engine;
+    run->totals.started = now();
+    ADOPT(&run->options, options);
+    pthread_mutex_init(&run->lock, NULL);
+    pthread_mutex_init(&run->constants_lock, NULL);
+    pthread_cond_t *conditions[] = {&run->work, &run->permit, &run->room, &run->news};
+    for (size_t i = 0; i < LENGTH(conditions); i++)
+        condition_init(conditions[i]);
+
+    weir_status status = start(run, pipeline, error);
+    if (status != WEIR_OK) {
+        weir_run_free(run);
+        *started = NULL;
+    }
+    return status;
+}

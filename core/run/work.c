@@ -1,0 +1,214 @@
+/* What an operator or a codec can do with a weir_work. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "run/work.h"
+
+enum {
+    MOST_ARGS = 64
+};
+
+weir_stage *weir_work_stage(const weir_work *work)
+{
+    return step_stage(work->step);
+}
+
+const weir_device_info *weir_work_device(const weir_work *work)
+{
+    return &work->device->info;
+}
+
+int64_t weir_work_tunable(const weir_work *work, const char *key)
+{
+    return plan_setting(work->job->plan, step_stage(work->step), key)->integer;
+}
+
+size_t weir_work_count(const weir_work *work)
+{
+    return work->count;
+}
+
+const weir_item *weir_work_input(const weir_work *work, size_t index, size_t port)
+{
+    return work->tasks[index]->match.items[port];
+}
+
+weir_item *weir_work_output(weir_work *work, size_t index)
+{
+    return work->tasks[index]->output;
+}
+
+const weir_shape *weir_work_shape(const weir_work *work, size_t index, size_t port)
+{
+    const passage *passage = &work->tasks[index]->passage;
+    return port == WEIR_OUTPUT ? &passage->result : &passage->seen[port];
+}
+
+const weir_frame *weir_work_frame(const weir_work *work, size_t index, size_t port)
+{
+    return &work->tasks[index]->frames[port];
+}
+
+const weir_encoding *weir_work_encoding(const weir_work *work, size_t index)
+{
+    return &work->tasks[index]->encoding;
+}
+
+weir_memory *weir_work_memory(const weir_work *work, size_t port)
+{
+    return work->memories[port];
+}
+
+void *weir_work_native(const weir_work *work, weir_handle kind, weir_memory *memory)
+{
+    void *objects[] = {
+        [WEIR_HANDLE_CONTEXT] = work->device->context,
+        [WEIR_HANDLE_QUEUE] = work->job->queue,
+        [WEIR_HANDLE_MEMORY] = memory,
+    };
+    const weir_driver *driver = work->device->driver;
+    bool known = driver->native && (size_t)kind < LENGTH(objects) && objects[kind];
+    return known ? driver->native(kind, objects[kind]) : NULL;
+}
+
+weir_error *weir_work_error(weir_work *work)
+{
+    return work->error;
+}
+
+weir_status work_resume(weir_work *work)
+{
+    TRY(job_use_device(work->job, work->device, work->error));
+    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+        if (work->buffers->at[port])
+            TRY(job_hold(work->job, work->buffers->at[port], work->error));
+    for (size_t i = 0; i < work->temporary_count; i++)
+        TRY(job_hold(work->job, work->temporaries[i], work->error));
+    return WEIR_OK;
+}
+
+static weir_status add_temporary(weir_work *work, const void *data, size_t bytes,
+                                 weir_memory **memory)
+{
+    if (bytes > work->device->info.max_buffer)
+        return weir_fail(work->error, WEIR_FAILED,
+                         "needs a buffer of %zu bytes, more than %s allows", bytes,
+                         work->device->info.name);
+    buffer *temporary = job_buffer(work->job, bytes);
+    buffer **slot = temporary
+                        ? array_append(&work->temporaries, &work->temporary_count, sizeof(buffer *))
+                        : NULL;
+    if (!slot) {
+        buffer_release(temporary);
+        return weir_no_memory(work->error);
+    }
+    *slot = temporary;
+    TRY(job_hold(work->job, temporary, work->error));
+    if (data) {
+        TRY(buffer_reserve_host(temporary, work->device, work->error));
+        memcpy(temporary->host, data, bytes);
+        temporary->on_host = true;
+        TRY(buffer_to_device(work->job, temporary, work->device, work->error));
+    }
+    return buffer_memory(temporary, work->device, memory, work->error);
+}
+
+weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes)
+{
+    weir_memory *memory = NULL;
+    if (work->status == WEIR_OK)
+        work->status = add_temporary(work, data, bytes, &memory);
+    return memory;
+}
+
+weir_memory *weir_work_scratch(weir_work *work, size_t bytes)
+{
+    return weir_work_upload(work, NULL, bytes);
+}
+
+static weir_status read_back(weir_work *work, weir_memory *from, size_t offset, void *to,
+                             size_t bytes)
+{
+    TRY(job_download(work->job, to, from, offset, bytes, work->error));
+    TRY(job_finish(work->job, work->error));
+    return work_resume(work);
+}
+
+weir_status weir_work_read(weir_work *work, weir_memory *from, size_t offset, void *to,
+                           size_t bytes)
+{
+    if (work->status == WEIR_OK)
+        work->status = read_back(work, from, offset, to, bytes);
+    return work->status;
+}
+
+static weir_status launch(weir_work *work, const char *kernel, const weir_grid *grid,
+                          const weir_arg *args, size_t count)
+{
+    weir_arg all[3 + WEIR_MAX_PORTS + MOST_ARGS] = {
+        WEIR_MEMORY_ARG(work->frames),
+        WEIR_MEMORY_ARG(work->tables),
+        WEIR_MEMORY_ARG(work->memories[WEIR_OUTPUT]),
+    };
+    if (!work->program || count > MOST_ARGS)
+        return weir_fail(work->error, WEIR_FATAL, "[%s] launches %s with %s",
+                         weir_stage_name(step_stage(work->step)), kernel,
+                         work->program ? "too many arguments" : "no program");
+    size_t total = 3;
+    for (size_t port = 0; port < work->step->input_count; port++)
+        all[total++] = WEIR_MEMORY_ARG(work->memories[port]);
+    for (size_t i = 0; i < count; i++)
+        all[total++] = args[i];
+
+    weir_grid whole = *grid;
+    for (size_t i = 0; i < LENGTH(whole.groups); i++) {
+        whole.group_size[i] = MAX(whole.group_size[i], 1);
+        whole.groups[i] = MAX(whole.groups[i], i > 0);
+    }
+    if (!whole.groups[0])
+        return WEIR_OK;
+    job *job = work->job;
+    job->run->totals.launches++;
+    weir_event **event = job_time(job, "kernel", work->step);
+    return device_blame(work->device,
+                        work->device->driver->launch(job->queue, work->program, kernel, &whole, all,
+                                                     total, event, work->error),
+                        work->error);
+}
+
+weir_status weir_work_launch(weir_work *work, const char *kernel, const weir_grid *grid,
+                             const weir_arg *args, size_t count)
+{
+    if (work->status == WEIR_OK)
+        work->status = launch(work, kernel, grid, args, count);
+    return work->status;
+}
+
+weir_grid weir_work_tiles(const weir_work *work, size_t port, uint32_t tile_width,
+                          uint32_t tile_height, size_t group_size)
+{
+    weir_grid grid = {{0, work->count, 1}, {group_size, 1, 1}};
+    for (size_t i = 0; i < work->count; i++) {
+        const weir_frame *frame = &work->tasks[i]->frames[port];
+        size_t tiles = divide_up(frame->width, tile_width) * divide_up(frame->height, tile_height);
+        grid.groups[0] = MAX(grid.groups[0], tiles);
+    }
+    return grid;
+}
+
+void weir_work_fail(weir_work *work, size_t index, const char *format, ...)
+{
+    weir_error error;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(&error, WEIR_FAILED, format, arguments);
+    va_end(arguments);
+    absorb(work->tasks[index]->match.input, step_stage(work->step), WEIR_FAILED, &error);
+}
+
+void weir_work_decline(weir_work *work, size_t index)
+{
+    work->tasks[index]->declined = true;
+}

@@ -1,0 +1,102 @@
+# One folder makes one plugin.
+plugindir = $(libdir)/weir
+plugin_flags = -module -avoid-version -shared
+plugin_LTLIBRARIES =
+
+plugin_LTLIBRARIES += plugins/opencl.la
+plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
+plugins_opencl_la_LDFLAGS = $(plugin_flags)
+plugins_opencl_la_LIBADD = libweir.la $(OPENCL_LIBS)
+plugins_opencl_la_SOURCES = \
+	plugins/devices/opencl/driver.c \
+	plugins/devices/opencl/errors.c \
+	plugins/devices/opencl/memory.c \
+	plugins/devices/opencl/opencl.h \
+	plugins/devices/opencl/platform.c \
+	plugins/devices/opencl/program.c \
+	plugins/devices/opencl/queue.c
+
+noinst_LTLIBRARIES += plugins/codecs/libcommon.la
+plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(EXIF_CFLAGS)
+plugins_codecs_libcommon_la_LIBADD = $(EXIF_LIBS)
+plugins_codecs_libcommon_la_SOURCES = \
+	plugins/codecs/common/orient.c \
+	plugins/codecs/common/output.c \
+	plugins/codecs/common/picture.h \
+	plugins/codecs/common/profile.c \
+	plugins/codecs/common/rows.c
+
+plugin_LTLIBRARIES += plugins/jpeg.la
+plugins_jpeg_la_CPPFLAGS = $(AM_CPPFLAGS) $(JPEG_CFLAGS)
+plugins_jpeg_la_LDFLAGS = $(plugin_flags)
+plugins_jpeg_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(JPEG_LIBS)
+plugins_jpeg_la_SOURCES = \
+	plugins/codecs/jpeg/decode.c \
+	plugins/codecs/jpeg/encode.c \
+	plugins/codecs/jpeg/jpeg.c \
+	plugins/codecs/jpeg/jpeg.h
+
+plugin_LTLIBRARIES += plugins/png.la
+plugins_png_la_CPPFLAGS = $(AM_CPPFLAGS) $(PNG_CFLAGS)
+plugins_png_la_LDFLAGS = $(plugin_flags)
+plugins_png_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(PNG_LIBS)
+plugins_png_la_SOURCES = \
+	plugins/codecs/png/codec.c \
+	plugins/codecs/png/codec.h \
+	plugins/codecs/png/decode.c \
+	plugins/codecs/png/encode.c
+
+plugin_LTLIBRARIES += plugins/color.la
+plugins_color_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color
+plugins_color_la_LDFLAGS = $(plugin_flags)
+plugins_color_la_LIBADD = libweir.la
+plugins_color_la_SOURCES = \
+	plugins/operators/color/color.c \
+	plugins/operators/color/grayscale.c \
+	plugins/operators/color/negative.c \
+	plugins/operators/color/sepia.c
+
+plugin_LTLIBRARIES += plugins/files.la
+plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_files_la_LDFLAGS = $(plugin_flags)
+plugins_files_la_LIBADD = libweir.la
+plugins_files_la_SOURCES = \
+	plugins/operators/files/claims.c \
+	plugins/operators/files/claims.h \
+	plugins/operators/files/files.c \
+	plugins/operators/files/foreign.c \
+	plugins/operators/files/foreign.h \
+	plugins/operators/files/guard.c \
+	plugins/operators/files/guard.h \
+	plugins/operators/files/inputs.c \
+	plugins/operators/files/inputs.h \
+	plugins/operators/files/listing.c \
+	plugins/operators/files/listing.h \
+	plugins/operators/files/load.c \
+	plugins/operators/files/load.h \
+	plugins/operators/files/naming.c \
+	plugins/operators/files/naming.h \
+	plugins/operators/files/paths.c \
+	plugins/operators/files/paths.h \
+	plugins/operators/files/publish.c \
+	plugins/operators/files/publish.h \
+	plugins/operators/files/read.c \
+	plugins/operators/files/walk.c \
+	plugins/operators/files/write.c
+
+plugin_LTLIBRARIES += plugins/program.la
+plugins_program_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_program_la_LDFLAGS = $(plugin_flags)
+plugins_program_la_LIBADD = libweir.la
+plugins_program_la_SOURCES = \
+	plugins/operators/program/program.c
+
+# An index says what a plugin offers, so that it is loaded only when something of it is needed.
+plugin_DATA = $(plugin_LTLIBRARIES:plugins/%.la=plugins/.libs/%.index)
+
+plugins/.libs/%.index: plugins/%.la bin/weir$(EXEEXT)
+	$(AM_V_GEN)bin/weir index plugins/.libs/$*.so > $@.new && mv $@.new $@
+
+# Relinking a plugin at install time needs the library to be there.
+install_plugins = install-pluginLTLIBRARIES
+$(install_plugins): install-libLTLIBRARIES

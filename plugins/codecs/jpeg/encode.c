@@ -1,0 +1,113 @@
+/* Encoding JPEG. */
+#include "jpeg.h"
+
+enum {
+    ROWS_AT_ONCE = 16,
+    LEAST_ROOM = 256 << 10
+};
+
+typedef struct encoder {
+    trap trap;
+    struct jpeg_compress_struct jpeg;
+    struct jpeg_destination_mgr destination;
+    output output;
+} encoder;
+
+/* libjpeg calls this only with all of its room used. */
+static boolean grow_output(j_compress_ptr jpeg)
+{
+    encoder *self = (encoder *)jpeg->err;
+    output *output = &self->output;
+    output->size = output->capacity;
+    if (!output_reserve(output, LEAST_ROOM))
+        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
+    self->destination.next_output_byte = output->data + output->size;
+    self->destination.free_in_buffer = output->capacity - output->size;
+    return TRUE;
+}
+
+static void begin_output(j_compress_ptr jpeg)
+{
+    grow_output(jpeg);
+}
+
+static void end_output(j_compress_ptr jpeg)
+{
+    encoder *self = (encoder *)jpeg->err;
+    self->output.size = self->output.capacity - self->destination.free_in_buffer;
+}
+
+/* Gray stays gray, unless a coloured background shows through it. */
+static weir_shape stored_shape(const weir_shape *shape, const uint8_t *background)
+{
+    bool tinted = background[0] != background[1] || background[1] != background[2];
+    bool color = shape->channels >= 3 || (shape->channels == 2 && tinted);
+    return weir_image_shape(shape->width, shape->height, color ? 3 : 1, WEIR_U8);
+}
+
+static void configure(struct jpeg_compress_struct *jpeg, const weir_shape *shape,
+                      const weir_encoding *settings)
+{
+    jpeg->image_width = shape->width;
+    jpeg->image_height = shape->height;
+    jpeg->input_components = (int)shape->channels;
+    jpeg->in_color_space = shape->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(jpeg);
+    jpeg->dct_method = JDCT_ISLOW;
+    jpeg_set_quality(jpeg, settings->quality, TRUE);
+    if (shape->channels == 3) {
+        int sampling = settings->subsampling;
+        jpeg->comp_info[0].h_samp_factor = sampling == 420 || sampling == 422 ? 2 : 1;
+        jpeg->comp_info[0].v_samp_factor = sampling == 420 || sampling == 440 ? 2 : 1;
+    }
+    if (settings->progressive)
+        jpeg_simple_progression(jpeg);
+}
+
+static void compress(encoder *self, const weir_item *image, const weir_encoding *settings)
+{
+    struct jpeg_compress_struct *jpeg = &self->jpeg;
+    weir_shape shape = stored_shape(weir_item_shape(image), settings->background);
+    jpeg_create_compress(jpeg);
+    jpeg->dest = &self->destination;
+    configure(jpeg, &shape, settings);
+    jpeg_start_compress(jpeg, TRUE);
+    size_t profile_size;
+    const uint8_t *profile = profile_for(image, shape.channels, &profile_size);
+    if (profile)
+        jpeg_write_icc_profile(jpeg, profile, (unsigned)profile_size);
+
+    JSAMPARRAY room = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE,
+                                              (JDIMENSION)weir_shape_stride(&shape), ROWS_AT_ONCE);
+    while (jpeg->next_scanline < shape.height) {
+        JSAMPROW rows[ROWS_AT_ONCE];
+        JDIMENSION count = 0;
+        for (; count < ROWS_AT_ONCE && jpeg->next_scanline + count < shape.height; count++)
+            rows[count] = (JSAMPROW)row_as(image, jpeg->next_scanline + count, &shape,
+                                           settings->background, room[count]);
+        jpeg_write_scanlines(jpeg, rows, count);
+    }
+    jpeg_finish_compress(jpeg);
+}
+
+static weir_status attempt(encoder *self, const weir_item *image, const weir_encoding *settings)
+{
+    if (setjmp(self->trap.escape))
+        return WEIR_FAILED;
+    compress(self, image, settings);
+    return WEIR_OK;
+}
+
+weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
+                        weir_error *error)
+{
+    encoder self = {
+        .destination = {.init_destination = begin_output,
+                        .empty_output_buffer = grow_output,
+                        .term_destination = end_output},
+    };
+    self.jpeg.err = trap_set(&self.trap, error);
+    weir_status status = attempt(&self, image, settings);
+    jpeg_destroy_compress(&self.jpeg);
+    return output_finish(&self.output, status, file, error);
+}

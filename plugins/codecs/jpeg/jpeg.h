@@ -1,0 +1,30 @@
+/* JPEG through libjpeg-turbo, with its slow integer DCT, fancy upsampling and standard tables. */
+#ifndef CODECS_JPEG_H
+#define CODECS_JPEG_H
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jerror.h>
+#include <jpeglib.h>
+
+#include "../common/picture.h"
+
+/* Turns libjpeg's errors into a jump to `escape`, with `error` filled in. */
+typedef struct trap {
+    struct jpeg_error_mgr manager;
+    jmp_buf escape;
+    weir_error *error;
+} trap;
+
+struct jpeg_error_mgr *trap_set(trap *trap, weir_error *error);
+_Noreturn void trap_spring(j_common_ptr codec);
+
+weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, weir_header *header,
+                       weir_error *error);
+weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, weir_item *image,
+                        void *pixels, weir_error *error);
+weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
+                        weir_error *error);
+
+#endif

@@ -1,0 +1,72 @@
+/* The OpenCL driver's own types, and its functions by file. device.h says what each must do. */
+#ifndef OPENCL_H
+#define OPENCL_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <weir/device.h>
+
+struct weir_context {
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue mapping_queue; /* for pinning */
+};
+
+struct weir_memory {
+    cl_mem buffer;
+    const weir_context *context;
+    void *mapped; /* if pinned */
+};
+
+struct weir_queue {
+    cl_command_queue queue;
+    cl_event *pending; /* one for each command since the last finish, to learn how it ended */
+    size_t pending_count, pending_capacity;
+};
+
+/* errors.c. WEIR_OK for CL_SUCCESS; otherwise WEIR_FATAL, naming the call and the code. */
+weir_status opencl_check(cl_int code, const char *call, weir_error *error);
+
+/* platform.c */
+weir_status opencl_start(weir_platform **platform, weir_error *error);
+void opencl_stop(weir_platform *platform);
+const weir_device_info *opencl_describe(weir_platform *platform, size_t index);
+weir_status opencl_open(weir_platform *platform, size_t index, weir_context **context,
+                        weir_error *error);
+void opencl_close(weir_context *context);
+
+/* memory.c */
+weir_status opencl_allocate(weir_context *context, size_t bytes, void *host, weir_memory **memory,
+                            weir_error *error);
+weir_status opencl_pin(weir_context *context, size_t bytes, void **host, weir_memory **memory,
+                       weir_error *error);
+void opencl_release_memory(weir_memory *memory);
+
+/* queue.c */
+weir_status opencl_create_queue(weir_context *context, weir_queue **queue, weir_error *error);
+void opencl_release_queue(weir_queue *queue);
+weir_status opencl_upload(weir_queue *queue, weir_memory *to, size_t offset, const void *from,
+                          size_t bytes, weir_event **event, weir_error *error);
+weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size_t offset,
+                            size_t bytes, weir_event **event, weir_error *error);
+weir_status opencl_finish(weir_queue *queue, weir_error *error);
+bool opencl_time_event(weir_event *event, double *start, double *end);
+void opencl_release_event(weir_event *event);
+/* Takes over `made`, the event of a command whose enqueueing returned `code`. */
+weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
+                            weir_event **event, weir_error *error);
+
+/* program.c */
+weir_status opencl_compile(weir_context *context, const char *source, weir_program **program,
+                           weir_error *error);
+weir_status opencl_load_program(weir_context *context, const void *binary, size_t size,
+                                weir_program **program, weir_error *error);
+weir_status opencl_save_program(weir_program *program, void **binary, size_t *size,
+                                weir_error *error);
+void opencl_release_program(weir_program *program);
+weir_status opencl_launch(weir_queue *queue, weir_program *program, const char *kernel,
+                          const weir_grid *grid, const weir_arg *args, size_t count,
+                          weir_event **event, weir_error *error);
+
+#endif

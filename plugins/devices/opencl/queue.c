@@ -1,0 +1,108 @@
+/* Queues, transfers and events. */
+#include <stdlib.h>
+
+#include "opencl.h"
+
+weir_status opencl_create_queue(weir_context *context, weir_queue **created, weir_error *error)
+{
+    weir_queue *queue = calloc(1, sizeof *queue);
+    if (!queue)
+        return weir_no_memory(error);
+    cl_int code;
+    queue->queue =
+        clCreateCommandQueue(context->context, context->device, CL_QUEUE_PROFILING_ENABLE, &code);
+    if (code == CL_SUCCESS)
+        *created = queue;
+    else
+        free(queue);
+    return opencl_check(code, "clCreateCommandQueue", error);
+}
+
+void opencl_release_queue(weir_queue *queue)
+{
+    clReleaseCommandQueue(queue->queue);
+    free(queue->pending);
+    free(queue);
+}
+
+weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
+                            weir_event **event, weir_error *error)
+{
+    if (code != CL_SUCCESS)
+        return opencl_check(code, call, error);
+    if (queue->pending_count == queue->pending_capacity) {
+        size_t capacity = 2 * queue->pending_capacity + 8;
+        cl_event *pending = reallocarray(queue->pending, capacity, sizeof(cl_event));
+        if (!pending) {
+            clReleaseEvent(made);
+            return weir_no_memory(error);
+        }
+        queue->pending = pending;
+        queue->pending_capacity = capacity;
+    }
+    queue->pending[queue->pending_count++] = made;
+    if (event) {
+        clRetainEvent(made);
+        *event = (weir_event *)made;
+    }
+    return WEIR_OK;
+}
+
+/* Given a buffer's own host memory, these two copy nothing on a device that shares it. The
+ * specification allows that use, and it spares the bookkeeping of mapping. */
+weir_status opencl_upload(weir_queue *queue, weir_memory *to, size_t offset, const void *from,
+                          size_t bytes, weir_event **event, weir_error *error)
+{
+    cl_event made = NULL;
+    cl_int code = clEnqueueWriteBuffer(queue->queue, to->buffer, CL_FALSE, offset, bytes, from, 0,
+                                       NULL, &made);
+    return opencl_enqueued(queue, code, "clEnqueueWriteBuffer", made, event, error);
+}
+
+weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size_t offset,
+                            size_t bytes, weir_event **event, weir_error *error)
+{
+    cl_event made = NULL;
+    cl_int code = clEnqueueReadBuffer(queue->queue, from->buffer, CL_FALSE, offset, bytes, to, 0,
+                                      NULL, &made);
+    return opencl_enqueued(queue, code, "clEnqueueReadBuffer", made, event, error);
+}
+
+/* clFinish need not tell of a command that failed; its event does. */
+weir_status opencl_finish(weir_queue *queue, weir_error *error)
+{
+    weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
+    for (size_t i = 0; i < queue->pending_count; i++) {
+        cl_int outcome = CL_COMPLETE;
+        clGetEventInfo(queue->pending[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome,
+                       &outcome, NULL);
+        if (outcome < 0 && status == WEIR_OK)
+            status = opencl_check(outcome, "a kernel or a transfer", error);
+        clReleaseEvent(queue->pending[i]);
+    }
+    queue->pending_count = 0;
+    return status;
+}
+
+static bool moment(weir_event *event, cl_profiling_info which, cl_ulong *nanoseconds)
+{
+    return clGetEventProfilingInfo((cl_event)event, which, sizeof *nanoseconds, nanoseconds,
+                                   NULL) == CL_SUCCESS;
+}
+
+bool opencl_time_event(weir_event *event, double *start, double *end)
+{
+    cl_ulong queued, started, ended;
+    if (!moment(event, CL_PROFILING_COMMAND_QUEUED, &queued) ||
+        !moment(event, CL_PROFILING_COMMAND_START, &started) ||
+        !moment(event, CL_PROFILING_COMMAND_END, &ended) || ended < started)
+        return false;
+    *start = started > queued ? 1e-9 * (double)(started - queued) : 0;
+    *end = *start + 1e-9 * (double)(ended - started);
+    return true;
+}
+
+void opencl_release_event(weir_event *event)
+{
+    clReleaseEvent((cl_event)event);
+}

@@ -1,0 +1,42 @@
+/* What the user named as input, and walking it to find the files. */
+#ifndef FILES_INPUTS_H
+#define FILES_INPUTS_H
+
+#include <stdio.h>
+
+#include <weir/types.h>
+
+#include "paths.h"
+
+/* Several threads may walk the same inputs at once. */
+typedef struct inputs {
+    const char *const *names;
+    size_t count;
+    const char *output; /* passed over where it lies in an input folder; may be NULL */
+    path working_folder;
+    path root;   /* the common folder, below which keys are counted */
+    FILE *spool; /* the @lists, read once since they may be pipes: "path\0key\0", a "\0" each end */
+    bool any_exists;
+} inputs;
+
+/* `names`, `count` and `output` are set already. */
+weir_status inputs_open(inputs *inputs, weir_error *error);
+void inputs_close(inputs *inputs);
+
+/* Each of the names, with the lists opened up. `key` is the path below the root, unless a list gave
+ * another. Stops at, and returns, the first status that is not WEIR_OK. */
+typedef weir_status (*name_visitor)(void *user, const char *name, const char *key);
+weir_status inputs_each(const inputs *inputs, name_visitor visit, void *user, weir_error *error);
+
+typedef enum finding {
+    FOUND_NAMED,    /* by the user, whatever it is; or a folder that cannot be listed */
+    FOUND_FILE,     /* regular, in a folder; or something there that cannot be looked at */
+    FOUND_OTHER,    /* hidden, special, a loop, or the output folder */
+    FOUND_STANDARD, /* "-" */
+} finding;
+
+/* The same, with the folders opened up too. In walk.c. */
+typedef weir_status (*file_visitor)(void *user, finding finding, const char *path, const char *key);
+weir_status inputs_walk(const inputs *inputs, file_visitor visit, void *user, weir_error *error);
+
+#endif

@@ -1,0 +1,114 @@
+/* Getting a file's bytes. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "listing.h"
+#include "load.h"
+
+static const size_t largest_file = (size_t)1 << 32;
+
+/* As many of `size` bytes as there are, or -1. */
+static ssize_t read_fully(int file, uint8_t *to, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t count = read(file, to + done, size - done);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return -1;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return (ssize_t)done;
+}
+
+/* A folder gets here only because the walk could not list it; this finds out why. */
+static void explain_irregular(const char *path, const struct stat *status, weir_error *error)
+{
+    listing names = {0};
+    if (!S_ISDIR(status->st_mode))
+        weir_fail(error, WEIR_FAILED, "not a regular file");
+    else if (listing_read(&names, path))
+        weir_fail(error, WEIR_FAILED, "the folder changed, or has paths in it that are too long");
+    else
+        weir_fail(error, WEIR_FAILED, "cannot list the folder: %m");
+    listing_free(&names);
+}
+
+/* -1 on failure. O_NONBLOCK is for a file that becomes a pipe in the meantime. */
+static int open_regular(const char *path, struct stat *status, weir_error *error)
+{
+    bool exists = stat(path, status) == 0;
+    if (exists && !S_ISREG(status->st_mode)) {
+        explain_irregular(path, status, error);
+        return -1;
+    }
+    int file = exists ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+    if (file < 0)
+        weir_fail(error, WEIR_FAILED, "cannot be read: %m");
+    return file;
+}
+
+static weir_status read_payload(int file, size_t size, weir_item *item, weir_error *error)
+{
+    if (size > largest_file)
+        return weir_fail(error, WEIR_FAILED, "the file is larger than 4 GiB");
+    weir_shape shape = weir_bytes_shape(size);
+    uint8_t *data = weir_item_allocate(item, &shape, error);
+    if (!data)
+        return error->status;
+    ssize_t count = read_fully(file, data, size);
+    if (count < 0)
+        return weir_fail(error, WEIR_FAILED, "cannot be read: %m");
+    if ((size_t)count < size)
+        return weir_fail(error, WEIR_FAILED, "the file shrank while it was being read");
+    return WEIR_OK;
+}
+
+weir_status load_file(const char *path, weir_item *item, weir_error *error)
+{
+    struct stat status;
+    int file = open_regular(path, &status, error);
+    if (file < 0)
+        return WEIR_FAILED;
+    weir_status result = read_payload(file, (size_t)status.st_size, item, error);
+    close(file);
+    return result;
+}
+
+size_t load_start(const char *path, void *start, size_t size)
+{
+    weir_error ignored;
+    struct stat status;
+    int file = open_regular(path, &status, &ignored);
+    if (file < 0)
+        return 0;
+    ssize_t count = read_fully(file, start, size);
+    close(file);
+    return count > 0 ? (size_t)count : 0;
+}
+
+weir_status load_standard_input(weir_item *item, weir_error *error)
+{
+    uint8_t *data = NULL;
+    size_t size = 0;
+    for (size_t capacity = 1 << 20;; capacity *= 2) {
+        errno = EFBIG;
+        uint8_t *grown = capacity <= largest_file ? realloc(data, capacity) : NULL;
+        data = grown ? grown : data;
+        ssize_t count = grown ? read_fully(STDIN_FILENO, data + size, capacity - size) : -1;
+        if (count < 0) {
+            weir_fail(error, WEIR_FATAL, "cannot read standard input: %m");
+            free(data);
+            return WEIR_FATAL;
+        }
+        size += (size_t)count;
+        if (size < capacity)
+            break;
+    }
+    weir_shape shape = weir_bytes_shape(size);
+    return weir_item_wrap(item, &shape, data, free, data, error);
+}

@@ -1,0 +1,203 @@
+/* Putting an output in place. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "publish.h"
+
+/* Trouble with one name fails that item. Trouble with the disk would fail them all. */
+static weir_status cannot_write(const char *name, weir_error *error)
+{
+    bool own_fault = errno == ENAMETOOLONG || errno == ENOTDIR || errno == EISDIR ||
+                     errno == EEXIST || errno == EILSEQ || errno == EINVAL || errno == ELOOP;
+    return weir_fail(error, own_fault ? WEIR_FAILED : WEIR_FATAL, "cannot write %s: %m", name);
+}
+
+bool write_fully(int file, const void *data, size_t size)
+{
+    for (const char *at = data; size;) {
+        ssize_t count = write(file, at, size);
+        if (count < 0 && errno != EINTR)
+            return false;
+        at += count > 0 ? count : 0;
+        size -= count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+static int create_temporary(draft *draft)
+{
+    path folder = {0};
+    path_add(&folder, draft->name, (size_t)(base_name(draft->name) - draft->name));
+    unsigned long long unique;
+    char *temporary;
+    if (getrandom(&unique, sizeof unique, 0) != sizeof unique ||
+        asprintf(&temporary, "%s.weir-%016llx.tmp", folder.text, unique) < 0)
+        return -1;
+    int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    int file = open(temporary, flags, 0666);
+    if (file < 0 && errno == ENOENT && make_folder(folder.text))
+        file = open(temporary, flags, 0666);
+    if (file >= 0)
+        draft->temporary = temporary;
+    else
+        free(temporary);
+    return file;
+}
+
+weir_status draft_write(const char *name, const void *data, size_t size, draft **written,
+                        weir_error *error)
+{
+    draft *draft = calloc(1, sizeof *draft);
+    if (!draft || !(draft->name = strdup(name))) {
+        free(draft);
+        return weir_no_memory(error);
+    }
+    int file = create_temporary(draft);
+    weir_status status =
+        file >= 0 && write_fully(file, data, size) ? WEIR_OK : cannot_write(name, error);
+    if (file >= 0 && close(file) != 0 && status == WEIR_OK)
+        status = cannot_write(name, error);
+    if (status == WEIR_OK)
+        *written = draft;
+    else
+        draft_discard(draft);
+    return status;
+}
+
+void draft_discard(draft *draft)
+{
+    if (draft->temporary)
+        unlink(draft->temporary);
+    free(draft->temporary);
+    free(draft->name);
+    free(draft);
+}
+
+static bool exists(const char *name)
+{
+    struct stat status;
+    return lstat(name, &status) == 0;
+}
+
+static weir_status check_unclaimed(const claims *claims, const char *name, weir_error *error)
+{
+    path owner;
+    if (!claims_find(claims, name, &owner))
+        return WEIR_OK;
+    return weir_fail(error, WEIR_FAILED, "its output %s is already that of %s", name, owner.text);
+}
+
+/* WEIR_OK if the run may write in spite of this file from before it. */
+static weir_status judge_existing(weir_stage *stage, const char *name, weir_error *error)
+{
+    weir_existing existing = weir_stage_request(stage)->existing;
+    if (existing == WEIR_EXISTING_NUMBER)
+        return WEIR_OK;
+    if (weir_stage_is_input(stage, name))
+        return weir_fail(error, WEIR_INVALID,
+                         "the output %s would overwrite an input; choose another folder with -o",
+                         name);
+    if (existing == WEIR_EXISTING_FAIL)
+        return weir_fail(error, WEIR_FAILED, "its output %s exists already", name);
+    return existing == WEIR_EXISTING_SKIP ? WEIR_DROPPED : WEIR_OK;
+}
+
+/* photo.jpg, then photo-1.jpg, photo-2.jpg: the first that is free. */
+static void find_free_name(const char *name, path *free_name)
+{
+    const char *extension = extension_of(name);
+    int stem = (int)(extension - name) - (*extension != 0);
+    snprintf(free_name->text, sizeof free_name->text, "%s", name);
+    for (unsigned long number = 1; exists(free_name->text); number++)
+        if (snprintf(free_name->text, sizeof free_name->text, "%.*s-%lu%s", stem, name, number,
+                     name + stem) >= (int)sizeof free_name->text)
+            *free_name->text = '\0';
+}
+
+static weir_status take_name(weir_stage *stage, claims *claims, const char *name,
+                             const char *written_as, const weir_item *item, weir_error *error)
+{
+    if (!claims_add(claims, name, weir_item_path(item)))
+        return weir_no_memory(error);
+    weir_stage_announce(stage, item, written_as);
+    return WEIR_OK;
+}
+
+weir_status foresee(weir_stage *stage, claims *claims, const char *name, const weir_item *item,
+                    weir_error *error)
+{
+    const weir_request *request = weir_stage_request(stage);
+    bool there = exists(name);
+    if (!there && !request->dry_run)
+        return WEIR_OK;
+    claims_lock(claims);
+    weir_status status = check_unclaimed(claims, name, error);
+    if (status == WEIR_OK && there)
+        status = judge_existing(stage, name, error);
+    if (status == WEIR_OK && request->dry_run) {
+        path numbered;
+        bool number = request->existing == WEIR_EXISTING_NUMBER;
+        if (number)
+            find_free_name(name, &numbered);
+        status = take_name(stage, claims, name, number ? numbered.text : name, item, error);
+    }
+    claims_unlock(claims);
+    return status;
+}
+
+/* Fails with EEXIST rather than replace, also on a file system that cannot do both at once. */
+static bool rename_to_new(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    if (!exists(to))
+        return rename(from, to) == 0;
+    errno = EEXIST;
+    return false;
+}
+
+static weir_status move_into_place(weir_stage *stage, const draft *draft, path *written_as,
+                                   weir_error *error)
+{
+    path_join(written_as, draft->name);
+    while (!rename_to_new(draft->temporary, written_as->text)) {
+        if (errno != EEXIST)
+            return cannot_write(draft->name, error);
+        weir_status status = judge_existing(stage, draft->name, error);
+        if (status != WEIR_OK)
+            return status == WEIR_INVALID ? WEIR_FAILED : status;
+        if (weir_stage_request(stage)->existing != WEIR_EXISTING_NUMBER) {
+            if (rename(draft->temporary, draft->name) != 0)
+                return cannot_write(draft->name, error);
+            weir_stage_tally(stage, WEIR_TALLY_REPLACED);
+            break;
+        }
+        find_free_name(draft->name, written_as);
+    }
+    return WEIR_OK;
+}
+
+weir_status draft_publish(weir_stage *stage, claims *claims, draft *draft, const weir_item *item,
+                          weir_error *error)
+{
+    path written_as = {0};
+    claims_lock(claims);
+    weir_status status = check_unclaimed(claims, draft->name, error);
+    if (status == WEIR_OK)
+        status = move_into_place(stage, draft, &written_as, error);
+    if (status == WEIR_OK) {
+        free(draft->temporary);
+        draft->temporary = NULL;
+        status = take_name(stage, claims, draft->name, written_as.text, item, error);
+    }
+    claims_unlock(claims);
+    draft_discard(draft);
+    return status;
+}

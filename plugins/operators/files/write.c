@@ -1,0 +1,267 @@
+/* The sink of most pipelines: image files in a folder, one file, or standard output. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include <weir/operator.h>
+
+#include "naming.h"
+#include "publish.h"
+
+static const weir_param params[] = {
+    {"dir", WEIR_TEXT, "A folder inside OUT; takes the same {names} as name", .fallback = ""},
+    {"name", WEIR_TEXT,
+     "Instead of the key; takes {folder}, {stem}, {ext}, {index}, {part} and fields",
+     .fallback = NULL},
+    {"format", WEIR_TEXT, "jpeg, png, or copy for the original bytes; otherwise the input's",
+     .fallback = NULL},
+    {"quality", WEIR_INT, "Of JPEG", .fallback = "90", .min = 1, .max = 100},
+    {"subsampling", WEIR_CHOICE, "Of colour in JPEG", .choices = "420,422,440,444",
+     .fallback = "420"},
+    {"progressive", WEIR_BOOL, "Write JPEG that shows a coarse picture first", .fallback = "no"},
+    {"encoder", WEIR_CHOICE, "Where to encode, for a codec that can do both",
+     .choices = "auto,host,device"},
+    {"background", WEIR_TEXT, "Behind transparency, for JPEG: white, black, gray or #rrggbb",
+     .fallback = "white"},
+    {0},
+};
+
+typedef struct writer {
+    char *template;     /* dir and name together */
+    const char *format; /* NULL to keep each input's */
+    bool copies;
+    uint8_t background[3];
+
+    enum {
+        TO_FOLDER,
+        TO_FILE,
+        TO_STREAM
+    } target;
+    claims *claims;
+    bool began;
+} writer;
+
+static bool parse_color(const char *text, uint8_t color[3])
+{
+    static const char *const names[] = {"black", "gray", "white"};
+    static const uint8_t levels[] = {0, 128, 255};
+    for (size_t i = 0; i < sizeof levels; i++)
+        if (strcasecmp(text, names[i]) == 0)
+            return memset(color, levels[i], 3);
+    text += *text == '#';
+    unsigned long value = strtoul(text, NULL, 16);
+    for (int i = 0; i < 3; i++)
+        color[i] = (uint8_t)(value >> (16 - 8 * i));
+    return strlen(text) == 6 && strspn(text, "0123456789abcdefABCDEF") == 6;
+}
+
+/* A name that ends in a format's extension chooses that format. */
+static weir_status follow_extension(weir_stage *stage, const char *name, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    const char *implied = weir_format_named(weir_stage_engine(stage), extension_of(name));
+    if (implied && self->format && strcmp(implied, self->format) != 0)
+        return weir_key_error(stage, "format", error, "writes %s, which does not suit the name %s",
+                              self->format, name);
+    self->format = implied && !self->copies ? implied : self->format;
+    return WEIR_OK;
+}
+
+static weir_status make_template(weir_stage *stage, weir_error *error)
+{
+    static const char *const keys[] = {"dir", "name"};
+    for (size_t i = 0; i < 2; i++) {
+        const char *text = weir_key_text(stage, keys[i]);
+        if (text && template_fault(text))
+            return weir_key_error(stage, keys[i], error, "has a %s that %s", keys[i],
+                                  template_fault(text));
+    }
+    writer *self = weir_stage_state(stage);
+    const char *dir = weir_key_text(stage, "dir"), *name = weir_key_text(stage, "name");
+    if (!name || !*name)
+        name = strstr(dir, "{folder}") ? "{stem}.{ext}" : "{folder}/{stem}.{ext}";
+    bool has_extension =
+        strstr(name, "{ext}") || weir_format_named(weir_stage_engine(stage), extension_of(name));
+    if (asprintf(&self->template, "%s/%s%s", dir, name, has_extension ? "" : ".{ext}") < 0) {
+        self->template = NULL;
+        return weir_no_memory(error);
+    }
+    return follow_extension(stage, name, error);
+}
+
+static weir_status prepare(weir_stage *stage, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    const char *format = weir_key_text(stage, "format");
+    self->copies = format && strcasecmp(format, "copy") == 0;
+    if (format && !self->copies &&
+        !(self->format = weir_format_named(weir_stage_engine(stage), format)))
+        return weir_key_error(stage, "format", error,
+                              "has no codec for the format \"%s\"; try jpeg, png or copy", format);
+    if (!parse_color(weir_key_text(stage, "background"), self->background))
+        return weir_key_error(stage, "background", error,
+                              "needs a background of white, black, gray or #rrggbb");
+    return make_template(stage, error);
+}
+
+static bool names_one_file(const weir_stage *stage, const weir_request *request)
+{
+    return weir_format_named(weir_stage_engine(stage), extension_of(request->output)) &&
+           !is_folder(request->output) && request->sink_count == 1 && request->input_count == 1 &&
+           *request->inputs[0] != '@' && !is_folder(request->inputs[0]);
+}
+
+static weir_status open_output(weir_stage *stage, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    const weir_request *request = weir_stage_request(stage);
+    if (!request->output || !*request->output)
+        return weir_fail(error, WEIR_INVALID, "[%s] needs a place to write; name one with -o",
+                         weir_stage_name(stage));
+    if (strcmp(request->output, "-") == 0) {
+        self->target = TO_STREAM;
+        if (request->sink_count > 1)
+            return weir_fail(error, WEIR_INVALID, "several sinks cannot share standard output");
+        return WEIR_OK;
+    }
+    if (!(self->claims = weir_stage_shared(stage, "files.claims", claims_create, claims_destroy)))
+        return weir_no_memory(error);
+    if (names_one_file(stage, request)) {
+        self->target = TO_FILE;
+        return follow_extension(stage, request->output, error);
+    }
+    if (is_folder(request->output) && weir_stage_is_input(stage, request->output))
+        return weir_fail(
+            error, WEIR_INVALID,
+            "writing to %s would overwrite the inputs in it; choose another folder with -o",
+            request->output);
+    return WEIR_OK;
+}
+
+static void release(weir_stage *stage)
+{
+    writer *self = weir_stage_state(stage);
+    free(self->template);
+}
+
+static weir_status name_output(const weir_stage *stage, const weir_item *item, path *name,
+                               weir_error *error)
+{
+    const writer *self = weir_stage_state(stage);
+    path_join(name, weir_stage_request(stage)->output);
+    if (self->target != TO_FOLDER)
+        return WEIR_OK;
+    const char *extension = self->format
+                                ? weir_format_extension(weir_stage_engine(stage), self->format)
+                                : extension_of(weir_item_key(item));
+    return template_expand(self->template, item, extension, name, error);
+}
+
+static weir_status make_output_folder(const char *folder, weir_error *error)
+{
+    if (make_folder(folder) && access(folder, W_OK | X_OK) == 0)
+        return WEIR_OK;
+    return weir_fail(error, WEIR_FATAL, "cannot write to the folder %s: %m", folder);
+}
+
+static weir_status screen(weir_stage *stage, const weir_item *item, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    const weir_request *request = weir_stage_request(stage);
+    bool first = !self->began;
+    self->began = true;
+    if (first && self->target == TO_FOLDER && !request->dry_run &&
+        make_output_folder(request->output, error) != WEIR_OK)
+        return WEIR_FATAL;
+    if (self->target == TO_STREAM || template_needs_item(self->template)) {
+        if (request->dry_run)
+            weir_stage_announce(stage, item, self->target == TO_STREAM ? "-" : self->template + 1);
+        return WEIR_OK;
+    }
+    path name = {0};
+    weir_status status = name_output(stage, item, &name, error);
+    if (status == WEIR_OK)
+        status = foresee(stage, self->claims, name.text, item, error);
+    /* Until something has run, an output that is an input can still be called wrong usage. */
+    return status == WEIR_INVALID && !first ? WEIR_FAILED : status;
+}
+
+static weir_status encoding(const weir_stage *stage, const weir_item *item, weir_encoding *settings,
+                            weir_error *error)
+{
+    (void)error;
+    const writer *self = weir_stage_state(stage);
+    settings->side = self->copies ? WEIR_SIDE_HOST : (weir_side)weir_key_int(stage, "encoder");
+    if (!item || self->copies)
+        return WEIR_OK;
+    const char *formats[] = {
+        self->format,
+        weir_item_attachment(item, WEIR_FORMAT, NULL),
+        weir_format_named(weir_stage_engine(stage), extension_of(weir_item_key(item))),
+        "png",
+    };
+    for (size_t i = 0; !settings->format; i++)
+        settings->format = formats[i];
+    settings->quality = (int)weir_key_int(stage, "quality");
+    settings->subsampling = (int)strtol(weir_key_text(stage, "subsampling"), NULL, 10);
+    settings->progressive = weir_key_bool(stage, "progressive");
+    memcpy(settings->background, self->background, sizeof self->background);
+    return WEIR_OK;
+}
+
+/* For a stream, a draft is just the encoded item. */
+static weir_status write_draft(weir_stage *stage, const weir_item *file, void **result,
+                               weir_error *error)
+{
+    const writer *self = weir_stage_state(stage);
+    if (self->target == TO_STREAM)
+        return (*result = weir_item_copy(file)) ? WEIR_OK : weir_no_memory(error);
+    path name = {0};
+    draft *draft = NULL;
+    weir_status status = name_output(stage, file, &name, error);
+    if (status == WEIR_OK)
+        status = draft_write(name.text, weir_item_data(file), weir_item_shape(file)->length, &draft,
+                             error);
+    *result = draft;
+    return status;
+}
+
+static void discard(weir_stage *stage, void *draft)
+{
+    const writer *self = weir_stage_state(stage);
+    if (self->target == TO_STREAM)
+        weir_item_free(draft);
+    else
+        draft_discard(draft);
+}
+
+static weir_status commit(weir_stage *stage, const weir_item *item, void *draft, weir_error *error)
+{
+    const writer *self = weir_stage_state(stage);
+    if (self->target != TO_STREAM)
+        return draft_publish(stage, self->claims, draft, item, error);
+    weir_status status = WEIR_OK;
+    if (!write_fully(STDOUT_FILENO, weir_item_data(draft), weir_item_shape(draft)->length))
+        status = weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m");
+    weir_item_free(draft);
+    return status;
+}
+
+const weir_operator weir_write = {
+    .size = sizeof(weir_operator),
+    .name = "write",
+    .help = "Write image files, by default under the input's key and in its format",
+    .params = WEIR_PARAMS(params),
+    .sink = {.commit = commit,
+             .draft = write_draft,
+             .discard = discard,
+             .encoding = encoding,
+             .screen = screen},
+    .state_size = sizeof(writer),
+    .prepare = prepare,
+    .open = open_output,
+    .release = release,
+};

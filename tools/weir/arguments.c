@@ -1,0 +1,152 @@
+/* Reading the command line. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+
+enum {
+    SET = 256,
+    DEVICE,
+    BATCH,
+    NO_FUSE,
+    EXISTING,
+    JOBS,
+    MEMORY,
+    DRY_RUN,
+    FAILURES,
+    STATS,
+    TRACE,
+    JSON,
+    DOT,
+};
+
+static const struct {
+    struct option option;
+    unsigned group; /* 0 for all commands */
+} options[] = {
+    {{"expression", required_argument, NULL, 'e'}, TAKES_PIPELINE},
+    {{"set", required_argument, NULL, SET}, TAKES_PIPELINE},
+    {{"device", required_argument, NULL, DEVICE}, TAKES_PIPELINE},
+    {{"batch", required_argument, NULL, BATCH}, TAKES_PIPELINE},
+    {{"no-fuse", no_argument, NULL, NO_FUSE}, TAKES_PIPELINE},
+    {{"output", required_argument, NULL, 'o'}, TAKES_RUN},
+    {{"existing", required_argument, NULL, EXISTING}, TAKES_RUN},
+    {{"jobs", required_argument, NULL, JOBS}, TAKES_RUN},
+    {{"memory", required_argument, NULL, MEMORY}, TAKES_RUN},
+    {{"dry-run", no_argument, NULL, DRY_RUN}, TAKES_RUN},
+    {{"failures", required_argument, NULL, FAILURES}, TAKES_RUN},
+    {{"stats", required_argument, NULL, STATS}, TAKES_RUN},
+    {{"trace", required_argument, NULL, TRACE}, TAKES_RUN},
+    {{"json", no_argument, NULL, JSON}, TAKES_JSON},
+    {{"dot", no_argument, NULL, DOT}, TAKES_DOT},
+    {{"quiet", no_argument, NULL, 'q'}, 0},
+    {{"verbose", no_argument, NULL, 'v'}, 0},
+    {{"help", no_argument, NULL, 'h'}, 0},
+};
+
+enum {
+    OPTION_COUNT = sizeof options / sizeof *options
+};
+
+static weir_status take_count(const char *name, uint32_t *count, weir_error *error)
+{
+    char *end;
+    long long value = strtoll(optarg, &end, 10);
+    if (*end || value < 1 || value > INT32_MAX)
+        return weir_fail(error, WEIR_INVALID, "--%s needs a whole number from 1, not \"%s\"", name,
+                         optarg);
+    *count = (uint32_t)value;
+    return WEIR_OK;
+}
+
+static weir_status take_existing(weir_existing *existing, weir_error *error)
+{
+    static const char *const names[] = {
+        [WEIR_EXISTING_REPLACE] = "replace",
+        [WEIR_EXISTING_SKIP] = "skip",
+        [WEIR_EXISTING_FAIL] = "fail",
+        [WEIR_EXISTING_NUMBER] = "number",
+    };
+    for (*existing = WEIR_EXISTING_REPLACE; *existing <= WEIR_EXISTING_NUMBER; ++*existing)
+        if (strcmp(optarg, names[*existing]) == 0)
+            return WEIR_OK;
+    return weir_fail(error, WEIR_INVALID,
+                     "--existing must be replace, skip, fail or number, not \"%s\"", optarg);
+}
+
+static weir_status take_option(int code, arguments *parsed, weir_error *error)
+{
+    /* clang-format off */
+    switch (code) {
+    case 'e':      parsed->expression = optarg; break;
+    case SET:      parsed->assignments[parsed->assignment_count++] = optarg; break;
+    case DEVICE:   parsed->plan.device = optarg; break;
+    case NO_FUSE:  parsed->plan.no_fuse = true; break;
+    case 'o':      parsed->run.output = optarg; break;
+    case DRY_RUN:  parsed->run.dry_run = true; break;
+    case TRACE:    parsed->run.trace = optarg; break;
+    case FAILURES: parsed->failures = optarg; break;
+    case STATS:    parsed->stats = optarg; break;
+    case JSON:     parsed->json = true; break;
+    case DOT:      parsed->dot = true; break;
+    case 'q':      parsed->quiet = true; break;
+    case 'v':      parsed->verbose = true; break;
+    case 'h':      parsed->help = true; break;
+    case BATCH:    return take_count("batch", &parsed->plan.batch, error);
+    case JOBS:     return take_count("jobs", &parsed->run.jobs, error);
+    case EXISTING: return take_existing(&parsed->run.existing, error);
+    default:       break;
+    }
+    /* clang-format on */
+    if (code == MEMORY && !(weir_parse_size(optarg, &parsed->run.memory) && parsed->run.memory))
+        return weir_fail(error, WEIR_INVALID, "--memory needs a size such as 512M, not \"%s\"",
+                         optarg);
+    return WEIR_OK;
+}
+
+weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *parsed,
+                            weir_error *error)
+{
+    *parsed = (arguments){.plan.size = sizeof parsed->plan, .run.size = sizeof parsed->run};
+    if (!(parsed->assignments = calloc((size_t)argc, sizeof *parsed->assignments)))
+        return weir_no_memory(error);
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (size_t i = 0, count = 0; i < OPTION_COUNT; i++)
+        if (!options[i].group || (options[i].group & takes))
+            known[count++] = options[i].option;
+    const char *letters = takes & TAKES_RUN        ? ":e:o:qvh"
+                          : takes & TAKES_PIPELINE ? ":e:qvh"
+                                                   : ":qvh";
+
+    for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+        if (code == ':')
+            return weir_fail(error, WEIR_INVALID, "%s needs a value", argv[optind - 1]);
+        if (code == '?')
+            return weir_fail(error, WEIR_INVALID, "%s has no option %s; see weir --help", argv[0],
+                             optopt && optopt < SET ? (char[]){'-', (char)optopt, 0}
+                                                    : argv[optind - 1]);
+        if (take_option(code, parsed, error) != WEIR_OK)
+            return WEIR_INVALID;
+    }
+    if ((takes & TAKES_PIPELINE) && !parsed->expression && !parsed->help) {
+        if (optind == argc)
+            return weir_fail(error, WEIR_INVALID, "%s needs a pipeline; see weir --help", argv[0]);
+        parsed->pipeline = argv[optind++];
+    }
+    parsed->words = argv + optind;
+    parsed->word_count = (size_t)(argc - optind);
+    return WEIR_OK;
+}
+
+weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
+                          weir_error *error)
+{
+    weir_status status =
+        arguments->expression
+            ? weir_pipeline_expression(engine, arguments->expression, pipeline, error)
+            : weir_pipeline_open(engine, arguments->pipeline, pipeline, error);
+    for (size_t i = 0; i < arguments->assignment_count && status == WEIR_OK; i++)
+        status = weir_pipeline_set(*pipeline, arguments->assignments[i], error);
+    return status;
+}

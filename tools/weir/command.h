@@ -1,0 +1,50 @@
+/* The weir command: its parsed arguments, and what its files share. */
+#ifndef WEIR_COMMAND_H
+#define WEIR_COMMAND_H
+
+#include <stdio.h>
+
+#include <weir/weir.h>
+
+/* Groups of options; a command takes some of them. */
+enum {
+    TAKES_PIPELINE = 1,
+    TAKES_RUN = 2,
+    TAKES_JSON = 4,
+    TAKES_DOT = 8,
+};
+
+typedef struct arguments {
+    char **words; /* what is not an option, less the pipeline's name */
+    size_t word_count;
+    const char *pipeline, *expression;
+    const char **assignments;
+    size_t assignment_count;
+    weir_plan_options plan;
+    weir_run_options run;
+    const char *stats, *failures;
+    bool quiet, verbose, json, dot, help;
+} arguments;
+
+/* arguments.c. `argv[0]` is the command's name. Free `assignments` whatever the result. */
+weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *parsed,
+                            weir_error *error);
+weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
+                          weir_error *error);
+
+/* The commands. Each returns an exit status, and fills in `error` if it has something to say. */
+typedef int command_function(weir_engine *engine, const arguments *arguments, weir_error *error);
+command_function command_run; /* run.c */
+command_function command_check, command_graph, command_devices, command_ops, command_index;
+
+/* terminal.c. Messages go to stderr, clear of the progress bar, from any thread. */
+
+/* Control characters are shown as escapes, so a file's name cannot forge a line or drive the
+ * terminal. `keep_lines` lets newlines through. */
+void print_escaped(FILE *file, const char *text, bool keep_lines);
+/* "SUBJECT: MESSAGE". The subject may be NULL. */
+void say(const char *subject, const char *message);
+void show_progress(const weir_progress *progress);
+void clear_progress(void);
+
+#endif

@@ -1,0 +1,122 @@
+/* The commands that look without running: check, graph, devices, ops and index. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+
+/* Frees `text`. */
+static weir_status print_result(weir_status status, char *text)
+{
+    if (status == WEIR_OK)
+        print_escaped(stdout, text, true);
+    free(text);
+    return status;
+}
+
+int command_check(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    weir_pipeline *pipeline;
+    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    if (status == WEIR_OK)
+        status = weir_pipeline_check(pipeline, &arguments->plan, error);
+    if (status == WEIR_OK && !arguments->quiet)
+        say(arguments->pipeline ? arguments->pipeline : "-e", "valid");
+    weir_pipeline_free(pipeline);
+    return status;
+}
+
+int command_graph(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    weir_pipeline *pipeline;
+    char *text = NULL;
+    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    if (status == WEIR_OK)
+        status = weir_pipeline_describe(pipeline, &arguments->plan, arguments->dot, &text, error);
+    weir_pipeline_free(pipeline);
+    return print_result(status, text);
+}
+
+int command_index(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    (void)engine;
+    char *text = NULL;
+    weir_status status = weir_plugin_index(arguments->words[0], &text, error);
+    return print_result(status, text);
+}
+
+static const char *text_of(const weir_value *record, const char *name)
+{
+    return weir_as_text(weir_record_get(record, name));
+}
+
+static double number_of(const weir_value *record, const char *name)
+{
+    return weir_as_real(weir_record_get(record, name));
+}
+
+/* As JSON, or else each record through `print`. Frees `list`. */
+static weir_status print_list(weir_value *list, bool json, void (*print)(const weir_value *record),
+                              weir_error *error)
+{
+    char *text = json ? weir_to_json(list) : NULL;
+    for (size_t i = 0; i < weir_count_of(list) && !json; i++)
+        print(weir_list_get(list, i));
+    weir_value_free(list);
+    if (json && !text)
+        return weir_no_memory(error);
+    if (text)
+        puts(text);
+    free(text);
+    return WEIR_OK;
+}
+
+static void print_device(const weir_value *device)
+{
+    printf("%2.0f  %-11s  %-7s  %6.1f GiB  %s%s\n", number_of(device, "index"),
+           text_of(device, "type"), text_of(device, "plugin"), number_of(device, "memory") / 0x1p30,
+           text_of(device, "name"),
+           weir_as_bool(weir_record_get(device, "default")) ? "  (default)" : "");
+}
+
+int command_devices(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    weir_value *devices;
+    weir_status status = weir_engine_devices(engine, &devices, error);
+    if (status != WEIR_OK)
+        return status;
+    return print_list(devices, arguments->json, print_device, error);
+}
+
+static void print_key(const weir_value *key)
+{
+    const char *name = text_of(key, "name"), *fallback = text_of(key, "default");
+    const weir_value *choices = weir_record_get(key, "choices");
+    int width = printf("    %s%s", name, name[strlen(name) - 1] == '.' ? "NAME" : "");
+    printf("%*s%s (%s", width < 17 ? 18 - width : 1, "", text_of(key, "help"),
+           choices ? "" : text_of(key, "type"));
+    for (size_t i = 0; i < weir_count_of(choices); i++)
+        printf("%s%s", i ? ", " : "", weir_as_text(weir_list_get(choices, i)));
+    if (weir_record_get(key, "min"))
+        printf(" from %.15g to %.15g", number_of(key, "min"), number_of(key, "max"));
+    if (fallback && *fallback)
+        printf("; default %s", fallback);
+    puts(weir_as_bool(weir_record_get(key, "required")) ? "; required)" : ")");
+}
+
+static void print_operator(const weir_value *op)
+{
+    const weir_value *keys = weir_record_get(op, "keys");
+    printf("%s (%s): %s\n", text_of(op, "name"), text_of(op, "role"), text_of(op, "help"));
+    for (size_t i = 0; i < weir_count_of(keys); i++)
+        print_key(weir_list_get(keys, i));
+}
+
+int command_ops(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    weir_value *operators;
+    const char *name = arguments->word_count ? arguments->words[0] : NULL;
+    weir_status status = weir_engine_operators(engine, name, &operators, error);
+    if (status != WEIR_OK)
+        return status;
+    return print_list(operators, arguments->json, print_operator, error);
+}

@@ -1,0 +1,124 @@
+/* The weir command: choosing what to do, and saying why it failed. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+
+static const char usage[] =
+    "Usage: weir COMMAND ...\n"
+    "\n"
+    "  run PIPELINE [INPUT...] [-o OUT]  run a pipeline file, or an installed one such as sepia\n"
+    "  run -e 'sepia ! negative' INPUT... -o OUT        read and write are implied\n"
+    "  check PIPELINE                    validate and compile it; no input is read\n"
+    "  graph PIPELINE [--dot]            show its plan: fused stages, devices, transfers\n"
+    "  devices [--json]                  list the devices\n"
+    "  ops [NAME] [--json]               list the operators, or the keys of one\n"
+    "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
+    "\n"
+    "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
+    "\n"
+    "For run, check and graph:\n"
+    "  --set STAGE.KEY=VALUE  override a key; repeatable\n"
+    "  --device SPEC          auto, gpu, cpu, all, an index or part of a name; or a comma list\n"
+    "  --batch N              items in a batch (default: as many as make 4 MiB)\n"
+    "  --no-fuse              give each stage a kernel of its own\n"
+    "For run:\n"
+    "  --existing WHAT        an earlier run's output: replace (default), skip, fail or number\n"
+    "  --jobs N               host threads at work (default: one a core)\n"
+    "  --memory SIZE          for the batches in flight, such as 512M\n"
+    "  --dry-run              print each input and its output, and do nothing\n"
+    "  --failures FILE        write the failed inputs as JSON Lines, usable again as @FILE\n"
+    "  --stats FILE           write counts and times as JSON\n"
+    "  --trace FILE           write a Chrome trace, which Perfetto opens\n"
+    "For all: --quiet, --verbose, --help, --version\n"
+    "\n"
+    "Exit: 0 done, 1 some items failed, 2 wrong usage or pipeline, 3 the run could not go on.\n";
+
+typedef struct command {
+    const char *name;
+    command_function *function;
+    unsigned takes;
+    size_t least_words, most_words;
+} command;
+
+static const command commands[] = {
+    {"run", command_run, TAKES_PIPELINE | TAKES_RUN, 0, SIZE_MAX},
+    {"check", command_check, TAKES_PIPELINE, 0, 0},
+    {"graph", command_graph, TAKES_PIPELINE | TAKES_DOT, 0, 0},
+    {"devices", command_devices, TAKES_JSON, 0, 0},
+    {"ops", command_ops, TAKES_JSON, 0, 1},
+    {"index", command_index, 0, 1, 1},
+};
+
+static void log_message(void *user, weir_level level, const char *message)
+{
+    const arguments *arguments = user;
+    if (level == WEIR_WARNING ? !arguments->quiet : arguments->verbose)
+        say("weir", message);
+}
+
+static int execute(const command *command, arguments *arguments, weir_error *error)
+{
+    if (arguments->help)
+        return fputs(usage, stdout) == EOF;
+    if (arguments->word_count > command->most_words)
+        return weir_fail(error, WEIR_INVALID, "%s does not take \"%s\"; see weir --help",
+                         command->name, arguments->words[command->most_words]);
+    if (arguments->word_count < command->least_words)
+        return weir_fail(error, WEIR_INVALID, "%s needs a file; see weir --help", command->name);
+    if (command->function == command_index) /* runs during a build, beside half-made plugins */
+        return command_index(NULL, arguments, error);
+    weir_engine *engine;
+    weir_engine_options options = {sizeof options, .log = log_message, .user = arguments};
+    weir_status status = weir_engine_new(&options, &engine, error);
+    if (status != WEIR_OK)
+        return status;
+    int result = command->function(engine, arguments, error);
+    weir_engine_free(engine);
+    return result;
+}
+
+static int dispatch(int argc, char **argv, weir_error *error)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    if (strcmp(name, "--version") == 0)
+        return printf("weir %s\n", weir_version()) < 0;
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
+        return fputs(usage, stdout) == EOF;
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(name, commands[i].name) != 0)
+            continue;
+        arguments arguments;
+        int result = parse_arguments(argc - 1, argv + 1, commands[i].takes, &arguments, error);
+        if (result == WEIR_OK)
+            result = execute(&commands[i], &arguments, error);
+        free(arguments.assignments);
+        return result;
+    }
+    if (*name)
+        return weir_fail(error, WEIR_INVALID, "there is no command \"%s\"; see weir --help", name);
+    fputs(usage, stderr);
+    return WEIR_INVALID;
+}
+
+int main(int argc, char **argv)
+{
+    /* These become errors of the write that caused them. They are blocked rather than ignored,
+     * since OpenCL drivers install handlers of their own. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    weir_error error = {WEIR_OK, ""};
+    int result = dispatch(argc, argv, &error);
+    if (result == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        result = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");
+    if (result != WEIR_OK && *error.message)
+        say(NULL, error.message);
+    return result;
+}
