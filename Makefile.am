@@ -14,6 +14,7 @@ include cl_kernels/Makefile.inc
 include core/Makefile.inc
 include plugins/Makefile.inc
 include tools/Makefile.inc
+include tests/Makefile.inc
 
 pipelinedir = $(pkgdatadir)/pipelines
 dist_pipeline_DATA = \

@@ -11,3 +11,19 @@ bin_weir_SOURCES = \
 	tools/weir/terminal.c
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
+
+# The ceilings of tools/bench.
+noinst_PROGRAMS = bin/codec-ceiling bin/copy-ceiling
+bin_codec_ceiling_SOURCES = tools/benchmark/codec_ceiling.c
+bin_codec_ceiling_CPPFLAGS = -D_GNU_SOURCE $(JPEG_CFLAGS)
+bin_codec_ceiling_LDADD = $(JPEG_LIBS)
+bin_copy_ceiling_SOURCES = tools/benchmark/copy_ceiling.c
+bin_copy_ceiling_CPPFLAGS = $(OPENCL_CFLAGS)
+bin_copy_ceiling_LDADD = $(OPENCL_LIBS)
+
+noinst_PROGRAMS += bin/make-samples
+bin_make_samples_SOURCES = tools/make_samples.c
+bin_make_samples_LDADD = libweir.la -lm
+
+EXTRA_DIST += tools/bench tools/benchmark tools/build tools/install-deps tools/lint \
+	tools/lint-requirements.txt tools/python-env tools/quickstart tools/test

@@ -11,8 +11,8 @@ typedef struct {
     bool fused;
 } image;
 
-INLINE image make_image(global const uchar *base, global const frame *f,
-                        global const float *tables, int channels, int sample, bool fused)
+INLINE image make_image(global const uchar *base, global const frame *f, global const float *tables,
+                        int channels, int sample, bool fused)
 {
     image made = {(global uchar *)base + f->offset, f, tables, channels, sample, fused};
     return made;
@@ -54,7 +54,7 @@ INLINE pixel load(image in, int x, int y)
 INLINE void store(image out, int x, int y, pixel p)
 {
     global const frame *f = out.frame;
-    settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, UNBOUNDED, true);
+    settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, FUSED_STORE ? UNBOUNDED : THEN_STORED, true);
     place(&p, f, x, y);
     before_store(&p, out.tables);
     write_pixels(out.data + (ulong)(y - f->y) * f->stride, x - (int)f->x, f->width, &p,

@@ -44,9 +44,9 @@ INLINE float read_sample(global const uchar *at, long index, int sample)
 INLINE void write_sample(global uchar *at, long index, float value, int sample)
 {
     if (sample == U8)
-        at[index] = (uchar)value;
+        at[index] = as_uint(value + ROUNDER);
     else if (sample == U16)
-        ((global ushort *)at)[index] = (ushort)value;
+        ((global ushort *)at)[index] = as_uint(value + ROUNDER);
     else
         ((global float *)at)[index] = value;
 }
@@ -67,7 +67,8 @@ INLINE pixel read_clamped(global const uchar *row, int first, int count, int cha
     for (int c = 0; c < channels; c++) {
         float values[LANES];
         for (int lane = 0; lane < LANES; lane++)
-            values[lane] = read_sample(row, clamp(first + lane, 0, count - 1) * channels + c, sample);
+            values[lane] =
+                read_sample(row, clamp(first + lane, 0, count - 1) * channels + c, sample);
         channel[c] = FROM_ARRAY(values);
     }
     return make_pixel(channel, channels, sample);
@@ -99,53 +100,82 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
 
 #else
 
+/* vloadN and vstoreN would do, but PoCL takes them apart and does not always put them together. */
+#define UNALIGNED(type) typedef type __attribute__((aligned(1))) unaligned_##type
+UNALIGNED(uchar8);
+UNALIGNED(uchar16);
+UNALIGNED(ushort8);
+UNALIGNED(int8);
+UNALIGNED(float8);
+#define AT(type, address) (*(global unaligned_##type *)(address))
+
+/* Only the low 16 bits count. */
+INLINE int8 rounded(float8 value)
+{
+    return as_int8(value + ROUNDER);
+}
+
 /* Eight consecutive samples. */
 INLINE float8 read_vector(global const uchar *at, int index, int sample)
 {
-    return sample == U8    ? convert_float8(vload8(index, at))
-           : sample == U16 ? convert_float8(vload8(index, (global const ushort *)at))
-                           : vload8(index, (global const float *)at);
+    at += index * 8 * SAMPLE_SIZE(sample);
+    return sample == U8 ? convert_float8(AT(uchar8, at))
+           : sample == U16 ? convert_float8(AT(ushort8, at))
+                           : AT(float8, at);
 }
 
 INLINE void write_vector(global uchar *at, int index, float8 value, int sample)
 {
+    at += index * 8 * SAMPLE_SIZE(sample);
     if (sample == U8)
-        vstore8(convert_uchar8(convert_int8(value)), index, at);
+        AT(uchar8, at) = convert_uchar8(rounded(value));
     else if (sample == U16)
-        vstore8(convert_ushort8(convert_int8(value)), index, (global ushort *)at);
+        AT(ushort8, at) = convert_ushort8(rounded(value));
     else
-        vstore8(value, index, (global float *)at);
+        AT(float8, at) = value;
 }
 
-/* Colour in eight bits is the common case, and quicker as one word for each pixel. */
-INLINE int8 read_words(global const uchar *at, int channels)
+/* Colour in eight bits is the common case. Each of these is one shuffle of bytes. */
+#define SPREAD(low, high) convert_float8((int8)(as_int4(low), as_int4(high)) & 255)
+#define SQUEEZE(words) as_uchar16(words).s01245689acdeffff
+
+INLINE pixel read_rgb8(global const uchar *at)
 {
-    if (channels == 4)
-        return as_int8(vload8(0, (global const uint *)at));
-    uchar16 low = vload16(0, at), high = vload16(0, at + 8);
-    return (int8)(as_int4(low.s0122345567889abb), as_int4(high.s45667899abccdeff));
+    uchar16 low = AT(uchar16, at), high = AT(uchar16, at + 8);
+    real channel[] = {SPREAD(low.s0000333366669999, high.s44447777aaaadddd),
+                      SPREAD(low.s111144447777aaaa, high.s55558888bbbbeeee),
+                      SPREAD(low.s222255558888bbbb, high.s66669999ccccffff)};
+    return make_pixel(channel, 3, U8);
 }
 
-INLINE void write_words(global uchar *at, int8 words, int channels)
+INLINE int8 rgb8_words(const pixel *p)
 {
-    if (channels == 4) {
-        vstore8(as_uint8(words), 0, (global uint *)at);
-        return;
+    return rounded(p->r) | rounded(p->g) << 8 | rounded(p->b) << 16;
+}
+
+/* `spill` allows it to damage the four bytes after these pixels. */
+INLINE void write_rgb8(global uchar *at, const pixel *p, bool spill)
+{
+    int8 words = rgb8_words(p);
+    uchar16 low = SQUEEZE(words.lo), high = SQUEEZE(words.hi);
+    if (spill) {
+        AT(uchar16, at) = low;
+        AT(uchar16, at + 12) = high;
+    } else {
+        AT(uchar16, at) = as_uchar16((int4)(as_int4(low).s012, as_int4(high).s0));
+        AT(uchar8, at + 16) = as_uchar8(as_int4(high).s12);
     }
-    uchar16 low = as_uchar16(words.lo), high = as_uchar16(words.hi);
-    int4 first = as_int4(low.s01245689acdeffff), second = as_int4(high.s01245689acdeffff);
-    vstore16(as_uchar16((int4)(first.s012, second.s0)), 0, at);
-    vstore8(as_uchar8(second.s12), 2, at);
 }
 
 INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
 {
     real channel[4], v[4];
-    if (sample == U8 && channels >= 3) {
-        int8 words = read_words(at, channels);
+    if (sample == U8 && channels == 3)
+        return read_rgb8(at);
+    if (sample == U8 && channels == 4) {
 #pragma unroll
         for (int c = 0; c < channels; c++)
-            channel[c] = convert_float8(words >> 8 * c & 255);
+            channel[c] = convert_float8(AT(int8, at) >> 8 * c & 255);
         return make_pixel(channel, channels, sample);
     }
 #pragma unroll
@@ -172,9 +202,12 @@ INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
 INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int sample)
 {
     real r = p->r, g = p->g, b = p->b, a = p->a, v[4];
-    if (sample == U8 && channels >= 3) {
-        int8 words = convert_int8(r) | convert_int8(g) << 8 | convert_int8(b) << 16;
-        write_words(at, channels == 4 ? words | convert_int8(a) << 24 : words, channels);
+    if (sample == U8 && channels == 3) {
+        write_rgb8(at, p, false);
+        return;
+    }
+    if (sample == U8 && channels == 4) {
+        AT(int8, at) = (rgb8_words(p) & 0xffffff) | rounded(a) << 24;
         return;
     }
     if (channels == 1) {

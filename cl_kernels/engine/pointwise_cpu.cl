@@ -3,8 +3,6 @@
  * Dimension 1 is the item. Rows have no padding, so an image is one line of pixels, of which each
  * work-item takes SPAN, LANES at a time. The output may be the input. */
 
-#define CHUNK 32 /* vectors that go through one pass before the next pass starts */
-
 kernel void pointwise(BATCH)
 {
     global const frame *in = INPUT_FRAME(0, get_global_id(1));
@@ -12,39 +10,57 @@ kernel void pointwise(BATCH)
     if (start >= pixels)
         return;
     int count = min(pixels - start, (ulong)SPAN);
-    global const uchar *from =
-        input0 + in->offset + start * PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE);
-    global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset +
-                       start * PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+    global const uchar *from = input0 + in->offset + start * INPUT_SIZE;
+    global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset + start * OUTPUT_SIZE;
 
 #if PASSES == 1
-    for (int i = 0; i < count; i += LANES) {
-        pixel p = read_pixels(from, i, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
-        locate(&p, in, start + i);
-        pass_0(&p, tables);
-        write_pixels(to, i, count, &p, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+#define READ(i) read_lanes(from + (i)*INPUT_SIZE, INPUT0_CHANNELS, INPUT0_SAMPLE)
+#define APPLY(p, i) locate(&p, in, start + (i)), pass_0(&p, tables)
+    /* Each turn reads one vector, computes the one before and writes the one before that: three
+     * short chains, which a processor overlaps far better than one long one. */
+    size_t i = 0;
+    if (count >= LANES * 2) {
+        pixel computed = READ(0), loaded = READ(LANES);
+        APPLY(computed, 0);
+        for (; i + LANES * 3 <= count; i += LANES) {
+            pixel next = READ(i + LANES * 2);
+            if (OUTPUT_CHANNELS == 3 && OUTPUT_SAMPLE == U8)
+                write_rgb8(to + i * OUTPUT_SIZE, &computed, true);
+            else
+                write_lanes(to + i * OUTPUT_SIZE, &computed, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+            computed = loaded;
+            APPLY(computed, i + LANES);
+            loaded = next;
+        }
+        write_lanes(to + i * OUTPUT_SIZE, &computed, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+        i += LANES;
+    }
+    for (; i < count; i += LANES) {
+        pixel p = read_clamped(from, i, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
+        APPLY(p, i);
+        write_some(to + i * OUTPUT_SIZE, &p, min(count - (int)i, LANES), OUTPUT_CHANNELS,
+                   OUTPUT_SAMPLE);
     }
 #else
-    for (int first = 0; first < count; first += CHUNK * LANES) {
-        int vectors = min(CHUNK, (count - first + LANES - 1) / LANES);
-        real r[CHUNK], g[CHUNK], b[CHUNK], a[CHUNK];
+    /* A long run goes over the span in passes, each a loop short enough to overlap with itself. */
+    real r[SPAN / LANES], g[SPAN / LANES], b[SPAN / LANES], a[SPAN / LANES];
+    int vectors = (count + LANES - 1) / LANES;
 #define KEEP(p) r[v] = p.r, g[v] = p.g, b[v] = p.b, a[v] = p.a
 #define RUN(pass) \
     for (int v = 0; v < vectors; v++) { \
         pixel p = {r[v], g[v], b[v], a[v]}; \
-        locate(&p, in, start + first + v * LANES); \
+        locate(&p, in, start + v * LANES); \
         pass(&p, tables); \
         KEEP(p); \
     }
-        for (int v = 0; v < vectors; v++) {
-            pixel p = read_pixels(from, first + v * LANES, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
-            KEEP(p);
-        }
-        EACH_PASS(RUN)
-        for (int v = 0; v < vectors; v++) {
-            pixel p = {r[v], g[v], b[v], a[v]};
-            write_pixels(to, first + v * LANES, count, &p, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
-        }
+    for (int v = 0; v < vectors; v++) {
+        pixel p = read_pixels(from, v * LANES, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
+        KEEP(p);
+    }
+    EACH_PASS(RUN)
+    for (int v = 0; v < vectors; v++) {
+        pixel p = {r[v], g[v], b[v], a[v]};
+        write_pixels(to, v * LANES, count, &p, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
     }
 #endif
 }

@@ -3,8 +3,8 @@
  * Dimension 1 is the item. Rows have no padding, so an image is one line of pixels, of which each
  * work-item takes SPAN, moved as whole words. The output may be the input. */
 
-#define IN_WORDS (SPAN * PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE) / 4)
-#define OUT_WORDS (SPAN * PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE) / 4)
+#define IN_WORDS (SPAN * INPUT_SIZE / 4)
+#define OUT_WORDS (SPAN * OUTPUT_SIZE / 4)
 
 INLINE void load_words(uint *words, global const uchar *from, int count)
 {
@@ -33,8 +33,6 @@ INLINE void store_words(global uchar *to, const uint *words, int count)
     }
 }
 
-/* A GPU converts between integers and floats at a fraction of the rate at which it adds, so these
- * two go through the low bits of ROUNDER instead. */
 INLINE float unpack(const uint *words, int index, int sample)
 {
     int bit = index * 8 * SAMPLE_SIZE(sample);
@@ -57,10 +55,8 @@ kernel void pointwise(BATCH)
 {
     global const frame *in = INPUT_FRAME(0, get_global_id(1));
     ulong pixels = (ulong)in->width * in->height, start = (ulong)get_global_id(0) * SPAN;
-    global const uchar *from =
-        input0 + in->offset + start * PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE);
-    global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset +
-                       start * PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+    global const uchar *from = input0 + in->offset + start * INPUT_SIZE;
+    global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset + start * OUTPUT_SIZE;
 
     if (start + SPAN > pixels) {
 #pragma unroll 1

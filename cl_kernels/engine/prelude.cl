@@ -13,6 +13,8 @@
 #define F32 2
 #define SAMPLE_SIZE(sample) (1 << (sample))
 #define PIXEL_SIZE(channels, sample) ((channels)*SAMPLE_SIZE(sample))
+#define INPUT_SIZE PIXEL_SIZE(INPUT0_CHANNELS, INPUT0_SAMPLE)
+#define OUTPUT_SIZE PIXEL_SIZE(OUTPUT_CHANNELS, OUTPUT_SAMPLE)
 #define HAS_ALPHA(channels) ((channels) % 2 == 0)
 
 /* weir_frame in work.h. */
@@ -69,7 +71,7 @@ typedef PIXEL_OF(real) pixel;
 
 /* In a fixed order, and so the same on every device. */
 #define WEIGH(p, red, green, blue) \
-    fma((p)->b, (real)(blue), fma((p)->g, (real)(green), (p)->r * (red)))
+    fma((p)->b, (real)(blue), fma((p)->g, (real)(green), (p)->r *(red)))
 
 INLINE float white(int sample)
 {
@@ -80,22 +82,35 @@ INLINE float white(int sample)
 #define UNBOUNDED 0
 #define NOT_NEGATIVE 1
 #define EXACT 2
+/* Added to one of those when a store comes next, which rounds anyway. */
+#define THEN_STORED 4
 
-/* A float this large has no fraction, so adding it rounds to the nearest even number. */
+/* A float this large has no fraction, so adding it rounds to the nearest even number, which is then
+ * in the low bits. That is also quicker than converting, above all on a GPU. */
 #define ROUNDER 8388608.0f
 
-/* To a value that the sample type can hold. Denormals and NaN, on which devices differ, become 0. */
+/* The same result in one instruction, where there is one. PoCL's rint() is a dozen. */
+#define NEAREST(value) (((value) + ROUNDER) - ROUNDER)
+#if defined(__has_builtin) && (defined(__SSE4_1__) || defined(__aarch64__))
+#if __has_builtin(__builtin_elementwise_roundeven)
+#undef NEAREST
+#define NEAREST(value) __builtin_elementwise_roundeven(value)
+#endif
+#endif
+
+/* To a value that the sample type can hold. Denormals and NaN, on which devices differ, become 0.
+ */
 INLINE real settle_sample(real value, int sample, int range)
 {
     real zero = 0.0f, top = white(sample);
     if (sample == F32)
         return (value >= FLT_MIN) | (value <= -FLT_MIN) ? value : zero;
-    if (range == EXACT)
+    if (range & EXACT)
         return value;
-    if (range == UNBOUNDED)
+    if (!(range & NOT_NEGATIVE))
         value = value > zero ? value : zero;
     value = value < top ? value : top;
-    return (value + ROUNDER) - ROUNDER;
+    return range & THEN_STORED ? value : NEAREST(value);
 }
 
 /* Leaves a pixel just as storing it in this format and loading it again would. */

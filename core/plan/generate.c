@@ -12,7 +12,7 @@
 #include "prelude.cl.h"
 
 /* One pixel's stages depend on each other, and a CPU looks only so far ahead for other work. So it
- * takes a long run in passes of this many stages, each over a chunk that stays in its cache. */
+ * takes a long run in passes of this many stages, each over a span that stays in its cache. */
 enum {
     STAGES_IN_A_PASS = 2
 };
@@ -21,14 +21,20 @@ kernel_layout step_layout(const step *step)
 {
     const weir_device_info *device = &step->place.device->info;
     if (device->type == WEIR_CPU) {
-        bool scalar = step->place.form && step->place.form->scalar;
-        return (kernel_layout){.lanes = scalar ? 1 : 8, .group_size = 1, .span = 8192};
+        bool in_passes = step->stage_count > 2 * (size_t)STAGES_IN_A_PASS;
+        return (kernel_layout){
+            .lanes = step->place.form && step->place.form->scalar ? 1 : 8,
+            .group_size = 1,
+            .span = in_passes ? 1024 : 32768,
+            .pass_length = in_passes ? STAGES_IN_A_PASS : step->stage_count,
+        };
     }
     /* A short run waits on memory, and wants wide loads; a long one wants short code. */
     return (kernel_layout){
         .lanes = 1,
         .group_size = MAX(MIN(128, device->max_group_size), 1),
         .span = step->stage_count <= 8 ? 16 : 4,
+        .pass_length = step->stage_count,
     };
 }
 
@@ -112,9 +118,10 @@ static void add_call(text *out, cursor *at)
     fragment_format(stage, &at->shape);
     weir_range range = before == at->shape.sample ? pointwise->range : WEIR_UNBOUNDED;
 
-    text_format(out, "    STAGE(%d, %u, %d, %d, %d, %s(fragment_%zu(q", (int)before,
-                at->shape.channels, (int)at->shape.sample, (int)range, pointwise->writes_alpha,
-                pointwise->branches ? "EACH_LANE" : "ALL_LANES",
+    text_format(out, "    STAGE(%d, %u, %d, %d%s, %d, %s(fragment_%zu(q", (int)before,
+                at->shape.channels, (int)at->shape.sample, (int)range,
+                at->position + 1 == at->step->stage_count ? " + THEN_STORED" : "",
+                pointwise->writes_alpha, pointwise->branches ? "EACH_LANE" : "ALL_LANES",
                 fragment_number(at->step, at->position));
     for (size_t i = 0; i < stage->op->param_count; i++) {
         if (param_is_number(&stage->op->params[i])) {
@@ -142,15 +149,14 @@ static void add_calls(text *out, cursor *at, size_t count)
 static void add_pointwise(text *out, cursor *at)
 {
     bool cpu = at->step->place.device->info.type == WEIR_CPU;
-    size_t count = at->step->stage_count;
-    size_t per_pass = cpu && count > 2 * (size_t)STAGES_IN_A_PASS ? STAGES_IN_A_PASS : count;
-    size_t passes = divide_up(count, per_pass);
+    kernel_layout layout = step_layout(at->step);
+    size_t passes = divide_up(at->step->stage_count, layout.pass_length);
     for (size_t pass = 0; pass < passes; pass++) {
         text_format(out, "INLINE void pass_%zu", pass);
-        add_calls(out, at, per_pass);
+        add_calls(out, at, layout.pass_length);
     }
-    text_format(out, "#define SPAN %u\n#define PASSES %zu\n#define EACH_PASS(RUN)",
-                step_layout(at->step).span, passes);
+    text_format(out, "#define SPAN %u\n#define PASSES %zu\n#define EACH_PASS(RUN)", layout.span,
+                passes);
     for (size_t pass = 0; pass < passes; pass++)
         text_format(out, " RUN(pass_%zu)", pass);
     text_add(out, "\n");

@@ -47,6 +47,7 @@ typedef struct kernel_layout {
     uint32_t lanes;      /* pixels in a `real` */
     uint32_t group_size; /* work-items */
     uint32_t span;       /* pixels for each of them in a run of pointwise stages */
+    size_t pass_length;  /* stages of such a run in one loop */
 } kernel_layout;
 
 kernel_layout step_layout(const step *step);

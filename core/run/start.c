@@ -36,7 +36,6 @@ static weir_status take_options(weir_run *run, weir_error *error)
 {
     const weir_run_options *options = &run->options;
     uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    run->jobs = first_given(options->jobs, run->graph, "jobs", usable_cores());
     run->memory = first_given(options->memory, run->graph, "memory", installed / 4);
     run->timed = options->time_devices || options->trace;
     run->batch_guess = 1;
@@ -48,7 +47,7 @@ static weir_status take_options(weir_run *run, weir_error *error)
         .existing = options->existing ? options->existing : WEIR_EXISTING_REPLACE,
         .dry_run = options->dry_run,
     };
-    if (run->jobs > MOST_JOBS)
+    if (options->jobs > MOST_JOBS)
         return weir_fail(error, WEIR_INVALID, "a run has at most %d jobs", MOST_JOBS);
     return WEIR_OK;
 }
@@ -161,19 +160,28 @@ static bool spawn(weir_run *run, void (*function)(weir_run *, void *), void *arg
     return false;
 }
 
-/* Spare workers keep the cores busy while others wait for a device that is not those cores. */
-static size_t worker_count(const weir_run *run)
+/* Returns the number of workers, once the devices are known.
+ *
+ * A CPU device's threads compete with ours, and whoever waits for them leaves a core idle that
+ * only a surplus of busy threads fills. Another device gets spare workers to wait for it. */
+static size_t size_workforce(weir_run *run)
 {
-    size_t spare = 0;
-    for (size_t i = 0; i < MAX_DEVICES; i++)
-        if ((run->totals.devices >> i & 1) && run->engine->devices.devices[i].info.type != WEIR_CPU)
+    size_t cores = usable_cores(), surplus = 0, spare = 0;
+    for (size_t i = 0; i < MAX_DEVICES; i++) {
+        if (!(run->totals.devices >> i & 1))
+            continue;
+        if (run->engine->devices.devices[i].info.type == WEIR_CPU)
+            surplus = cores / 2;
+        else
             spare += 2;
+    }
+    run->jobs = first_given(run->options.jobs, run->graph, "jobs", cores + surplus);
     return run->jobs + spare;
 }
 
 static bool spawn_all(weir_run *run)
 {
-    size_t workers = worker_count(run);
+    size_t workers = size_workforce(run);
     run->window = WINDOW * workers;
     if (!spawn(run, warm_up, run->plans))
         return false;

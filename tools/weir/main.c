@@ -26,7 +26,7 @@ static const char usage[] =
     "  --no-fuse              give each stage a kernel of its own\n"
     "For run:\n"
     "  --existing WHAT        an earlier run's output: replace (default), skip, fail or number\n"
-    "  --jobs N               host threads at work (default: one a core)\n"
+    "  --jobs N               host threads at work (default: enough for every core)\n"
     "  --memory SIZE          for the batches in flight, such as 512M\n"
     "  --dry-run              print each input and its output, and do nothing\n"
     "  --failures FILE        write the failed inputs as JSON Lines, usable again as @FILE\n"

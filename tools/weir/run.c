@@ -68,11 +68,15 @@ static bool catch_signals(watcher *watcher)
 static weir_status watch(const watcher *watcher, weir_run *run, bool with_bar, weir_error *error)
 {
     weir_status status;
+    bool stopped = false;
     while ((status = weir_run_wait(run, 0.05, error)) == WEIR_TIMEOUT) {
         weir_progress progress = {.size = sizeof progress};
         weir_run_progress(run, &progress);
-        if (watcher->signal)
+        if (watcher->signal && !stopped) {
             weir_run_stop(run);
+            say("weir", "stopping after the items in flight; a second signal stops at once");
+            stopped = true;
+        }
         if (with_bar)
             show_progress(&progress);
     }

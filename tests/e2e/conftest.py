@@ -1,0 +1,70 @@
+"""Fixtures. WEIR_BUILDS lists the build folders to test, and WEIR_DEVICE may name the device."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Weir, require
+
+BUILDS = [Path(p) for p in os.environ.get("WEIR_BUILDS", f"{ROOT}/build/checked").split(":")]
+
+
+@pytest.fixture(scope="session", params=BUILDS, ids=lambda build: build.name)
+def build(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def plain_build():
+    """For what the sanitizers cannot run beside."""
+    return BUILDS[0]
+
+
+@pytest.fixture
+def weir(build, tmp_path, monkeypatch):
+    """The installed command, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return Weir(build)
+
+
+@pytest.fixture
+def kit(weir):
+    """The same with the test plugins, whose driver offers the device in disguises too."""
+    devices = json.loads(weir("devices", "--json").stdout)
+    real = next(device for device in devices if device["type"] == weir.device)
+    weir.env["WEIR_PLUGIN_PATH"] = str(weir.build / "tests/plugins/.libs")
+    weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
+    weir.env["WEIR_TEST_DEVICE"] = str(real["index"])
+    weir.device = real["name"]
+    return weir
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("the public test files in ../shared/data are absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """The environment of a locale that has a decimal comma."""
+    require(shutil.which("localedef") and Path("/usr/share/i18n/locales/de_DE").exists(), "locales")
+    folder = tmp_path_factory.mktemp("locale")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    env = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+    assert subprocess.check_output(["locale", "decimal_point"], env=os.environ | env) == b",\n"
+    return env
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        count = {kind: len(reports) for kind, reports in reporter.stats.items()}
+        failed = count.get("failed", 0) + count.get("error", 0)
+        skipped = f", {count['skipped']} skipped" if "skipped" in count else ""
+        print(f"{count.get('passed', 0)} passed, {failed} failed{skipped}")

@@ -1,0 +1,90 @@
+/* Maps in host code, which emit none, one or many items. */
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <weir/operator.h>
+
+#define PROCESS(name) \
+    static weir_status name(weir_stage *stage, const weir_item *const *inputs, weir_emitter *out, \
+                            weir_error *error)
+
+static weir_item *with_field(const weir_item *item, const char *name, int64_t value)
+{
+    weir_item *copy = weir_item_copy(item);
+    if (copy)
+        weir_item_set_field(copy, name, weir_int(value));
+    return copy;
+}
+
+static const weir_param sieve_params[] = {
+    {.name = "drop", .type = WEIR_INT, .fallback = "-1", .help = "The input to filter out"},
+    {.name = "fail", .type = WEIR_INT, .fallback = "-1", .help = "The input to fail"},
+    {.name = "stall", .type = WEIR_INT, .fallback = "-1", .help = "The input to hold up"},
+    {.name = "until", .type = WEIR_PATH, .help = "A file whose appearance ends the stall"},
+    {0},
+};
+
+/* Attaches the input's number under the stage's name. */
+PROCESS(sieve)
+{
+    int64_t number = (int64_t)weir_item_input(inputs[0]);
+    while (number == weir_key_int(stage, "stall") && access(weir_key_text(stage, "until"), F_OK))
+        usleep(1000);
+    if (number == weir_key_int(stage, "fail"))
+        return weir_fail(error, WEIR_FAILED, "it was told to fail");
+    if (number == weir_key_int(stage, "drop"))
+        return WEIR_OK;
+    return weir_emit(out, with_field(inputs[0], weir_stage_name(stage), number), error);
+}
+
+/* Input n gives n copies, which all share its payload. */
+PROCESS(multiply)
+{
+    (void)stage;
+    weir_status status = WEIR_OK;
+    for (uint64_t i = 0; i < weir_item_input(inputs[0]) && status == WEIR_OK; i++)
+        status = weir_emit(out, with_field(inputs[0], "copy", (int64_t)i), error);
+    return status;
+}
+
+PROCESS(pair)
+{
+    (void)stage;
+    return weir_emit(out, weir_item_copy(inputs[0]), error);
+}
+
+PROCESS(round_trip)
+{
+    void *bytes;
+    size_t size;
+    weir_item *copy = NULL;
+    weir_status status = weir_item_serialize(inputs[0], &bytes, &size, error);
+    if (status == WEIR_OK)
+        status = weir_item_deserialize(weir_stage_engine(stage), bytes, size, &copy, error);
+    free(bytes);
+    return status == WEIR_OK ? weir_emit(out, copy, error) : status;
+}
+
+/* Attaches how many calls were under way at once. */
+PROCESS(crowd)
+{
+    atomic_int *inside = weir_stage_state(stage);
+    ++*inside;
+    usleep(5000);
+    return weir_emit(out, with_field(inputs[0], "crowd", (*inside)--), error);
+}
+
+static const weir_operator operators[] = {
+    {sizeof(weir_operator), "sieve", .params = WEIR_PARAMS(sieve_params),
+     .ports = {.takes = {WEIR_ANY}, .fields_only = true}, .map.process = sieve},
+    {sizeof(weir_operator), "multiply", .ports = {.takes = {WEIR_ANY}, .many = true},
+     .map.process = multiply},
+    {sizeof(weir_operator), "pair", .ports.takes = {WEIR_ANY, WEIR_ANY}, .map.process = pair},
+    {sizeof(weir_operator), "round_trip", .ports.takes = {WEIR_ANY}, .map.process = round_trip},
+    {sizeof(weir_operator), "crowd", .ports.takes = {WEIR_ANY}, .map.process = crowd,
+     .state_size = sizeof(atomic_int)},
+};
+
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(operators, operators + 1, operators + 2, operators + 3,
+                                        operators + 4));

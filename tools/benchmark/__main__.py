@@ -1,0 +1,59 @@
+"""Measures Weir beside its peers and the machine's ceilings, and prints Markdown tables."""
+
+import argparse
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import probes, throughput
+from .contenders import Machine
+from .corpus import Corpus
+
+PARTS = ["throughput", "kernel", "startup", "memory"]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    add = parser.add_argument
+    add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
+    add("--rounds", type=int, default=3, help="runs to take the median of (3)")
+    add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
+    add("--build", type=Path, default="build/release", help="a folder made by tools/build")
+    add("--photos", type=Path, default="/usr/share/backgrounds/mate/nature")
+    add("--scratch", type=Path, default="/dev/shm", help="on tmpfs, with some 6 GB free")
+    return parser.parse_args()
+
+
+def describe(machine: Machine) -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    lines = [f"{machine.cores} cores of {model[1] if model else os.uname().machine}."]
+    lines += [f"{device['type'].upper()}: {device['identity']}." for device in machine.devices()]
+    return "\n".join(lines)
+
+
+def print_table(header: list[str], rows: Iterator[list[str]]) -> None:
+    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory(prefix="weir-bench-", dir=arguments.scratch) as scratch:
+        machine = Machine(arguments.build.resolve(), Path(scratch), len(os.sched_getaffinity(0)))
+        corpus = Corpus(arguments.photos, machine.scratch)
+        rounds, scale = arguments.rounds, arguments.scale
+        tables = {
+            "throughput": (throughput.HEADER, throughput.measure(machine, corpus, rounds, scale)),
+            "kernel": (probes.KERNEL_HEADER, probes.kernel(machine, corpus, rounds)),
+            "startup": (probes.STARTUP_HEADER, probes.startup(machine, corpus)),
+            "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),
+        }
+        print(describe(machine))
+        for part in arguments.only or PARTS:
+            print_table(*tables[part])
+
+
+main()

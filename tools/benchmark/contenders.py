@@ -1,0 +1,122 @@
+"""Who takes part: Weir on each device, the codec ceiling, and the peers that are installed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from .peers import QUALITY, SEPIA
+
+
+@dataclass(frozen=True)
+class Machine:
+    build: Path
+    scratch: Path
+    cores: int
+
+    @property
+    def weir(self) -> str:
+        return str(self.build / "install/bin/weir")
+
+    @property
+    def output(self) -> Path:
+        """The folder that every run writes to."""
+        return self.scratch / "out"
+
+    def devices(self) -> list[dict[str, Any]]:
+        """The first CPU and the first GPU."""
+        found = json.loads(capture([self.weir, "devices", "--json"]))
+        return list({device["type"]: device for device in reversed(found)}.values())[::-1]
+
+    def weir_run(self, pipeline: str, source: Path, device: dict[str, Any]) -> list[str]:
+        options = ["--quiet", "--device", str(device["index"])]
+        return [self.weir, "run", pipeline, str(source), "-o", str(self.output), *options]
+
+    def clear_output(self) -> None:
+        shutil.rmtree(self.output, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    kind: Literal["weir", "ceiling", "peer"]
+    # Converts a folder into the machine's output, and gives its start-up in seconds if it knows it.
+    run: Callable[[Path], float | None]
+
+
+def capture(command: list[str], folder: Path | None = None) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=folder).stdout
+
+
+def weir(machine: Machine, workload: str, device: dict[str, Any]) -> Contender:
+    def run(source: Path) -> float:
+        stats = capture([*machine.weir_run(workload, source, device), "--stats", "-"])
+        return float(json.loads(stats)["startup_seconds"])
+
+    return Contender(f"Weir, {device['type'].upper()}", "weir", run)
+
+
+def codec_ceiling(machine: Machine) -> Contender:
+    def run(source: Path) -> None:
+        program = str(machine.build / "bin/codec-ceiling")
+        settings = [str(machine.cores), str(QUALITY), str(machine.output)]
+        capture([program, *settings, *sorted(os.listdir(source))], source)
+
+    return Contender("Host codec ceiling", "ceiling", run)
+
+
+def python_peer(machine: Machine, workload: str, name: str, probe: str) -> Contender | None:
+    """`probe` is Python that prints the peer's version, or fails if the peer cannot run."""
+    found = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=False)
+    if found.returncode:
+        return None
+
+    def run(source: Path) -> float:
+        arguments = [name.lower(), workload, str(machine.cores), str(source), str(machine.output)]
+        start = time.time()
+        return float(capture([sys.executable, "-m", "benchmark.peers", *arguments])) - start
+
+    return Contender(f"{name} {found.stdout.strip()}", "peer", run)
+
+
+def graphicsmagick(machine: Machine) -> Contender | None:
+    if not shutil.which("gm"):
+        return None
+    matrix = " ".join(str(weight) for row in SEPIA for weight in row)
+    command = ["gm", "mogrify", "-limit", "threads", "1", "-output-directory", str(machine.output)]
+    command += ["-recolor", matrix, "-quality", str(QUALITY), "-sampling-factor", "2x2"]
+
+    def run(source: Path) -> None:
+        machine.output.mkdir()
+        names = sorted(os.listdir(source))
+        shares = [names[core :: machine.cores] for core in range(machine.cores)]
+        processes = [subprocess.Popen([*command, *share], cwd=source) for share in shares if share]
+        if max(abs(process.wait()) for process in processes):
+            raise SystemExit("GraphicsMagick failed")
+
+    return Contender(f"GraphicsMagick {capture(['gm', 'version']).split()[1]}", "peer", run)
+
+
+PROBES = {
+    "OpenCV": "import cv2; print(cv2.__version__)",
+    "Pillow": "import PIL; print(PIL.__version__)",
+    "libvips": "import pyvips; print(*map(pyvips.version, range(3)), sep='.')",
+    "torchvision": "import torch, torchvision; assert torch.cuda.is_available(); "
+    "print(torchvision.__version__.split('+')[0], 'with nvJPEG')",
+}
+
+
+def contenders(machine: Machine, workload: str, every_peer: bool) -> list[Contender]:
+    """Weir comes first. OpenCV, the fastest peer on a CPU, is always asked."""
+    names = list(PROBES) if every_peer else ["OpenCV"]
+    found: list[Contender | None] = [weir(machine, workload, device) for device in machine.devices()]
+    found.append(codec_ceiling(machine) if workload == "sepia" else None)
+    found += [python_peer(machine, workload, name, PROBES[name]) for name in names]
+    found.append(graphicsmagick(machine) if every_peer else None)
+    return [contender for contender in found if contender]

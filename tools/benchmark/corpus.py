@@ -1,0 +1,71 @@
+"""The sets of pictures that are measured, made from the photos in Debian's mate-backgrounds."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+Recipe = Callable[[list[Image.Image]], Iterator[Image.Image]]
+
+MIXED_SIZES = [(160, 120), (640, 480), (333, 1001), (1280, 853), (2048, 1365), (3000, 2000)]
+
+
+def full_hd(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    for photo in photos:
+        yield ImageOps.fit(photo, (1920, 1080), Image.Resampling.LANCZOS)
+
+
+def mixed(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    """Every picture has a size of its own."""
+    for index, photo in enumerate(photos):
+        width, height = MIXED_SIZES[index * 5 % len(MIXED_SIZES)]
+        yield ImageOps.fit(photo, (width + index, height + 2 * index), Image.Resampling.LANCZOS)
+
+
+def noisy(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    """Twelve megapixels, with the grain of a small sensor."""
+    random = np.random.default_rng(1)
+    for photo in photos[::3]:
+        clean = np.asarray(ImageOps.fit(photo, (4000, 3000)))
+        grain = 8 * random.standard_normal(clean.shape, dtype=np.float32)
+        yield Image.fromarray((clean + grain).clip(0, 255).astype(np.uint8))
+
+
+def tiny(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    yield ImageOps.fit(photos[0], (32, 24))
+
+
+RECIPES: dict[str, Recipe] = {"1080p": full_hd, "mixed": mixed, "12 MP": noisy, "tiny": tiny}
+
+
+class Corpus:
+    def __init__(self, photos: Path, scratch: Path) -> None:
+        self.photos = [Image.open(path).convert("RGB") for path in sorted(photos.glob("*.jpg"))]
+        if not self.photos:
+            raise SystemExit(f"no photos in {photos}; install mate-backgrounds, or give --photos")
+        self.scratch = scratch
+
+    def originals(self, kind: str) -> list[Path]:
+        """Baseline 4:2:0 JPEG at quality 90, without restart markers."""
+        folder = self.scratch / f"originals {kind}"
+        if not folder.exists():
+            folder.mkdir()
+            for index, picture in enumerate(RECIPES[kind](self.photos)):
+                picture.save(folder / f"{index:02}.jpg", quality=90, subsampling="4:2:0")
+        return sorted(folder.iterdir())
+
+    def repeated(self, kind: str, count: int) -> Path:
+        """A folder of copies under new names. It replaces the last one."""
+        originals = self.originals(kind)
+        folder = self.scratch / "in"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        for index in range(count):
+            source, copy = originals[index % len(originals)], folder / f"photo-{index:08}.jpg"
+            if kind == "tiny":
+                copy.symlink_to(source)
+            else:
+                shutil.copyfile(source, copy)
+        return folder

@@ -1,0 +1,121 @@
+"""The workloads as each peer does them best: in process, with a process for each core.
+
+Usage: python -m benchmark.peers PEER WORKLOAD PROCESSES IN OUT
+Prints the wall-clock time at which start-up ended.
+"""
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+SEPIA = [[0.393, 0.769, 0.189], [0.349, 0.686, 0.168], [0.272, 0.534, 0.131]]
+QUALITY = 90
+
+Convert = Callable[[str, str], None]
+
+
+def opencv(workload: str) -> Convert:
+    import cv2
+    import numpy as np
+
+    cv2.setNumThreads(1)
+    full = np.array(SEPIA, np.float32)[::-1, ::-1].copy()  # its order is blue, green, red
+    faint = (0.98 * np.eye(3) + 0.02 * full).astype(np.float32)
+
+    def convert(source: str, target: str) -> None:
+        image = cv2.imread(source)
+        if workload == "sepia":
+            image = cv2.transform(image, full)
+        else:
+            other = np.empty_like(image)
+            for _ in range(100):
+                cv2.transform(image, faint, other)
+                cv2.bitwise_not(other, image)
+        cv2.imwrite(target, image, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
+
+    return convert
+
+
+def pillow(_workload: str) -> Convert:
+    from PIL import Image
+
+    matrix = tuple(weight for row in SEPIA for weight in (*row, 0))
+
+    def convert(source: str, target: str) -> None:
+        Image.open(source).convert("RGB", matrix).save(target, quality=QUALITY)
+
+    return convert
+
+
+def libvips(_workload: str) -> Convert:
+    os.environ["VIPS_CONCURRENCY"] = "1"
+    import pyvips
+
+    pyvips.cache_set_max(0)
+
+    def convert(source: str, target: str) -> None:
+        image = pyvips.Image.jpegload(source, access="sequential")
+        image.recomb(SEPIA).cast("uchar").jpegsave(target, Q=QUALITY, subsample_mode="on")
+
+    return convert
+
+
+def torchvision(jobs: list[tuple[str, str]]) -> None:
+    """nvJPEG both ways, in batches, with files read and written on other threads. Writes 4:4:4."""
+    import torch
+    from torchvision import io
+
+    matrix = torch.tensor(SEPIA, device="cuda")
+    print(time.time())
+    batches = [jobs[start : start + 64] for start in range(0, len(jobs), 64)]
+    with ThreadPoolExecutor(4) as pool:
+        loaded = pool.map(lambda batch: [io.read_file(source) for source, _ in batch], batches)
+        for batch, files in zip(batches, loaded, strict=True):
+            toned = [
+                (matrix @ image.flatten(1).float()).round_().clamp_(max=255).byte().view_as(image)
+                for image in io.decode_jpeg(files, device="cuda")
+            ]
+            torch.cuda.synchronize()  # its encoder has a stream of its own
+            for (_, target), data in zip(batch, io.encode_jpeg(toned, QUALITY), strict=True):
+                pool.submit(io.write_file, target, data.cpu())
+
+
+def share_out(convert: Convert, jobs: list[tuple[str, str]], processes: int) -> None:
+    context = multiprocessing.get_context("fork")
+    taken = context.Value("l", 0)
+
+    def work() -> None:
+        while True:
+            with taken.get_lock():
+                index = taken.value
+                taken.value += 1
+            if index >= len(jobs):
+                return
+            convert(*jobs[index])
+
+    workers = [context.Process(target=work) for _ in range(processes)]
+    print(time.time(), flush=True)
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    sys.exit(any(worker.exitcode for worker in workers))
+
+
+def main() -> None:
+    peer, workload, processes, source, target = sys.argv[1:]
+    Path(target).mkdir(exist_ok=True)
+    jobs = [(f"{source}/{name}", f"{target}/{name}") for name in sorted(os.listdir(source))]
+    if peer == "torchvision":
+        torchvision(jobs)
+    else:
+        make = {"opencv": opencv, "pillow": pillow, "libvips": libvips}[peer]
+        share_out(make(workload), jobs, int(processes))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""Files a second, whole process and folder to folder, with a check that the outputs agree."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from .contenders import Contender, Machine, contenders
+from .corpus import Corpus
+
+HEADER = ["Workload", "Program", "Files a second", "Range", "Start-up, s", "Weir over it", "Output"]
+LARGEST_MEAN_DIFFERENCE = 2.0  # levels; peers round differently, and JPEG spreads that
+SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Case:
+    workload: str
+    pictures: str
+    files_a_core: int
+    every_peer: bool = False
+
+
+CASES = [
+    Case("sepia", "1080p", 600, every_peer=True),
+    Case("sepia", "mixed", 360),
+    Case("sepia", "12 MP", 32),
+    Case("chain", "1080p", 60),
+]
+
+
+@dataclass
+class Result:
+    contender: Contender
+    seconds: list[float] = field(default_factory=list)
+    startups: list[float] = field(default_factory=list)
+    agreement: str = ""
+
+
+@dataclass
+class Outputs:
+    digest: bytes
+    samples: list[np.ndarray]
+
+    @classmethod
+    def read(cls, folder: Path, count: int) -> "Outputs":
+        files = sorted(folder.iterdir())
+        if len(files) != count:
+            raise SystemExit(f"{len(files)} outputs for {count} inputs")
+        digest = hashlib.sha256()
+        for file in files:
+            digest.update(file.read_bytes())
+        return cls(digest.digest(), [np.asarray(Image.open(file)) for file in files[:SAMPLES]])
+
+    def compare(self, other: "Outputs", contender: Contender) -> str:
+        if contender.kind == "ceiling":
+            return "unchanged pictures"
+        if other.digest == self.digest:
+            return "same bytes"
+        pairs = zip(self.samples, other.samples, strict=True)
+        difference = max(np.abs(a.astype(np.int16) - b).mean() for a, b in pairs)
+        if contender.kind == "weir" or difference > LARGEST_MEAN_DIFFERENCE:
+            raise SystemExit(f"{contender.name} differs from Weir by {difference:.2f} levels")
+        return f"{difference:.2f} levels apart"
+
+
+def race(machine: Machine, results: list[Result], source: Path, count: int, rounds: int) -> None:
+    """The contenders take turns, so that a slow spell of the machine hits them all."""
+    reference = None
+    for _ in range(rounds):
+        for result in results:
+            machine.clear_output()
+            start = time.perf_counter()
+            startup = result.contender.run(source)
+            result.seconds.append(time.perf_counter() - start)
+            if startup is not None:
+                result.startups.append(startup)
+            if not result.agreement:
+                outputs = Outputs.read(machine.output, count)
+                reference = reference or outputs
+                result.agreement = reference.compare(outputs, result.contender)
+
+
+def format_row(title: str, count: int, result: Result, best: Result) -> list[str]:
+    rates = sorted(count / seconds for seconds in result.seconds)
+    ratios = [theirs / ours for theirs, ours in zip(result.seconds, best.seconds, strict=True)]
+    return [
+        title,
+        result.contender.name,
+        f"{median(rates):.1f}",
+        f"{rates[0]:.1f} to {rates[-1]:.1f}",
+        f"{median(result.startups):.2f}" if result.startups else "",
+        "" if result is best else f"{median(ratios):.2f}",
+        result.agreement,
+    ]
+
+
+def measure(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iterator[list[str]]:
+    """Ratios are for Weir on a GPU if there is one."""
+    for case in CASES:
+        results = [Result(entry) for entry in contenders(machine, case.workload, case.every_peer)]
+        ours = [result for result in results if result.contender.kind == "weir"]
+        for result in ours:  # fills the kernel cache
+            machine.clear_output()
+            result.contender.run(corpus.repeated(case.pictures, 1))
+        count = max(round(case.files_a_core * machine.cores * scale), 1)
+        race(machine, results, corpus.repeated(case.pictures, count), count, rounds)
+        best = next((result for result in ours if "GPU" in result.contender.name), ours[0])
+        title = f"{case.workload}, {count} x {case.pictures}"
+        for result in results:
+            yield format_row(title if result is results[0] else "", count, result, best)
