@@ -78,10 +78,10 @@ core_libcore_la_SOURCES = \
 	core/plan/place.c \
 	core/plan/plan.c \
 	core/plan/plan.h \
-	core/plan/program.c \
-	core/plan/program.h \
 	core/plan/steps.c \
 	core/plan/transfers.c \
+	core/plan/variant.c \
+	core/plan/variant.h \
 	core/run/advance.c \
 	core/run/commands.c \
 	core/run/constant.c \
@@ -102,10 +102,10 @@ core_libcore_la_SOURCES = \
 	core/run/outbox.c \
 	core/run/queue.c \
 	core/run/replan.c \
+	core/run/request.c \
 	core/run/retire.c \
 	core/run/run.h \
 	core/run/schedule.c \
-	core/run/stage.c \
 	core/run/start.c \
 	core/run/stats.c \
 	core/run/strips.c \

@@ -29,7 +29,8 @@ INLINE void place(pixel *p, global const frame *f, int x, int y)
 #if LANES == 1
     p->x = clamp(x, 0, (int)f->full_width - 1);
 #else
-    p->x = convert_float8(clamp(x + (int8)(0, 1, 2, 3, 4, 5, 6, 7), 0, (int)f->full_width - 1));
+    int8 first = 0, last = (int)f->full_width - 1;
+    p->x = convert_float8(clamp(x + (int8)(0, 1, 2, 3, 4, 5, 6, 7), first, last));
 #endif
     p->y = y;
     p->width = f->full_width;

@@ -135,16 +135,30 @@ INLINE void write_vector(global uchar *at, int index, float8 value, int sample)
         AT(float8, at) = value;
 }
 
-/* Colour in eight bits is the common case. Each of these is one shuffle of bytes. */
-#define SPREAD(low, high) convert_float8((int8)(as_int4(low), as_int4(high)) & 255)
-#define SQUEEZE(words) as_uchar16(words).s01245689acdeffff
+/* Elements of two vectors, by constant indices. PoCL's shuffle2 is no single instruction, and the
+ * builtin leaves lanes undefined that Oclgrind, which compiles to SPIR, cannot follow. */
+#if defined(__clang__) && !defined(__SPIR__)
+#define PICK(indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define PICK(indices, a, b, ...) shuffle2(a, b, (indices)(__VA_ARGS__))
+#endif
+#define PICK8(...) PICK(uint8, __VA_ARGS__)
+#define EVEN(a, b) PICK8(a, b, 0, 2, 4, 6, 8, 10, 12, 14)
+#define ODD(a, b) PICK8(a, b, 1, 3, 5, 7, 9, 11, 13, 15)
+#define ZIP_LOW(a, b) PICK8(a, b, 0, 8, 1, 9, 2, 10, 3, 11)
+#define ZIP_HIGH(a, b) PICK8(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
+
+/* Colour in eight bits is the common case. There, a channel is one shuffle of bytes into words. */
+#define SPREAD(bytes, i) \
+    as_int4(PICK(uchar16, bytes, (uchar16)0, i, 16, 16, 16, i + 3, 16, 16, 16, i + 6, 16, 16, 16, \
+                 i + 9, 16, 16, 16))
+#define CHANNEL(low, high, c) \
+    convert_float8(PICK8(SPREAD(low, c), SPREAD(high, c + 4), 0, 1, 2, 3, 4, 5, 6, 7))
 
 INLINE pixel read_rgb8(global const uchar *at)
 {
     uchar16 low = AT(uchar16, at), high = AT(uchar16, at + 8);
-    real channel[] = {SPREAD(low.s0000333366669999, high.s44447777aaaadddd),
-                      SPREAD(low.s111144447777aaaa, high.s55558888bbbbeeee),
-                      SPREAD(low.s222255558888bbbb, high.s66669999ccccffff)};
+    real channel[] = {CHANNEL(low, high, 0), CHANNEL(low, high, 1), CHANNEL(low, high, 2)};
     return make_pixel(channel, 3, U8);
 }
 
@@ -157,13 +171,14 @@ INLINE int8 rgb8_words(const pixel *p)
 INLINE void write_rgb8(global uchar *at, const pixel *p, bool spill)
 {
     int8 words = rgb8_words(p);
-    uchar16 low = SQUEEZE(words.lo), high = SQUEEZE(words.hi);
+    uchar16 low = as_uchar16(words.lo), high = as_uchar16(words.hi);
     if (spill) {
-        AT(uchar16, at) = low;
-        AT(uchar16, at + 12) = high;
+        AT(uchar16, at) = low.s01245689acdeffff;
+        AT(uchar16, at + 12) = high.s01245689acdeffff;
     } else {
-        AT(uchar16, at) = as_uchar16((int4)(as_int4(low).s012, as_int4(high).s0));
-        AT(uchar8, at + 16) = as_uchar8(as_int4(high).s12);
+        AT(uchar16, at) =
+            PICK(uchar16, low, high, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18, 20);
+        AT(uchar8, at + 16) = high.s5689acde;
     }
 }
 
@@ -184,17 +199,20 @@ INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
     if (channels == 1) {
         channel[0] = v[0];
     } else if (channels == 2) {
-        channel[0] = (real)(v[0].even, v[1].even);
-        channel[1] = (real)(v[0].odd, v[1].odd);
+        channel[0] = EVEN(v[0], v[1]);
+        channel[1] = ODD(v[0], v[1]);
     } else if (channels == 3) {
-        channel[0] = (real)(v[0].s036, v[1].s147, v[2].s25);
-        channel[1] = (real)(v[0].s147, v[1].s25, v[2].s036);
-        channel[2] = (real)(v[0].s25, v[1].s036, v[2].s147);
+        channel[0] =
+            PICK8(PICK8(v[0], v[1], 0, 3, 6, 9, 12, 15, 0, 0), v[2], 0, 1, 2, 3, 4, 5, 10, 13);
+        channel[1] =
+            PICK8(PICK8(v[0], v[1], 1, 4, 7, 10, 13, 0, 0, 0), v[2], 0, 1, 2, 3, 4, 8, 11, 14);
+        channel[2] =
+            PICK8(PICK8(v[0], v[1], 2, 5, 8, 11, 14, 0, 0, 0), v[2], 0, 1, 2, 3, 4, 9, 12, 15);
     } else {
-        channel[0] = (real)(v[0].s04, v[1].s04, v[2].s04, v[3].s04);
-        channel[1] = (real)(v[0].s15, v[1].s15, v[2].s15, v[3].s15);
-        channel[2] = (real)(v[0].s26, v[1].s26, v[2].s26, v[3].s26);
-        channel[3] = (real)(v[0].s37, v[1].s37, v[2].s37, v[3].s37);
+        channel[0] = EVEN(EVEN(v[0], v[1]), EVEN(v[2], v[3]));
+        channel[1] = EVEN(ODD(v[0], v[1]), ODD(v[2], v[3]));
+        channel[2] = ODD(EVEN(v[0], v[1]), EVEN(v[2], v[3]));
+        channel[3] = ODD(ODD(v[0], v[1]), ODD(v[2], v[3]));
     }
     return make_pixel(channel, channels, sample);
 }
@@ -213,17 +231,17 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
     if (channels == 1) {
         v[0] = r;
     } else if (channels == 2) {
-        v[0] = (real)(r.s0, a.s0, r.s1, a.s1, r.s2, a.s2, r.s3, a.s3);
-        v[1] = (real)(r.s4, a.s4, r.s5, a.s5, r.s6, a.s6, r.s7, a.s7);
+        v[0] = ZIP_LOW(r, a);
+        v[1] = ZIP_HIGH(r, a);
     } else if (channels == 3) {
-        v[0] = (real)(r.s0, g.s0, b.s0, r.s1, g.s1, b.s1, r.s2, g.s2);
-        v[1] = (real)(b.s2, r.s3, g.s3, b.s3, r.s4, g.s4, b.s4, r.s5);
-        v[2] = (real)(g.s5, b.s5, r.s6, g.s6, b.s6, r.s7, g.s7, b.s7);
+        v[0] = PICK8(PICK8(r, g, 0, 8, 0, 1, 9, 0, 2, 10), b, 0, 1, 8, 3, 4, 9, 6, 7);
+        v[1] = PICK8(PICK8(r, g, 0, 3, 11, 0, 4, 12, 0, 5), b, 10, 1, 2, 11, 4, 5, 12, 7);
+        v[2] = PICK8(PICK8(r, g, 13, 0, 6, 14, 0, 7, 15, 0), b, 0, 13, 2, 3, 14, 5, 6, 15);
     } else {
-        v[0] = (real)(r.s0, g.s0, b.s0, a.s0, r.s1, g.s1, b.s1, a.s1);
-        v[1] = (real)(r.s2, g.s2, b.s2, a.s2, r.s3, g.s3, b.s3, a.s3);
-        v[2] = (real)(r.s4, g.s4, b.s4, a.s4, r.s5, g.s5, b.s5, a.s5);
-        v[3] = (real)(r.s6, g.s6, b.s6, a.s6, r.s7, g.s7, b.s7, a.s7);
+        v[0] = ZIP_LOW(ZIP_LOW(r, b), ZIP_LOW(g, a));
+        v[1] = ZIP_HIGH(ZIP_LOW(r, b), ZIP_LOW(g, a));
+        v[2] = ZIP_LOW(ZIP_HIGH(r, b), ZIP_HIGH(g, a));
+        v[3] = ZIP_HIGH(ZIP_HIGH(r, b), ZIP_HIGH(g, a));
     }
 #pragma unroll
     for (int i = 0; i < channels; i++)

@@ -23,13 +23,11 @@ INLINE void store_words(global uchar *to, const uint *words, int count)
 {
 #pragma unroll
     for (int i = 0; i < count; i += count % 4 ? 1 : 4) {
-        if (count % 4) {
-            ((global uint *)to)[i] = words[i];
-        } else {
-            uint4 four;
-            four.x = words[i], four.y = words[i + 1], four.z = words[i + 2], four.w = words[i + 3];
-            ((global uint4 *)to)[i / 4] = four;
-        }
+        global uint *at = (global uint *)to + i;
+        if (count % 4)
+            *at = words[i];
+        else
+            *(global uint4 *)at = vload4(0, words + i);
     }
 }
 

@@ -5,7 +5,12 @@
  * one of their branches vanish. */
 #pragma OPENCL FP_CONTRACT OFF
 
+/* Oclgrind, which compiles to SPIR, cannot run all that inlining leaves behind. */
+#ifdef __SPIR__
+#define FRAGMENT
+#else
 #define FRAGMENT __attribute__((always_inline))
+#endif
 #define INLINE static inline FRAGMENT
 
 #define U8 0

@@ -7,7 +7,7 @@
 #include "host/item.h"
 
 typedef struct header {
-    uint64_t magic, input, part;
+    uint64_t magic, size, input, part;
     weir_shape shape;
 } header;
 
@@ -33,7 +33,8 @@ weir_status weir_item_serialize(const weir_item *item, void **data, size_t *size
     if (!fields)
         return weir_no_memory(error);
     text out = {0};
-    text_add_bytes(&out, &(header){magic, item->input, item->part, item->shape}, sizeof(header));
+    header head = {magic, 0, item->input, item->part, item->shape};
+    text_add_bytes(&out, &head, sizeof head);
     add_string(&out, item->key);
     add_string(&out, weir_item_path(item));
     add_string(&out, fields);
@@ -45,9 +46,11 @@ weir_status weir_item_serialize(const weir_item *item, void **data, size_t *size
         }
     }
     free(fields);
-    *size = out.length;
-    *data = text_finish(&out);
-    return *data ? WEIR_OK : weir_no_memory(error);
+    head.size = *size = out.length;
+    if (!(*data = text_finish(&out)))
+        return weir_no_memory(error);
+    memcpy(*data, &head, sizeof head);
+    return WEIR_OK;
 }
 
 typedef struct reader {
@@ -99,12 +102,14 @@ static bool take_item(reader *in, weir_item *item, weir_error *error)
     if (!start)
         return false;
     memcpy(&head, start, sizeof head);
+    if (head.magic != magic || head.size != sizeof head + in->left)
+        return false;
     item->input = head.input;
     item->part = head.part;
     const char *key = take_string(in);
     const char *path = take_string(in);
     const char *fields = take_string(in);
-    if (head.magic != magic || !key || !path || !fields || !weir_item_set_key(item, key) ||
+    if (!key || !path || !fields || !weir_item_set_key(item, key) ||
         !weir_item_set_path(item, path) || !take_payload(in, &head.shape, item, error))
         return false;
     if (strcmp(fields, "null") != 0) {

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "plan/program.h"
+#include "plan/variant.h"
 
 #include "hooks.cl.h"
 #include "lanes.cl.h"

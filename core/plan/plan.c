@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "host/engine.h"
 #include "plan/plan.h"
-#include "plan/program.h"
+#include "plan/variant.h"
 
 /* Enough to hide the cost of a launch and a wait, yet small enough for a CPU's last cache and
  * quick to pin for a GPU. */

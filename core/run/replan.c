@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "plan/program.h"
+#include "plan/variant.h"
 #include "run/run.h"
 
 weir_status generation_make(weir_run *run, const weir_plan_options *options, generation **made,
@@ -18,6 +18,17 @@ weir_status generation_make(weir_run *run, const weir_plan_options *options, gen
         *made = NULL;
     }
     return status;
+}
+
+bool needs_one_thread(const generation *generation)
+{
+    for (size_t i = 0; i < generation->set.count; i++) {
+        const plan *plan = generation->set.plans[i];
+        for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+            if (step->place.device && step->place.device->info.one_thread)
+                return true;
+    }
+    return false;
 }
 
 static void note_devices(weir_run *run, const plan *plan)
@@ -62,6 +73,8 @@ weir_status weir_run_replan(weir_run *run, const weir_plan_options *options, wei
     generation *generation;
     TRY(generation_make(run, options, &generation, error));
     weir_status status = WEIR_OK;
+    if (run->one_thread || needs_one_thread(generation))
+        status = weir_fail(error, WEIR_INVALID, "a plan for a one-thread device cannot be swapped");
     for (size_t i = 0; i < generation->set.count && status == WEIR_OK; i++)
         status = plan_warm_up(generation->set.plans[i], error);
     if (status == WEIR_OK)

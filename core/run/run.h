@@ -84,6 +84,7 @@ struct weir_run {
     size_t jobs, window; /* threads at work, and jobs alive, at most */
     uint64_t memory;
     bool timed;
+    bool one_thread; /* a device asks for that */
 
     pthread_t *threads;
     size_t thread_count;
@@ -121,6 +122,7 @@ void run_thread_ended(weir_run *run);
 /* replan.c */
 weir_status generation_make(weir_run *run, const weir_plan_options *options, generation **made,
                             weir_error *error);
+bool needs_one_thread(const generation *generation);
 /* Takes over the reference that generation_make gave. */
 void generation_install(weir_run *run, generation *generation);
 /* With the lock held, if other threads know of it. */

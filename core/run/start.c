@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "host/engine.h"
-#include "plan/program.h"
+#include "plan/variant.h"
 #include "run/run.h"
 
 /* Jobs for each worker. The more there are, the longer one slow item can last before the others,
@@ -122,9 +122,11 @@ static void produce(weir_run *run, void *feed)
     feed_produce(run, feed);
 }
 
-static void work(weir_run *run, void *unused)
+/* A worker that is given plans warms them up first. */
+static void work(weir_run *run, void *plans)
 {
-    (void)unused;
+    if (plans)
+        warm_up(run, plans);
     work_until_drained(run);
 }
 
@@ -166,6 +168,8 @@ static bool spawn(weir_run *run, void (*function)(weir_run *, void *), void *arg
  * only a surplus of busy threads fills. Another device gets spare workers to wait for it. */
 static size_t size_workforce(weir_run *run)
 {
+    if (run->one_thread)
+        return run->jobs = 1;
     size_t cores = usable_cores(), surplus = 0, spare = 0;
     for (size_t i = 0; i < MAX_DEVICES; i++) {
         if (!(run->totals.devices >> i & 1))
@@ -183,8 +187,9 @@ static bool spawn_all(weir_run *run)
 {
     size_t workers = size_workforce(run);
     run->window = WINDOW * workers;
-    if (!spawn(run, warm_up, run->plans))
+    if (!spawn(run, run->one_thread ? work : warm_up, run->plans))
         return false;
+    run->workers = run->one_thread;
     run->plans->references++;
     for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
         const weir_source *source = &operator_of(feed->stage)->source;
@@ -226,6 +231,7 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     TRY(open_stages(run, error));
     generation *plans;
     TRY(generation_make(run, run->options.plan, &plans, error));
+    run->one_thread = needs_one_thread(plans);
     generation_install(run, plans);
     TRY(trace_open(run, error));
     return start_threads(run, error);

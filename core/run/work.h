@@ -2,7 +2,7 @@
 #ifndef RUN_WORK_H
 #define RUN_WORK_H
 
-#include "plan/program.h"
+#include "plan/variant.h"
 #include "run/transfer.h"
 
 /* One item's share of a launch. */

@@ -57,7 +57,8 @@ class Weir:
         env = self.env | (env or {})
         done = subprocess.run(command, env=env, stderr=subprocess.PIPE, timeout=PATIENCE, **options)
         done.stderr = done.stderr.decode(errors="surrogateescape")
-        assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.stderr
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert done.returncode in allowed, f"exit {done.returncode}: {done.stderr}"
         return done
 
     def start(self, *arguments, **options):

@@ -4,6 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,13 @@ static weir_status start(weir_platform **platform, weir_error *error)
     infos[AS_PEER].extensions = "other test_special";
     infos[AS_SMALL].max_buffer = 8192;
     infos[AS_FIXED].compiles = false;
-    return real->open(*platform, real_index(), &shared_context, error);
+    return WEIR_OK;
 }
 
 static void stop(weir_platform *platform)
 {
-    real->close(shared_context);
+    if (shared_context)
+        real->close(shared_context);
     real->stop(platform);
 }
 
@@ -66,10 +68,14 @@ static const weir_device_info *describe(weir_platform *platform, size_t index)
 static weir_status open_shared(weir_platform *platform, size_t index, weir_context **context,
                                weir_error *error)
 {
-    (void)platform, (void)error;
-    launches_left = index == AS_FAULTY ? 2 : launches_left;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    weir_status status =
+        shared_context ? WEIR_OK : real->open(platform, real_index(), &shared_context, error);
     *context = shared_context;
-    return WEIR_OK;
+    pthread_mutex_unlock(&lock);
+    launches_left = index == AS_FAULTY ? 2 : launches_left;
+    return status;
 }
 
 static void close_shared(weir_context *context)

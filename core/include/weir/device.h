@@ -42,8 +42,9 @@ typedef struct weir_device_info {
     const char *identity;   /* all that a program binary depends on: model, driver, versions */
     const char *extensions; /* words, separated by spaces */
     weir_device_type type;
-    bool compiles;                             /* OpenCL C 1.2 */
-    bool zero_copy;                            /* works on host memory in place */
+    bool compiles;   /* OpenCL C 1.2 */
+    bool zero_copy;  /* works on host memory in place */
+    bool one_thread; /* a run must make all its calls from one thread, and so has one worker */
     uint64_t memory, max_buffer, local_memory; /* bytes */
     uint32_t compute_units, max_group_size;
 } weir_device_info;

@@ -11,6 +11,7 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
+    bool simulated;
 };
 
 struct weir_memory {

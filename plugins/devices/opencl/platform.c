@@ -63,6 +63,11 @@ static char *device_extensions(cl_device_id device)
     return extensions;
 }
 
+static bool is_simulator(const found_device *device)
+{
+    return strstr(device->name, "Oclgrind");
+}
+
 static void describe(found_device *device)
 {
     cl_device_id id = device->id;
@@ -86,6 +91,7 @@ static void describe(found_device *device)
         .compiles = device_number(id, CL_DEVICE_COMPILER_AVAILABLE),
         .zero_copy =
             (type & CL_DEVICE_TYPE_CPU) || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
+        .one_thread = is_simulator(device), /* its checkers crash otherwise */
         .memory = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .local_memory = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
@@ -179,6 +185,7 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
+    context->simulated = is_simulator(device);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
     weir_status status = opencl_check(code, "clCreateContext", error);
     if (status == WEIR_OK) {

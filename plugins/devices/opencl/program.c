@@ -17,8 +17,12 @@ struct weir_program {
     kernel *kernels;
 };
 
-/* Warnings are off because some compilers print their count straight to stderr. */
-static const char build_options[] = "-cl-std=CL1.2 -w";
+/* Warnings are off because some compilers print their count straight to stderr. Oclgrind checks the
+ * code as it is written: its optimiser makes instructions that its checkers do not know. */
+static const char *build_options(const weir_context *context)
+{
+    return context->simulated ? "-cl-std=CL1.2 -w -cl-opt-disable" : "-cl-std=CL1.2 -w";
+}
 
 static weir_status report_build_log(const weir_context *context, cl_program program,
                                     weir_error *error)
@@ -40,7 +44,7 @@ static weir_status report_build_log(const weir_context *context, cl_program prog
 static weir_status build(const weir_context *context, cl_program program, weir_program **built,
                          weir_error *error)
 {
-    cl_int code = clBuildProgram(program, 1, &context->device, build_options, NULL, NULL);
+    cl_int code = clBuildProgram(program, 1, &context->device, build_options(context), NULL, NULL);
     weir_status status = code == CL_BUILD_PROGRAM_FAILURE
                              ? report_build_log(context, program, error)
                              : opencl_check(code, "clBuildProgram", error);

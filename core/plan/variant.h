@@ -1,6 +1,6 @@
 /* The programs of a plan: one for each kernel step and each format of its inputs. */
-#ifndef PLAN_PROGRAM_H
-#define PLAN_PROGRAM_H
+#ifndef PLAN_VARIANT_H
+#define PLAN_VARIANT_H
 
 #include "plan/plan.h"
 

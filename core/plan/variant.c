@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "host/program.h"
-#include "plan/program.h"
+#include "plan/variant.h"
 
 typedef struct variant {
     struct variant *next;
