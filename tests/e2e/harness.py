@@ -43,6 +43,8 @@ class Weir:
             "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
             "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
         }
+        if build.name == "sanitized":  # other drivers leak in code that they then unload
+            self.env["OCL_ICD_VENDORS"] = "/etc/OpenCL/vendors/pocl.icd"
 
     def command(self, *arguments):
         words = [str(argument) for argument in arguments]
