@@ -10,6 +10,8 @@ plugins_opencl_la_LIBADD = libweir.la $(OPENCL_LIBS)
 plugins_opencl_la_SOURCES = \
 	plugins/devices/opencl/driver.c \
 	plugins/devices/opencl/errors.c \
+	plugins/devices/opencl/launch.c \
+	plugins/devices/opencl/log.c \
 	plugins/devices/opencl/memory.c \
 	plugins/devices/opencl/opencl.h \
 	plugins/devices/opencl/platform.c \

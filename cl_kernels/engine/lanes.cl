@@ -138,11 +138,14 @@ INLINE void write_vector(global uchar *at, int index, float8 value, int sample)
 /* Elements of two vectors, by constant indices. PoCL's shuffle2 is no single instruction, and the
  * builtin leaves lanes undefined that Oclgrind, which compiles to SPIR, cannot follow. */
 #if defined(__clang__) && !defined(__SPIR__)
-#define PICK(indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define PICK(type, x, y, indices) __builtin_shufflevector(x, y, LIST_##type indices)
 #else
-#define PICK(indices, a, b, ...) shuffle2(a, b, (indices)(__VA_ARGS__))
+#define PICK(type, x, y, indices) shuffle2(x, y, (type)indices)
 #endif
-#define PICK8(...) PICK(uint8, __VA_ARGS__)
+#define LIST_uint8(a, b, c, d, e, f, g, h) a, b, c, d, e, f, g, h
+#define LIST_uchar16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) \
+    a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
+#define PICK8(x, y, a, b, c, d, e, f, g, h) PICK(uint8, x, y, (a, b, c, d, e, f, g, h))
 #define EVEN(a, b) PICK8(a, b, 0, 2, 4, 6, 8, 10, 12, 14)
 #define ODD(a, b) PICK8(a, b, 1, 3, 5, 7, 9, 11, 13, 15)
 #define ZIP_LOW(a, b) PICK8(a, b, 0, 8, 1, 9, 2, 10, 3, 11)
@@ -150,8 +153,8 @@ INLINE void write_vector(global uchar *at, int index, float8 value, int sample)
 
 /* Colour in eight bits is the common case. There, a channel is one shuffle of bytes into words. */
 #define SPREAD(bytes, i) \
-    as_int4(PICK(uchar16, bytes, (uchar16)0, i, 16, 16, 16, i + 3, 16, 16, 16, i + 6, 16, 16, 16, \
-                 i + 9, 16, 16, 16))
+    as_int4(PICK(uchar16, bytes, (uchar16)0, \
+                 (i, 16, 16, 16, i + 3, 16, 16, 16, i + 6, 16, 16, 16, i + 9, 16, 16, 16)))
 #define CHANNEL(low, high, c) \
     convert_float8(PICK8(SPREAD(low, c), SPREAD(high, c + 4), 0, 1, 2, 3, 4, 5, 6, 7))
 
@@ -177,7 +180,7 @@ INLINE void write_rgb8(global uchar *at, const pixel *p, bool spill)
         AT(uchar16, at + 12) = high.s01245689acdeffff;
     } else {
         AT(uchar16, at) =
-            PICK(uchar16, low, high, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18, 20);
+            PICK(uchar16, low, high, (0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18, 20));
         AT(uchar8, at + 16) = high.s5689acde;
     }
 }

@@ -56,7 +56,10 @@ weir_status devices_find(weir_engine *engine, weir_error *error)
         text complaints = {0};
         for (size_t i = 0; i < engine->catalog.offer_count; i++) {
             const offer *offer = &engine->catalog.offers[i];
-            if (offer->kind == OFFER_DRIVER && start_driver(engine, offer->name, error) != WEIR_OK)
+            *error->message = '\0';
+            if (offer->kind == OFFER_DRIVER)
+                start_driver(engine, offer->name, error);
+            if (*error->message)
                 text_format(&complaints, "%s%s", complaints.length ? "\n" : "", error->message);
         }
         list->complaints = text_finish(&complaints);

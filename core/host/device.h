@@ -37,7 +37,7 @@ typedef struct device_list {
     bool searched;
     started_driver *drivers;
     size_t driver_count;
-    char *complaints; /* of the drivers that found nothing */
+    char *complaints; /* of the drivers, about the devices that they could not offer */
     device devices[MAX_DEVICES];
     size_t count;
 } device_list;

@@ -175,7 +175,7 @@ static size_t size_workforce(weir_run *run)
         if (!(run->totals.devices >> i & 1))
             continue;
         if (run->engine->devices.devices[i].info.type == WEIR_CPU)
-            surplus = cores / 2;
+            surplus = cores - 1;
         else
             spare += 2;
     }

@@ -81,7 +81,9 @@ def test_harmless_oddities_give_the_same_picture(weir):
 def test_mutated_files_never_harm_the_run(weir):
     random = np.random.default_rng(7)
     for index in range(600):
-        content = bytearray([jpeg_bytes(24, 24), jpeg_bytes(24, 24, progressive=True), PNG][index % 3])
+        content = bytearray(
+            [jpeg_bytes(24, 24), jpeg_bytes(24, 24, progressive=True), PNG][index % 3]
+        )
         for at in random.integers(2, min(len(content), 700), 2):
             content[at] = random.integers(256)
         save(f"in/{index}.jpg", bytes(content))

@@ -59,10 +59,14 @@ def test_pngsuite(weir, shared_data):
             assert np.array_equal(result[..., 0], theirs), name
             continue
         result = (result >> 8 * (result.itemsize - 1)).astype(np.uint8)
-        ours = np.asarray(Image.fromarray(result.squeeze(2) if result.shape[2] == 1 else result).convert("RGBA"))
+        ours = np.asarray(
+            Image.fromarray(result.squeeze(2) if result.shape[2] == 1 else result).convert("RGBA")
+        )
         # Pillow compares a transparent colour at the wrong depth.
         channels = 3 if "transparency" in theirs.info and theirs.mode != "P" else 4
-        assert np.array_equal(ours[..., :channels], np.asarray(theirs.convert("RGBA"))[..., :channels]), name
+        assert np.array_equal(
+            ours[..., :channels], np.asarray(theirs.convert("RGBA"))[..., :channels]
+        ), name
 
 
 @pytest.mark.parametrize("extension", ["jpg", "png"])

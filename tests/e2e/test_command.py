@@ -32,7 +32,10 @@ from pictures import load, save_set
         ("run sepia in -o out --existing maybe", "replace, skip, fail or number"),
         ("run sepia in -o out --set amount=1", "STAGE.KEY=VALUE"),
         ("run sepia in -o out --set sepai.amount=1", 'no stage [sepai]; did you mean "sepia"?'),
-        ("run sepia in -o out --set sepia.amount=2", "--set: in [sepia], amount must be from 0 to 1"),
+        (
+            "run sepia in -o out --set sepia.amount=2",
+            "--set: in [sepia], amount must be from 0 to 1",
+        ),
         ("run -e sepia! in -o out", "-e:2: expected the name of an operator"),
         ("run -e push in -o out", "for programs that use weir.h"),
         ("check sepia in", 'does not take "in"'),
@@ -65,9 +68,16 @@ def test_devices_can_be_named_in_every_way(kit):
 def test_ops_prints_the_tables(weir):
     operators = {entry["name"]: entry for entry in json.loads(weir("ops", "--json").stdout)}
     assert {"read", "write", "sepia", "grayscale", "negative"} <= set(operators)
-    assert all(entry["help"] and all(k["help"] for k in entry["keys"]) for entry in operators.values())
+    assert all(
+        entry["help"] and all(k["help"] for k in entry["keys"]) for entry in operators.values()
+    )
     (amount,) = operators["sepia"]["keys"]
-    assert (amount["name"], amount["default"], amount["min"], amount["max"]) == ("amount", "1", 0, 1)
+    assert (amount["name"], amount["default"], amount["min"], amount["max"]) == (
+        "amount",
+        "1",
+        0,
+        1,
+    )
     assert "(float from 0 to 1; default 1)" in weir("ops", "SEPIA").stdout.decode()
 
 
@@ -75,7 +85,10 @@ def test_graph_shows_fusion_and_transfers(kit):
     arguments = ["graph", "-e", "sepia ! negative", "--device", "as-gpu"]
     text = kit(*arguments).stdout.decode()
     assert "kernel sepia + negative on as-gpu; 2 stages fused" in text
-    assert re.findall(r"transfer from (\S+) to (\S+)", text) == [("host", "as-gpu"), ("as-gpu", "host")]
+    assert re.findall(r"transfer from (\S+) to (\S+)", text) == [
+        ("host", "as-gpu"),
+        ("as-gpu", "host"),
+    ]
     assert kit(*arguments, "--no-fuse").stdout.count(b"kernel") == 2
     drawing = kit(*arguments, "--dot").stdout.decode()
     assert drawing.startswith("digraph") and drawing.count('label="transfer"') == 2
@@ -89,8 +102,10 @@ def test_stats_trace_and_summary(weir, german):
     assert not done.stdout
     assert re.fullmatch(rf"{count} done, 0 failed, 0 filtered, .* 0 replaced in .*\n", done.stderr)
     stats = json.loads(Path("s.json").read_text())
-    assert stats["items"]["done"] == stats["kernel_launches"] == stats["devices"][0]["items"] == count
-    assert 0 < stats["startup_seconds"] and 0 < stats["seconds"]
+    assert (
+        stats["items"]["done"] == stats["kernel_launches"] == stats["devices"][0]["items"] == count
+    )
+    assert stats["startup_seconds"] > 0 and stats["seconds"] > 0
     places = [(stage["name"], stage["device"]) for stage in stats["stages"]]
     assert places == [("read", "host"), ("sepia", stats["devices"][0]["name"]), ("write", "host")]
     assert all(stage["seconds"] > 0 for stage in stats["stages"])

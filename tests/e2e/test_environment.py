@@ -32,7 +32,10 @@ def test_no_driver(weir):
     weir.env.pop("OCL_ICD_FILENAMES", None)
     weir.env["OCL_ICD_VENDORS"] = "./none"
     for arguments in (RUN, ["devices"], ["check", "sepia"]):
-        assert "no OpenCL driver is installed; for the CPU, install pocl" in weir(*arguments, status=3).stderr
+        assert (
+            "no OpenCL driver is installed; for the CPU, install pocl"
+            in weir(*arguments, status=3).stderr
+        )
     weir.device = None
     weir("run", "-e", "write format=jpeg", "a.png", "-o", "out")  # needs no device
 
@@ -85,7 +88,10 @@ def test_runs_can_share_a_cold_cache(weir, toned):
 
 
 def test_a_full_disk_leaves_only_whole_files(weir):
-    require(shutil.which("unshare") and not subprocess.call(["unshare", "-rm", "true"]), "user namespaces")
+    require(
+        shutil.which("unshare") and not subprocess.call(["unshare", "-rm", "true"]),
+        "user namespaces",
+    )
     images = save_set(sizes=[(100, 100)] * 20)
     Path("disk").mkdir()
     script = 'mount -t tmpfs -o size=200k none disk; "$@"; status=$?; cp -r disk kept; exit $status'
@@ -111,7 +117,9 @@ def test_a_full_disk_leaves_only_whole_files(weir):
 def test_nowhere_to_write(weir, options, message):
     save("a.png", noise(4, 4))
     with open("/dev/full", "wb") as full:
-        assert message in weir("run", "sepia", "a.png", *options.split(), status=3, stdout=full).stderr
+        assert (
+            message in weir("run", "sepia", "a.png", *options.split(), status=3, stdout=full).stderr
+        )
 
 
 def test_a_device_error_ends_the_run_by_name(kit):

@@ -3,7 +3,18 @@
 import numpy as np
 import pytest
 from harness import files, pipeline
-from pictures import assert_rounds, box, grayscale, jpeg_bytes, load, negative, noise, save, save_set, through
+from pictures import (
+    assert_rounds,
+    box,
+    grayscale,
+    jpeg_bytes,
+    load,
+    negative,
+    noise,
+    save,
+    save_set,
+    through,
+)
 from PIL import Image
 
 both_forms = pytest.mark.parametrize("device", ["as-cpu", "as-gpu"])
@@ -51,7 +62,10 @@ def test_a_fragment_may_change_the_sample_type(kit, device):
 
 def test_a_fragment_may_come_from_the_pipeline(kit):
     image = save("a.png", noise(9, 9, 4))
-    pipeline("[read] / [statements] / param.level = 40 / code = | /   #define G p->g /   G = level; p->a = 0; / [write]")
+    pipeline(
+        "[read] / [statements] / param.level = 40 / code = | / "
+        "  #define G p->g /   G = level; p->a = 0; / [write]"
+    )
     kit("run", "p.ini", "a.png", "-o", "b.png")
     image[..., 1] = 40
     assert np.array_equal(load("b.png"), image)
@@ -60,7 +74,14 @@ def test_a_fragment_may_come_from_the_pipeline(kit):
 @both_forms
 def test_pointwise_stages_fuse_into_a_map_on_both_sides(kit, device):
     images = save_set(sizes=[(1, 1), (5, 40), (1030, 3), (33, 31)])
-    arguments = ["-e", "rotate_red by=9 ! checker ! box ! negative ! checker", "in", "--device", device, *ONE_BATCH]
+    arguments = [
+        "-e",
+        "rotate_red by=9 ! checker ! box ! negative ! checker",
+        "in",
+        "--device",
+        device,
+        *ONE_BATCH,
+    ]
     assert kit.stats(*arguments, "-o", "fused")["kernel_launches"] == 1
     assert kit.stats(*arguments, "-o", "apart", "--no-fuse")["kernel_launches"] == 5
     assert files("fused") == files("apart")
@@ -111,9 +132,19 @@ def test_branches_share_their_input_and_join_by_identity(kit, device):
 
 
 def test_two_sources_advance_in_step_and_a_shape_may_fail_an_item(kit):
-    for name, size in {"a/1": 5, "a/2": 6, "a/3": 7, "a/4": 7, "b/x": 5, "b/y": 9, "b/z": 7}.items():
+    for name, size in {
+        "a/1": 5,
+        "a/2": 6,
+        "a/3": 7,
+        "a/4": 7,
+        "b/x": 5,
+        "b/y": 9,
+        "b/z": 7,
+    }.items():
         save(f"{name}.png", noise(size, size))
-    pipeline("[read] / [other] / op = read / path = b / [difference] / from = read, other / [write]")
+    pipeline(
+        "[read] / [other] / op = read / path = b / [difference] / from = read, other / [write]"
+    )
     log = kit("run", "p.ini", "a", "-o", "out", status=1).stderr
     assert "a/2.png: the two images differ in size" in log and "2 done, 1 failed, 1 filtered" in log
     assert list(files("out")) == ["1.png", "3.png"] and not load("out/3.png").any()
@@ -122,7 +153,17 @@ def test_two_sources_advance_in_step_and_a_shape_may_fail_an_item(kit):
 @both_forms
 def test_an_operator_goes_on_after_a_read_back(kit, device):
     images = {f"{top}.png": save(f"in/{top}.png", noise(top, 9) % top) for top in (20, 50, 90)}
-    kit("run", "-e", "lift ! write name={peak}-{stem}", "in", "-o", "out", "--device", device, *ONE_BATCH)
+    kit(
+        "run",
+        "-e",
+        "lift ! write name={peak}-{stem}",
+        "in",
+        "-o",
+        "out",
+        "--device",
+        device,
+        *ONE_BATCH,
+    )
     for name, image in images.items():
         assert np.array_equal(load(f"out/{image.max()}-{name}"), image + (250 - image.max()))
 
@@ -140,7 +181,9 @@ def test_a_kernel_refines_a_shape_or_sets_a_status(kit, device):
     for height, image in zip((4, 0, 9), images, strict=True):
         image[height:] = 0
         save(f"in/{height}.png", image)
-    log = kit("run", "-e", "trim ! negative", "in", "-o", "out", "--device", device, *ONE_BATCH, status=1).stderr
+    log = kit(
+        "run", "-e", "trim ! negative", "in", "-o", "out", "--device", device, *ONE_BATCH, status=1
+    ).stderr
     assert "in/0.png: it is all black" in log and list(files("out")) == ["4.png", "9.png"]
     assert np.array_equal(load("out/4.png"), 255 - images[0][:4])
 
@@ -149,9 +192,13 @@ def test_a_kernel_refines_a_shape_or_sets_a_status(kit, device):
 def test_tensors_and_tables_live_on_a_device_and_serialise(kit, device):
     images = save_set()
     sums = items(kit.lines("-e", "row_sums ! round_trip ! dump", "in", "--device", device))
-    assert [line["values"] for line in sums] == [i.sum(axis=(1, 2)).tolist() for i in images.values()]
+    assert [line["values"] for line in sums] == [
+        i.sum(axis=(1, 2)).tolist() for i in images.values()
+    ]
     tables = items(kit.lines("-e", "numbers ! twice ! round_trip ! dump", "--device", device))
-    assert [(t["n"], t["values"]) for t in tables] == [(n, [2 * n, 2 * n + 2, 2 * n + 4]) for n in range(10)]
+    assert [(t["n"], t["values"]) for t in tables] == [
+        (n, [2 * n, 2 * n + 2, 2 * n + 4]) for n in range(10)
+    ]
 
 
 def test_items_that_share_a_payload_are_each_changed_once(kit):
@@ -199,7 +246,13 @@ def test_the_planner_picks_an_implementation(kit, keys, device, form):
 def test_a_device_runs_what_it_implements_and_the_rest_goes_elsewhere(kit):
     images = save_set()
     stats = kit.stats("-e", "negative ! box ! negative", "in", "-o", "out", "--device", "as-fixed")
-    assert [stage["device"] for stage in stats["stages"]] == ["host", "as-fixed", "as-gpu", "as-fixed", "host"]
+    assert [stage["device"] for stage in stats["stages"]] == [
+        "host",
+        "as-fixed",
+        "as-gpu",
+        "as-fixed",
+        "host",
+    ]
     for name, image in images.items():
         assert np.array_equal(load(f"out/{name}"), through(image, negative, box, negative))
 

@@ -82,6 +82,15 @@ def test_a_new_size_causes_no_compile(weir):
     assert log.count("a program for") == 1
 
 
+def test_growing_images_on_many_threads(weir):
+    """Unless the plugin takes care, PoCL aborts when a wider grid overlaps a narrower one."""
+    images = save_set(sizes=[(1024, height) for height in range(8, 128)])
+    arguments = ["-e", " ! ".join(["negative"] * 5), "in", "-o", "out", "--batch", 1, "--jobs", 8]
+    for _ in range(3):
+        weir("run", *arguments, env={"POCL_MAX_PTHREAD_COUNT": "8"})
+    assert all((load(f"out/{name}") == 255 - image).all() for name, image in images.items())
+
+
 def test_pixels_cross_the_bus_once_each_way(kit):
     size = sum(image.nbytes for image in save_set(sizes=[(640, 480)] * 5).values())
     arguments = ["-e", "sepia ! negative ! sepia", "in", "-o", "out", "--no-fuse", "--device"]

@@ -43,27 +43,54 @@ def test_files_as_editors_save_them(weir, german, encoding, newline):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[read] / [sepia] / amuont = 1 / [write]", '3: [sepia] has no key "amuont"; did you mean "amount"?'),
+        (
+            "[read] / [sepia] / amuont = 1 / [write]",
+            '3: [sepia] has no key "amuont"; did you mean "amount"?',
+        ),
         ("[read] / [sepai] / [write]", '2: there is no operator "sepai"; did you mean "sepia"?'),
         ("[read] / [a] / op = wirte", '3: there is no operator "wirte"; did you mean "write"?'),
         ("[read] / [write] / from = raed", 'no such stage; did you mean "read"?'),
-        ("[read] / [write] / quality = 101", "3: in [write], quality must be from 1 to 100, not 101"),
+        (
+            "[read] / [write] / quality = 101",
+            "3: in [write], quality must be from 1 to 100, not 101",
+        ),
         ("[read] / [write] / quality = 9.5", "3: in [write], quality must be a whole number"),
-        ("[read] / [sepia] / amount = 0,5 / [write]", "3: in [sepia], amount must be a number with a decimal point"),
-        ("[read] / decoder = hots / [write]", 'auto, host or device, not "hots"; did you mean "host"?'),
+        (
+            "[read] / [sepia] / amount = 0,5 / [write]",
+            "3: in [sepia], amount must be a number with a decimal point",
+        ),
+        (
+            "[read] / decoder = hots / [write]",
+            'auto, host or device, not "hots"; did you mean "host"?',
+        ),
         ("[read] / [write] / progressive = maybe", "3: in [write], progressive must be yes or no"),
         ("[read] / [write] / format = bmp", '3: [write] has no codec for the format "bmp"'),
         ("[read] / [write] / dir = ../x", "3: [write] has a dir that must stay inside"),
         ("[read] / [write] / name = /x", "3: [write] has a name that must stay inside"),
         ("[read] / [write] / name = {stem", "3: [write] has a name that has a brace"),
-        ("[pipeline] / job = 2 / [read] / [write]", '2: [pipeline] has no key "job"; did you mean "jobs"?'),
+        (
+            "[pipeline] / job = 2 / [read] / [write]",
+            '2: [pipeline] has no key "job"; did you mean "jobs"?',
+        ),
         ("[read] / [sepia] / from = negative / [negative] / [write]", "that is a cycle"),
-        ("[read] / [sepia] / from = sepia / [write]", "3: [sepia] takes from [sepia], which depends"),
+        (
+            "[read] / [sepia] / from = sepia / [write]",
+            "3: [sepia] takes from [sepia], which depends",
+        ),
         ("[sepia] / [write]", "1: [sepia] has no input"),
         ("[read] / [write] / [sepia]", "3: [sepia] leads nowhere"),
-        ("[read] / [write] / [a] / op = write / from = write", "5: [a] takes from [write], which is a sink"),
-        ("[read] / [difference] / [write]", '2: [difference] takes 2 inputs, but "from" gives it 1'),
-        ("[numbers] / [sieve] / [sepia] / [write]", "3: [sepia] takes images, but [sieve] gives tables"),
+        (
+            "[read] / [write] / [a] / op = write / from = write",
+            "5: [a] takes from [write], which is a sink",
+        ),
+        (
+            "[read] / [difference] / [write]",
+            '2: [difference] takes 2 inputs, but "from" gives it 1',
+        ),
+        (
+            "[numbers] / [sieve] / [sepia] / [write]",
+            "3: [sepia] takes images, but [sieve] gives tables",
+        ),
         ("[read] / [statements] / [write]", '2: [statements] needs the key "code"'),
         ("# nothing", "1: there are no stages"),
     ],
@@ -77,7 +104,9 @@ def test_errors_name_the_line_before_any_input_is_read(kit, text, message):
 
 
 def test_a_build_log_points_at_the_users_line(kit):
-    pipeline("[read] / [negative] / [statements] / code = | /   p->r = 1; /  /   p->g = oops; / [write]")
+    pipeline(
+        "[read] / [negative] / [statements] / code = | /   p->r = 1; /  /   p->g = oops; / [write]"
+    )
     save("a.png", noise(1, 1))
     for arguments in (["check", "p.ini"], ["run", "p.ini", "a.png", "-o", "out"]):
         log = kit(*arguments, status=2).stderr
@@ -102,7 +131,13 @@ FRAGMENTS = ["[read]", "[write]", "[a]", "[", "]", "op", "from", "read", "a", "=
 FRAGMENTS += ["|", '"', "#", ";", ",", "\r", "\t", "\0", "é", "name={", "}", "quality", "-1"]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=150,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 @given(strategies.lists(strategies.sampled_from(FRAGMENTS), max_size=30))
 def test_any_text_is_a_pipeline_or_an_error_with_a_line(weir, pieces):
     weir.device = None
@@ -116,5 +151,12 @@ def test_an_install_can_be_moved(weir):
     weir.prefix = Path("moved").resolve()
     Path("moved/share/weir/pipelines/sepia.ini").rename("moved/share/weir/pipelines/only-here.ini")
     image = save("a.png", noise(20, 10))
-    weir("run", "only-here", "a.png", "-o", "out", env={"LD_LIBRARY_PATH": f"{weir.prefix}/lib"})
+    weir(
+        "run",
+        "only-here",
+        "a.png",
+        "-o",
+        "out",
+        env={"LD_LIBRARY_PATH": f"{weir.prefix}/lib:{weir.env.get('LD_LIBRARY_PATH', '')}"},
+    )
     assert_rounds(load("out/a.png"), sepia(image))

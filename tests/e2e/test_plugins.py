@@ -83,7 +83,9 @@ def test_only_the_plugins_that_are_needed_are_loaded(weir, plugin):
 
 def test_the_library_exports_its_public_names_and_keeps_its_manners(weir):
     def symbols(option):
-        listing = subprocess.check_output(["nm", "-D", option, weir.prefix / "lib/libweir.so"], text=True)
+        listing = subprocess.check_output(
+            ["nm", "-D", option, weir.prefix / "lib/libweir.so"], text=True
+        )
         return {line.split()[-1].split("@")[0] for line in listing.splitlines()}
 
     headers = "".join(path.read_text() for path in (weir.prefix / "include/weir").iterdir())
@@ -97,7 +99,9 @@ def test_each_layer_includes_only_those_before_it():
     for depth, layer in enumerate(layers):
         for path in (ROOT / "core" / layer).iterdir():
             if path.suffix in (".c", ".h"):
-                assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= set(layers[: depth + 1])
+                assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= set(
+                    layers[: depth + 1]
+                )
 
 
 def blocks(page, language):
@@ -116,7 +120,9 @@ def test_the_operator_in_the_manual(weir, shell):
     Path("dim.cl").write_text(fragment.replace("p->g", "p->green"))
     shell(blocks("plugins.md", "sh")[0].split("\nWEIR_PLUGIN_PATH")[0])
     line = next(n for n, text in enumerate(fragment.splitlines(), 1) if "p->g" in text)
-    log = weir("check", "-e", "negative ! dim", status=2, env={"WEIR_PLUGIN_PATH": str(Path.cwd())}).stderr
+    log = weir(
+        "check", "-e", "negative ! dim", status=2, env={"WEIR_PLUGIN_PATH": str(Path.cwd())}
+    ).stderr
     assert f"dim.cl:{line}:" in log
 
 

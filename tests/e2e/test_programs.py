@@ -10,7 +10,9 @@ from pictures import load
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "tests/unit").glob("*.c")))
 def test_unit(kit, german, name):
     program = kit.build / "tests/unit" / name
-    done = subprocess.run(program, env=kit.env | german, capture_output=True, text=True, timeout=PATIENCE)
+    done = subprocess.run(
+        program, env=kit.env | german, capture_output=True, text=True, timeout=PATIENCE
+    )
     assert done.returncode == 0 and "PASSED" in done.stderr, done.stdout + done.stderr
 
 

@@ -8,11 +8,13 @@ import pytest
 from harness import files, pipeline, wait_until
 from pictures import save_set
 
-every_plan = pytest.mark.parametrize("plan", ["--batch 1 --jobs 1", "--batch 3 --jobs 8", "--jobs 4"])
+every_plan = pytest.mark.parametrize(
+    "plan", ["--batch 1 --jobs 1", "--batch 3 --jobs 8", "--jobs 4"]
+)
 
 
 def story(lines):
-    """An item as (input, part), a marker of an input as (kind, input), and any other as its kind."""
+    """An item as (input, part), an input's marker as (kind, input), and others as their kind."""
 
     def tell(line):
         if "key" in line:
@@ -64,7 +66,9 @@ def test_an_input_that_fails_on_one_branch_leaves_nothing_on_another(kit):
 
 @pytest.mark.parametrize("limit", [1, 2])
 def test_parallelism_limits_a_stage(kit, limit):
-    lines = kit.lines("-e", f"numbers end=60 ! crowd parallelism={limit} ! dump", "--batch", 1, "--jobs", 8)
+    lines = kit.lines(
+        "-e", f"numbers end=60 ! crowd parallelism={limit} ! dump", "--batch", 1, "--jobs", 8
+    )
     assert max(line.get("crowd", 0) for line in lines) == limit
 
 
@@ -77,7 +81,9 @@ def test_memory_limits_the_batches_in_flight(kit):
 
 def test_one_slow_item_holds_the_source_back(kit):
     stages = "numbers end=20000 tally=tally ! sieve stall=0 until=go ! total ! dump"
-    with kit.start("run", "-e", stages, "--jobs", 2, "--batch", 8, stdout=subprocess.PIPE) as process:
+    with kit.start(
+        "run", "-e", stages, "--jobs", 2, "--batch", 8, stdout=subprocess.PIPE
+    ) as process:
 
         def emitted():
             return Path("tally").stat().st_size if Path("tally").exists() else 0

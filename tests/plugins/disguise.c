@@ -43,8 +43,9 @@ static weir_status start(weir_platform **platform, weir_error *error)
     for (size_t i = 0; i < DISGUISES; i++) {
         infos[i] = *real->describe(*platform, real_index());
         infos[i].name = names[i];
+        infos[i].compute_units = 1000; /* outranks any real device */
         infos[i].type = i <= AS_PEER ? WEIR_GPU : i == AS_FIXED ? WEIR_ACCELERATOR : WEIR_CPU;
-        infos[i].zero_copy &= infos[i].type == WEIR_CPU;
+        infos[i].zero_copy = infos[i].type == WEIR_CPU;
     }
     infos[AS_PEER].extensions = "other test_special";
     infos[AS_SMALL].max_buffer = 8192;

@@ -13,6 +13,9 @@ from typing import Any, Literal
 
 from .peers import QUALITY, SEPIA
 
+# Weir and the ceiling reuse their buffers. This spares the peers the page faults of new ones too.
+KEEP_MEMORY = [f"MALLOC_MMAP_THRESHOLD_={1 << 30}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"]
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -73,14 +76,17 @@ def codec_ceiling(machine: Machine) -> Contender:
 
 def python_peer(machine: Machine, workload: str, name: str, probe: str) -> Contender | None:
     """`probe` is Python that prints the peer's version, or fails if the peer cannot run."""
-    found = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=False)
+    found = subprocess.run(
+        [sys.executable, "-c", probe], capture_output=True, text=True, check=False
+    )
     if found.returncode:
         return None
 
     def run(source: Path) -> float:
         arguments = [name.lower(), workload, str(machine.cores), str(source), str(machine.output)]
+        command = ["env", *KEEP_MEMORY, sys.executable, "-m", "benchmark.peers", *arguments]
         start = time.time()
-        return float(capture([sys.executable, "-m", "benchmark.peers", *arguments])) - start
+        return float(capture(command)) - start
 
     return Contender(f"{name} {found.stdout.strip()}", "peer", run)
 
@@ -115,7 +121,9 @@ PROBES = {
 def contenders(machine: Machine, workload: str, every_peer: bool) -> list[Contender]:
     """Weir comes first. OpenCV, the fastest peer on a CPU, is always asked."""
     names = list(PROBES) if every_peer else ["OpenCV"]
-    found: list[Contender | None] = [weir(machine, workload, device) for device in machine.devices()]
+    found: list[Contender | None] = [
+        weir(machine, workload, device) for device in machine.devices()
+    ]
     found.append(codec_ceiling(machine) if workload == "sepia" else None)
     found += [python_peer(machine, workload, name, PROBES[name]) for name in names]
     found.append(graphicsmagick(machine) if every_peer else None)

@@ -28,10 +28,10 @@ def opencv(workload: str) -> Convert:
 
     def convert(source: str, target: str) -> None:
         image = cv2.imread(source)
+        other = np.empty_like(image)
         if workload == "sepia":
-            image = cv2.transform(image, full)
+            image = cv2.transform(image, full, other)
         else:
-            other = np.empty_like(image)
             for _ in range(100):
                 cv2.transform(image, faint, other)
                 cv2.bitwise_not(other, image)

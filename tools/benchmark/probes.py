@@ -19,13 +19,17 @@ PHOTO_BYTES = 1920 * 1080 * 3
 
 
 def kernel(machine: Machine, corpus: Corpus, rounds: int) -> Iterator[list[str]]:
-    """Bytes read plus written, by the device's clock. One job leaves a CPU's cores to the kernel."""
+    """Bytes read plus written, by the device's clock. One job leaves the cores to the kernel."""
     source = corpus.repeated("1080p", 96)
     for device in machine.devices():
         for batch in (32, 1):
             command = machine.weir_run("sepia", source, device)
             command += ["--jobs", "1", "--batch", str(batch), "--stats", "-"]
-            copy = [str(machine.build / "bin/copy-ceiling"), device["name"], str(batch * PHOTO_BYTES)]
+            copy = [
+                str(machine.build / "bin/copy-ceiling"),
+                device["name"],
+                str(batch * PHOTO_BYTES),
+            ]
             ours, ceilings = [], []
             for _ in range(rounds + 1):
                 machine.clear_output()
@@ -33,7 +37,13 @@ def kernel(machine: Machine, corpus: Corpus, rounds: int) -> Iterator[list[str]]
                 ours.append(2 * PHOTO_BYTES * stats["items"]["done"] / stats["kernel_seconds"])
                 ceilings.append(float(capture(copy)))
             rate, ceiling = median(ours[1:]) / 1e9, median(ceilings[1:]) / 1e9
-            yield [device["name"], str(batch), f"{rate:.1f}", f"{ceiling:.1f}", f"{rate / ceiling:.0%}"]
+            yield [
+                device["name"],
+                str(batch),
+                f"{rate:.1f}",
+                f"{ceiling:.1f}",
+                f"{rate / ceiling:.0%}",
+            ]
 
 
 def milliseconds(command: list[str]) -> float:

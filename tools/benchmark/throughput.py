@@ -14,7 +14,6 @@ from .contenders import Contender, Machine, contenders
 from .corpus import Corpus
 
 HEADER = ["Workload", "Program", "Files a second", "Range", "Start-up, s", "Weir over it", "Output"]
-LARGEST_MEAN_DIFFERENCE = 2.0  # levels; peers round differently, and JPEG spreads that
 SAMPLES = 12
 
 
@@ -24,13 +23,15 @@ class Case:
     pictures: str
     files_a_core: int
     every_peer: bool = False
+    tolerance: float = 2.0  # mean levels; peers round differently, and JPEG spreads that
 
 
 CASES = [
     Case("sepia", "1080p", 600, every_peer=True),
     Case("sepia", "mixed", 360),
     Case("sepia", "12 MP", 32),
-    Case("chain", "1080p", 60),
+    # OpenCV rounds its weights to ten bits, which adds up over a hundred stages.
+    Case("chain", "1080p", 60, tolerance=8.0),
 ]
 
 
@@ -57,20 +58,21 @@ class Outputs:
             digest.update(file.read_bytes())
         return cls(digest.digest(), [np.asarray(Image.open(file)) for file in files[:SAMPLES]])
 
-    def compare(self, other: "Outputs", contender: Contender) -> str:
+    def compare(self, other: "Outputs", contender: Contender, tolerance: float) -> str:
         if contender.kind == "ceiling":
             return "unchanged pictures"
         if other.digest == self.digest:
             return "same bytes"
         pairs = zip(self.samples, other.samples, strict=True)
         difference = max(np.abs(a.astype(np.int16) - b).mean() for a, b in pairs)
-        if contender.kind == "weir" or difference > LARGEST_MEAN_DIFFERENCE:
+        if contender.kind == "weir" or difference > tolerance:
             raise SystemExit(f"{contender.name} differs from Weir by {difference:.2f} levels")
         return f"{difference:.2f} levels apart"
 
 
-def race(machine: Machine, results: list[Result], source: Path, count: int, rounds: int) -> None:
+def race(machine: Machine, case: Case, results: list[Result], source: Path, rounds: int) -> None:
     """The contenders take turns, so that a slow spell of the machine hits them all."""
+    count = len(list(source.iterdir()))
     reference = None
     for _ in range(rounds):
         for result in results:
@@ -83,7 +85,7 @@ def race(machine: Machine, results: list[Result], source: Path, count: int, roun
             if not result.agreement:
                 outputs = Outputs.read(machine.output, count)
                 reference = reference or outputs
-                result.agreement = reference.compare(outputs, result.contender)
+                result.agreement = reference.compare(outputs, result.contender, case.tolerance)
 
 
 def format_row(title: str, count: int, result: Result, best: Result) -> list[str]:
@@ -109,7 +111,7 @@ def measure(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iter
             machine.clear_output()
             result.contender.run(corpus.repeated(case.pictures, 1))
         count = max(round(case.files_a_core * machine.cores * scale), 1)
-        race(machine, results, corpus.repeated(case.pictures, count), count, rounds)
+        race(machine, case, results, corpus.repeated(case.pictures, count), rounds)
         best = next((result for result in ours if "GPU" in result.contender.name), ours[0])
         title = f"{case.workload}, {count} x {case.pictures}"
         for result in results:

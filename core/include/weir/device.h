@@ -73,7 +73,8 @@ typedef struct weir_driver {
     size_t size;
     const char *name;
 
-    /* Finds the devices. Having none is an error, whose message says what to install or mend. */
+    /* Finds the devices. Having none is an error, whose message says what to install or mend. A
+     * message that is left on success tells why some are missing. */
     weir_status (*start)(weir_platform **platform, weir_error *error);
     void (*stop)(weir_platform *platform);
     /* NULL past the last device. Valid until `stop`. */

@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <pthread.h>
 
 #include <weir/device.h>
 
@@ -11,7 +12,7 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
-    bool simulated;
+    bool is_oclgrind, is_pocl;
 };
 
 struct weir_memory {
@@ -20,14 +21,29 @@ struct weir_memory {
     void *mapped; /* if pinned */
 };
 
+typedef struct event_list {
+    cl_event *events;
+    size_t count, capacity;
+} event_list;
+
 struct weir_queue {
     cl_command_queue queue;
-    cl_event *pending; /* one for each command since the last finish, to learn how it ended */
-    size_t pending_count, pending_capacity;
+    event_list pending; /* one for each command since the last finish, to learn how it ended */
+};
+
+struct weir_program {
+    const weir_context *context;
+    cl_program program;
+    pthread_mutex_t lock; /* a cl_kernel keeps its arguments, so launches take turns */
+    struct kernel *kernels;
 };
 
 /* errors.c. WEIR_OK for CL_SUCCESS; otherwise WEIR_FATAL, naming the call and the code. */
 weir_status opencl_check(cl_int code, const char *call, weir_error *error);
+
+/* log.c. WEIR_INVALID, with the log of a failed build. */
+weir_status opencl_build_log(const weir_context *context, cl_program program, const char *source,
+                             weir_error *error);
 
 /* platform.c */
 weir_status opencl_start(weir_platform **platform, weir_error *error);
@@ -54,6 +70,10 @@ weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size
 weir_status opencl_finish(weir_queue *queue, weir_error *error);
 bool opencl_time_event(weir_event *event, double *start, double *end);
 void opencl_release_event(weir_event *event);
+/* Retains the event. False when out of memory. */
+bool event_list_add(event_list *list, cl_event event);
+/* CL_COMPLETE; above that while the command is under way; below if it failed. */
+cl_int opencl_outcome(cl_event event);
 /* Takes over `made`, the event of a command whose enqueueing returned `code`. */
 weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
                             weir_event **event, weir_error *error);
@@ -66,6 +86,9 @@ weir_status opencl_load_program(weir_context *context, const void *binary, size_
 weir_status opencl_save_program(weir_program *program, void **binary, size_t *size,
                                 weir_error *error);
 void opencl_release_program(weir_program *program);
+
+/* launch.c */
+void opencl_release_kernels(weir_program *program);
 weir_status opencl_launch(weir_queue *queue, weir_program *program, const char *kernel,
                           const weir_grid *grid, const weir_arg *args, size_t count,
                           weir_event **event, weir_error *error);

@@ -63,7 +63,12 @@ static char *device_extensions(cl_device_id device)
     return extensions;
 }
 
-static bool is_simulator(const found_device *device)
+static bool is_pocl(cl_platform_id platform)
+{
+    return strstr(platform_text(platform, CL_PLATFORM_NAME).text, "Portable Computing") != NULL;
+}
+
+static bool is_oclgrind(const found_device *device)
 {
     return strstr(device->name, "Oclgrind");
 }
@@ -91,7 +96,7 @@ static void describe(found_device *device)
         .compiles = device_number(id, CL_DEVICE_COMPILER_AVAILABLE),
         .zero_copy =
             (type & CL_DEVICE_TYPE_CPU) || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
-        .one_thread = is_simulator(device), /* its checkers crash otherwise */
+        .one_thread = is_oclgrind(device), /* its checkers crash otherwise */
         .memory = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .local_memory = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
@@ -117,31 +122,20 @@ static void add_devices(weir_platform *found, cl_platform_id platform)
     }
 }
 
-static weir_status explain_pocl(weir_error *error)
+static void explain_pocl(weir_error *error)
 {
     const char *own = getenv("POCL_CACHE_DIR"), *xdg = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
-    return weir_fail(error, WEIR_FATAL,
-                     "PoCL offers no device, as happens when its cache folder %s%s is not "
-                     "writable; set XDG_CACHE_HOME or POCL_CACHE_DIR to a folder that is",
-                     own    ? own
-                     : xdg  ? xdg
-                     : home ? home
-                            : "~",
-                     own   ? ""
-                     : xdg ? "/pocl"
-                           : "/.cache/pocl");
-}
-
-static weir_status explain_absence(const cl_platform_id *platforms, cl_uint count,
-                                   weir_error *error)
-{
-    for (cl_uint i = 0; i < count; i++)
-        if (strstr(platform_text(platforms[i], CL_PLATFORM_NAME).text, "Portable Computing"))
-            return explain_pocl(error);
-    return weir_fail(error, WEIR_FATAL, "%s; for the CPU, install pocl-opencl-icd",
-                     count ? "the installed OpenCL drivers find no device"
-                           : "no OpenCL driver is installed");
+    weir_fail(error, WEIR_FATAL,
+              "PoCL offers no device, as happens when its cache folder %s%s is not "
+              "writable; set XDG_CACHE_HOME or POCL_CACHE_DIR to a folder that is",
+              own    ? own
+              : xdg  ? xdg
+              : home ? home
+                     : "~",
+              own   ? ""
+              : xdg ? "/pocl"
+                    : "/.cache/pocl");
 }
 
 weir_status opencl_start(weir_platform **result, weir_error *error)
@@ -154,12 +148,23 @@ weir_status opencl_start(weir_platform **result, weir_error *error)
     weir_platform *found = *result = calloc(1, sizeof *found);
     if (!found)
         return weir_no_memory(error);
-    for (cl_uint i = 0; i < count; i++)
+    bool explained = false;
+    for (cl_uint i = 0; i < count; i++) {
+        size_t before = found->count;
         add_devices(found, platforms[i]);
+        if (found->count == before && is_pocl(platforms[i])) {
+            explain_pocl(error);
+            explained = true;
+        }
+    }
     if (found->count)
         return WEIR_OK;
     free(found);
-    return explain_absence(platforms, count, error);
+    if (explained)
+        return WEIR_FATAL;
+    return weir_fail(error, WEIR_FATAL, "%s; for the CPU, install pocl-opencl-icd",
+                     count ? "the installed OpenCL drivers find no device"
+                           : "no OpenCL driver is installed");
 }
 
 void opencl_stop(weir_platform *platform)
@@ -185,7 +190,8 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
-    context->simulated = is_simulator(device);
+    context->is_oclgrind = is_oclgrind(device);
+    context->is_pocl = is_pocl(device->platform);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
     weir_status status = opencl_check(code, "clCreateContext", error);
     if (status == WEIR_OK) {

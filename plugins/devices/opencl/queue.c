@@ -21,8 +21,30 @@ weir_status opencl_create_queue(weir_context *context, weir_queue **created, wei
 void opencl_release_queue(weir_queue *queue)
 {
     clReleaseCommandQueue(queue->queue);
-    free(queue->pending);
+    free(queue->pending.events);
     free(queue);
+}
+
+bool event_list_add(event_list *list, cl_event event)
+{
+    if (list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 8;
+        cl_event *events = reallocarray(list->events, capacity, sizeof(cl_event));
+        if (!events)
+            return false;
+        list->events = events;
+        list->capacity = capacity;
+    }
+    clRetainEvent(event);
+    list->events[list->count++] = event;
+    return true;
+}
+
+cl_int opencl_outcome(cl_event event)
+{
+    cl_int outcome = CL_COMPLETE;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
+    return outcome;
 }
 
 weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
@@ -30,22 +52,12 @@ weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl
 {
     if (code != CL_SUCCESS)
         return opencl_check(code, call, error);
-    if (queue->pending_count == queue->pending_capacity) {
-        size_t capacity = 2 * queue->pending_capacity + 8;
-        cl_event *pending = reallocarray(queue->pending, capacity, sizeof(cl_event));
-        if (!pending) {
-            clReleaseEvent(made);
-            return weir_no_memory(error);
-        }
-        queue->pending = pending;
-        queue->pending_capacity = capacity;
-    }
-    queue->pending[queue->pending_count++] = made;
-    if (event) {
-        clRetainEvent(made);
+    bool added = event_list_add(&queue->pending, made);
+    if (event)
         *event = (weir_event *)made;
-    }
-    return WEIR_OK;
+    else
+        clReleaseEvent(made);
+    return added ? WEIR_OK : weir_no_memory(error);
 }
 
 /* Given a buffer's own host memory, these two copy nothing on a device that shares it. The
@@ -72,15 +84,13 @@ weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
-    for (size_t i = 0; i < queue->pending_count; i++) {
-        cl_int outcome = CL_COMPLETE;
-        clGetEventInfo(queue->pending[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome,
-                       &outcome, NULL);
+    for (size_t i = 0; i < queue->pending.count; i++) {
+        cl_int outcome = opencl_outcome(queue->pending.events[i]);
         if (outcome < 0 && status == WEIR_OK)
             status = opencl_check(outcome, "a kernel or a transfer", error);
-        clReleaseEvent(queue->pending[i]);
+        clReleaseEvent(queue->pending.events[i]);
     }
-    queue->pending_count = 0;
+    queue->pending.count = 0;
     return status;
 }
 

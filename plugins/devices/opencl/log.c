@@ -1,0 +1,59 @@
+/* Build logs that point at the files which a program was put together from. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "opencl.h"
+
+/* NVIDIA's compiler ignores #line, and counts lines from the top of a file of this name. */
+static const char whole_program[] = "<kernel>:";
+
+/* Writes FILE:LINE for a line of the whole program, by the last #line above it. */
+static void write_place(FILE *out, const char *source, long wanted)
+{
+    const char *file = whole_program;
+    long line = wanted;
+    for (long number = 1; number < wanted && *source; number++) {
+        if (strncmp(source, "#line ", 6) == 0) {
+            char *end;
+            line = strtol(source + 6, &end, 10) + (wanted - number - 1);
+            file = strncmp(end, " \"", 2) == 0 ? end + 2 : file;
+        }
+        source += strcspn(source, "\n");
+        source += *source == '\n';
+    }
+    for (; file != whole_program && *file && *file != '"'; file++)
+        fputc(*file == '\\' && file[1] ? *++file : *file, out);
+    fprintf(out, "%s%ld", file == whole_program ? whole_program : ":", line);
+}
+
+static void write_log(FILE *out, const char *log, const char *source)
+{
+    for (const char *place; (place = strstr(log, whole_program));) {
+        char *end;
+        fwrite(log, 1, (size_t)(place - log), out);
+        write_place(out, source, strtol(place + strlen(whole_program), &end, 10));
+        log = end;
+    }
+    fputs(log, out);
+}
+
+weir_status opencl_build_log(const weir_context *context, cl_program program, const char *source,
+                             weir_error *error)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(1, size + 1);
+    weir_fail(error, WEIR_INVALID, "CL_BUILD_PROGRAM_FAILURE, with no log");
+    if (log)
+        clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    for (size = log ? strlen(log) : 0; size && log[size - 1] == '\n';)
+        log[--size] = '\0';
+    FILE *message = size ? fmemopen(error->message, sizeof error->message, "w") : NULL;
+    if (message) {
+        write_log(message, log, source);
+        fclose(message);
+    }
+    free(log);
+    return WEIR_INVALID;
+}
