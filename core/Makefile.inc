@@ -28,6 +28,8 @@ core_libcore_la_SOURCES = \
 	core/base/file.h \
 	core/base/hash.c \
 	core/base/hash.h \
+	core/base/machine.c \
+	core/base/machine.h \
 	core/base/memory.c \
 	core/base/memory.h \
 	core/base/number.c \

@@ -83,6 +83,7 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/publish.c \
 	plugins/operators/files/publish.h \
 	plugins/operators/files/read.c \
+	plugins/operators/files/retry.h \
 	plugins/operators/files/walk.c \
 	plugins/operators/files/write.c
 

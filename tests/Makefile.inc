@@ -4,7 +4,8 @@ test_kernels = \
 	tests/plugins/kernels/corner.cl \
 	tests/plugins/kernels/difference.cl \
 	tests/plugins/kernels/measure.cl \
-	tests/plugins/kernels/raw.cl
+	tests/plugins/kernels/raw.cl \
+	tests/plugins/kernels/transpose.cl
 EXTRA_DIST += $(test_kernels) tests/e2e pyproject.toml
 BUILT_SOURCES += $(test_kernels:.cl=.cl.h)
 CLEANFILES += $(test_kernels:.cl=.cl.h)

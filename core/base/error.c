@@ -9,6 +9,8 @@ weir_status fail_with(weir_error *error, weir_status status, const char *format,
 {
     vsnprintf(error->message, sizeof error->message, format, arguments);
     error->status = status;
+    error->reason = WEIR_REASON_OTHER;
+    memset(error->reserved, 0, sizeof error->reserved);
     return status;
 }
 
@@ -29,6 +31,12 @@ weir_status weir_error_prefix(weir_error *error, const char *format, ...)
     fail_with(&joined, error->status, format, arguments);
     va_end(arguments);
     strncat(joined.message, error->message, sizeof joined.message - strlen(joined.message) - 1);
+    joined.reason = error->reason;
     *error = joined;
     return error->status;
+}
+
+weir_status fail_too_new(weir_error *error, const char *what)
+{
+    return weir_fail(error, WEIR_INVALID, "%s needs a later Weir than %s", what, PACKAGE_VERSION);
 }

@@ -14,6 +14,9 @@
             return tried; \
     } while (0)
 
+/* WEIR_INVALID, for a struct that sets members from later headers than these. */
+weir_status fail_too_new(weir_error *error, const char *what);
+
 weir_status fail_with(weir_error *error, weir_status status, const char *format, va_list arguments)
     WEIR_PRINTF(3, 0);
 

@@ -22,9 +22,17 @@ void *array_append(void *array_address, size_t *count, size_t element_size)
     return memset(array + (*count)++ * element_size, 0, element_size);
 }
 
-void copy_versioned(void *to, size_t to_size, const void *from, size_t from_size)
+bool all_zero(const void *data, size_t size)
+{
+    const char *bytes = data;
+    return !size || (!*bytes && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+bool copy_versioned(void *to, size_t to_size, const void *from, size_t from_size)
 {
     memset(to, 0, to_size);
-    if (from)
-        memcpy(to, from, MIN(to_size, from_size));
+    if (!from)
+        return true;
+    memcpy(to, from, MIN(to_size, from_size));
+    return from_size <= to_size || all_zero((const char *)from + to_size, from_size - to_size);
 }

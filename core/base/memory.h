@@ -15,8 +15,11 @@
 #define APPEND(array, count) ((__typeof__(array))array_append(&(array), &(count), sizeof *(array)))
 void *array_append(void *array_address, size_t *count, size_t element_size);
 
-/* Copies between two versions of a struct; what the source lacks becomes zero. */
-void copy_versioned(void *to, size_t to_size, const void *from, size_t from_size);
+bool all_zero(const void *data, size_t size);
+
+/* Copies between two versions of a struct; what the source lacks becomes zero. False if the source
+ * sets a member that the target lacks. */
+bool copy_versioned(void *to, size_t to_size, const void *from, size_t from_size);
 /* The same, for a struct that begins with its size. `from` may be NULL. */
 #define ADOPT(to, from) copy_versioned(to, sizeof *(to), from, (from) ? (from)->size : 0)
 

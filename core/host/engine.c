@@ -24,8 +24,13 @@ static char *find_library_folder(void)
     return folder;
 }
 
-static weir_status scan_plugins(weir_engine *engine, weir_error *error)
+static weir_status set_up(weir_engine *engine, const weir_engine_options *options,
+                          weir_error *error)
 {
+    if (!ADOPT(&engine->options, options))
+        return fail_too_new(error, "an option of the engine");
+    if (!(engine->library_folder = find_library_folder()))
+        return weir_no_memory(error);
     TRY(catalog_scan_path(&engine->catalog, engine->options.plugin_path, error));
     TRY(catalog_scan_path(&engine->catalog, secure_getenv("WEIR_PLUGIN_PATH"), error));
     char *installed = format_string("%s/weir", engine->library_folder);
@@ -42,14 +47,11 @@ weir_status weir_engine_new(const weir_engine_options *options, weir_engine **re
     weir_engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return weir_no_memory(error);
-    ADOPT(&engine->options, options);
     pthread_mutex_init(&engine->catalog.lock, NULL);
     pthread_mutex_init(&engine->devices.lock, NULL);
     pthread_mutex_init(&engine->pool.lock, NULL);
-    engine->library_folder = find_library_folder();
 
-    weir_status status =
-        engine->library_folder ? scan_plugins(engine, error) : weir_no_memory(error);
+    weir_status status = set_up(engine, options, error);
     if (status == WEIR_OK)
         *result = engine;
     else

@@ -23,16 +23,27 @@ static bool made_of(const char *text, const char *characters)
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* Copies a table whose elements begin with a pointer that is NULL in the last. */
-static bool adopt_table(void *array_address, size_t *count, size_t size, const void *table,
-                        size_t table_element_size)
+/* Copies a table that ends with {0}. */
+static weir_status adopt_table(void *array_address, size_t *count, size_t size, const void *table,
+                               size_t element_size, weir_error *error)
 {
-    for (const char *from = table; from && *(const char *const *)from; from += table_element_size) {
+    for (const char *from = table; from && !all_zero(from, element_size); from += element_size) {
         void *to = array_append(array_address, count, size);
         if (!to)
-            return false;
-        copy_versioned(to, size, from, table_element_size);
+            return weir_no_memory(error);
+        if (!copy_versioned(to, size, from, element_size))
+            return fail_too_new(error, "a key or a form");
     }
+    return WEIR_OK;
+}
+
+static bool leaves_reserves(const weir_operator *op)
+{
+    const void *reserves[] = {op->ports.reserved, op->source.reserved, op->pointwise.reserved,
+                              op->map.reserved,   op->reduce.reserved, op->sink.reserved};
+    for (size_t i = 0; i < LENGTH(reserves); i++)
+        if (!all_zero(reserves[i], sizeof op->ports.reserved))
+            return false;
     return true;
 }
 
@@ -81,20 +92,22 @@ static weir_status adopt_operator(plugin *plugin, const weir_operator *given, we
     if (!info)
         return weir_no_memory(error);
     const weir_operator *op = &info->descriptor;
-    ADOPT(&info->descriptor, given);
+    if (!ADOPT(&info->descriptor, given) || !leaves_reserves(op))
+        return fail_too_new(error, "an operator");
     if (!made_of(op->name, NAME_CHARACTERS))
         return weir_fail(error, WEIR_INVALID, "an operator lacks its size or a lower-case name");
-    if (!adopt_table(&info->params, &info->param_count, sizeof(weir_param), op->params.table,
-                     op->params.element_size) ||
-        !adopt_table(&info->forms, &info->form_count, sizeof(weir_form), op->map.forms.table,
-                     op->map.forms.element_size))
-        return weir_no_memory(error);
+    TRY(adopt_table(&info->params, &info->param_count, sizeof(weir_param), op->params.table,
+                    op->params.element_size, error));
+    TRY(adopt_table(&info->forms, &info->form_count, sizeof(weir_form), op->map.forms.table,
+                    op->map.forms.element_size, error));
+    for (size_t i = 0; i < info->form_count; i++)
+        info->forms[i].source = info->forms[i].source ? info->forms[i].source : "";
     for (size_t i = 0; i < info->param_count; i++) {
         const weir_param *param = &info->params[i];
         if (!made_of(param->name, NAME_CHARACTERS ".") || (unsigned)param->type > WEIR_SIZE ||
             (param->type == WEIR_CHOICE && !param->choices))
             return weir_fail(error, WEIR_INVALID, "operator \"%s\" has a malformed key \"%s\"",
-                             op->name, param->name);
+                             op->name, param->name ? param->name : "");
     }
     TRY(find_role(info, error));
     return check_ports(info, error);
@@ -105,7 +118,8 @@ static weir_status adopt_codec(plugin *plugin, const weir_codec *given, weir_err
     weir_codec *codec = APPEND(plugin->codecs, plugin->codec_count);
     if (!codec)
         return weir_no_memory(error);
-    ADOPT(codec, given);
+    if (!ADOPT(codec, given))
+        return fail_too_new(error, "a codec");
     bool named = made_of(codec->name, NAME_CHARACTERS) &&
                  made_of(codec->extensions, NAME_CHARACTERS ",") &&
                  made_of(codec->signatures, "0123456789abcdef?,");
@@ -120,7 +134,7 @@ static weir_status adopt_driver(plugin *plugin, const weir_driver *given, weir_e
     weir_driver *driver = APPEND(plugin->drivers, plugin->driver_count);
     if (!driver)
         return weir_no_memory(error);
-    ADOPT(driver, given);
+    ADOPT(driver, given); /* whatever a driver adds is optional */
     bool complete = made_of(driver->name, NAME_CHARACTERS) && driver->start && driver->stop &&
                     driver->describe && driver->open && driver->close && driver->allocate &&
                     driver->release_memory && driver->create_queue && driver->release_queue &&
@@ -143,12 +157,14 @@ static weir_status open_plugin(plugin *plugin, weir_error *error)
                          "not a Weir plugin: it lacks the symbol weir_plugin_entry, which "
                          "WEIR_PLUGIN() defines");
     weir_plugin entry;
-    ADOPT(&entry, given);
+    bool understood = ADOPT(&entry, given);
     if (entry.abi_version != WEIR_ABI_VERSION)
         return weir_fail(
             error, WEIR_INVALID,
             "built for plugin ABI version %u, but this Weir has version %u; rebuild it",
             entry.abi_version, WEIR_ABI_VERSION);
+    if (!understood)
+        return fail_too_new(error, "it");
     for (size_t i = 0; entry.operators && entry.operators[i]; i++)
         TRY(adopt_operator(plugin, entry.operators[i], error));
     for (size_t i = 0; entry.codecs && entry.codecs[i]; i++)

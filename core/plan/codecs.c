@@ -42,7 +42,20 @@ bool step_may_shrink(const step *step)
     return step->decoding.shrink;
 }
 
-weir_shape step_decoded_shape(const step *step, const weir_header *header)
+/* Twice what is needed leaves the consumer's own filter something to work with. */
+static uint32_t limit_reduction(const weir_stage *stage, const weir_query *query,
+                                uint32_t reduction)
+{
+    const weir_shape *full = query->input;
+    uint32_t width = full->width, height = full->height;
+    operator_of(stage)->map.needs(stage, query, &width, &height);
+    while (reduction > 1 && (full->width / reduction < 2 * (uint64_t)width ||
+                             full->height / reduction < 2 * (uint64_t)height))
+        reduction /= 2;
+    return reduction;
+}
+
+weir_shape step_decoded_shape(const step *step, const weir_item *file, const weir_header *header)
 {
     weir_shape full = header->shape;
     if (header->max_reduction < 2 || !step_may_shrink(step))
@@ -51,14 +64,11 @@ weir_shape step_decoded_shape(const step *step, const weir_header *header)
     const graph *graph = source->graph;
     uint32_t reduction = header->max_reduction;
     for (size_t i = source->index; i < graph->stage_count; i++) {
-        if (!takes_from(graph->stages[i], source))
-            continue;
-        weir_shape least = full;
-        operator_of(graph->stages[i])->map.needs(graph->stages[i], &least);
-        /* Twice what is needed leaves the consumer's own filter something to work with. */
-        while (reduction > 1 && (full.width / reduction < 2 * (uint64_t)least.width ||
-                                 full.height / reduction < 2 * (uint64_t)least.height))
-            reduction /= 2;
+        const weir_stage *stage = graph->stages[i];
+        for (size_t port = 0; port < stage->op->port_count; port++)
+            if (stage->inputs[port] == source)
+                reduction = limit_reduction(
+                    stage, &(weir_query){sizeof(weir_query), port, file, &full, NULL}, reduction);
     }
     weir_shape reduced = full;
     reduced.width = (uint32_t)divide_up(full.width, reduction);

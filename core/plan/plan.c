@@ -88,8 +88,9 @@ weir_status plans_make(graph *graph, const weir_plan_options *given, plan_set *s
                        weir_error *error)
 {
     weir_plan_options options;
-    ADOPT(&options, given);
     *set = (plan_set){0};
+    if (!ADOPT(&options, given))
+        return fail_too_new(error, "an option of the plan");
     const char *spec =
         options.device ? options.device : keys_find(&graph->settings, "device")->text;
     uint32_t devices = 0;

@@ -102,7 +102,7 @@ weir_side stage_codec_side(const weir_stage *stage);
 weir_enqueue step_device_form(const step *step, const weir_codec *codec);
 bool step_may_shrink(const step *step);
 /* As probed, or reduced as far as every consumer allows. */
-weir_shape step_decoded_shape(const step *step, const weir_header *header);
+weir_shape step_decoded_shape(const step *step, const weir_item *file, const weir_header *header);
 
 /* The plan's parts, in the order in which they run. */
 

@@ -21,8 +21,8 @@ static const struct {
 } kinds[] = {
     [STEP_DECODE] = {decode, "decode"},      [STEP_TRANSFER] = {run_transfer, "transfer"},
     [STEP_KERNEL] = {run_kernel, "enqueue"}, [STEP_HOST] = {run_host, "process"},
-    [STEP_REDUCE] = {run_ordered, "reduce"}, [STEP_ENCODE] = {encode, "encode"},
-    [STEP_DRAFT] = {run_draft, "draft"},     [STEP_COMMIT] = {run_ordered, "commit"},
+    [STEP_REDUCE] = {run_reduce, "reduce"},  [STEP_ENCODE] = {encode, "encode"},
+    [STEP_DRAFT] = {run_draft, "draft"},     [STEP_COMMIT] = {run_commits, "commit"},
 };
 
 static weir_status run_step(job *job, step *step, weir_error *error)

@@ -75,6 +75,7 @@ static bool take_input(weir_run *run, job *job)
             input->failed = true;
             input->failed_in = parcel->stage;
             input->cause = parcel->message;
+            input->reason = parcel->reason;
         } else {
             free(parcel->message);
         }
@@ -114,7 +115,7 @@ static job *cut(weir_run *run, double *deadline, bool *tried)
         if (feed->queue.first && feed->queue.first->marker.size)
             marked = feed;
     }
-    if (exhausted || run->stopping) {
+    if (exhausted || run->abandoned) {
         *tried = true;
         job *last = start_job(run, 0, &(weir_marker){sizeof(weir_marker), .kind = WEIR_STREAM_END});
         run->drained = last;

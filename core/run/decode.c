@@ -16,7 +16,7 @@ static weir_status add_task(job *job, const step *step, const slot *slot, buffer
     place_item(pixels, task->output, &arrival->shape);
     task->passage.seen[0] = task->passage.stored[0] = slot->item->shape;
     task->passage.result = task->passage.output = arrival->shape;
-    task->frames[WEIR_OUTPUT] = frame_of(task->output);
+    task->frames[OUTPUT_PORT] = frame_of(task->output);
     const char *format = task->codec->name;
     return weir_item_attach(task->output, WEIR_FORMAT, format, strlen(format) + 1)
                ? WEIR_OK
@@ -29,7 +29,7 @@ static weir_status decode_on_device(job *job, step *step, task *tasks, size_t co
     bool fits = step->place.device && pixels->size <= step->place.device->info.max_buffer;
     for (task *task = tasks; task < tasks + count; task++)
         task->launched = task->declined = !fits || !step_device_form(step, task->codec);
-    TRY(launch_tasks(job, step, tasks, count, &(port_buffers){.at[WEIR_OUTPUT] = pixels}, error));
+    TRY(launch_tasks(job, step, tasks, count, &(port_buffers){.at[OUTPUT_PORT] = pixels}, error));
     for (const task *task = tasks; task < tasks + count; task++) {
         if (!task->declined && !task->match.input->failed) {
             tally_codec(job->run, task->codec, STEP_DECODE);

@@ -9,6 +9,12 @@ void weir_run_stop(weir_run *run)
     pthread_mutex_lock(&run->lock);
     bool first = !run->interrupted;
     run->interrupted = run->stopping = true;
+    /* An item that is yet to be loaded is still where it was. Any other would be lost. */
+    for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+        feed->ended = true;
+        if (operator_of(feed->stage)->source.load)
+            queue_clear(&feed->queue);
+    }
     pthread_cond_broadcast(&run->work);
     pthread_cond_broadcast(&run->room);
     pthread_mutex_unlock(&run->lock);
@@ -22,7 +28,7 @@ void run_abort(weir_run *run, const weir_error *error)
     pthread_mutex_lock(&run->lock);
     if (!run->aborted)
         run->error = *error;
-    run->aborted = true;
+    run->aborted = run->abandoned = true;
     pthread_mutex_unlock(&run->lock);
     weir_run_stop(run);
 }
@@ -66,6 +72,9 @@ void weir_run_free(weir_run *run)
 {
     if (!run)
         return;
+    pthread_mutex_lock(&run->lock);
+    run->abandoned = true;
+    pthread_mutex_unlock(&run->lock);
     if (run->thread_count)
         weir_run_stop(run);
     for (size_t i = 0; i < run->thread_count; i++)

@@ -80,6 +80,7 @@ static weir_status screen(weir_run *run, const feed *feed, parcel *parcel, weir_
         if (status == WEIR_FAILED) {
             parcel->status = WEIR_FAILED;
             parcel->stage = sink;
+            parcel->reason = error->reason;
             parcel->message = strdup(error->message);
             return WEIR_OK;
         }

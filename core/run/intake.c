@@ -9,8 +9,9 @@
 #include "run/job.h"
 
 enum {
-    MOST_ITEMS = 256
-}; /* in a batch that is sized in bytes */
+    MOST_ITEMS = 256, /* in a batch that is sized in bytes */
+    HUGE = 256 << 20, /* bytes; a larger item goes alone, so that it also fails alone */
+};
 
 static const step *decode_step(const plan *plan, size_t source)
 {
@@ -40,7 +41,7 @@ static weir_status probe(weir_engine *engine, const step *step, arrival *arrival
     if (weir_shape_size(shape) == SIZE_MAX)
         return weir_fail(error, WEIR_FAILED, "an image cannot be %ux%u", shape->width,
                          shape->height);
-    arrival->shape = step_decoded_shape(step, &header);
+    arrival->shape = step_decoded_shape(step, file, &header);
     return WEIR_OK;
 }
 
@@ -56,18 +57,55 @@ static weir_status load(job *job, size_t source, arrival *arrival, weir_error *e
     return encoded ? probe(job->run->engine, step, arrival, error) : WEIR_OK;
 }
 
-static weir_status take_in(job *job, input *input, size_t *bytes, weir_error *error)
+/* Does nothing for one that was loaded by the job that handed it on. */
+static weir_status load_input(job *job, input *input, weir_error *error)
 {
     for (size_t source = 0; source < job->run->feed_count; source++) {
         arrival *arrival = &input->arrivals[source];
+        if (arrival->item && !arrival->shape.payload && !input->failed && !input->skipped)
+            TRY(absorb(input, job->run->feeds[source].stage, load(job, source, arrival, error),
+                       error));
+    }
+    return WEIR_OK;
+}
+
+typedef struct weight {
+    size_t payloads; /* once decoded */
+    uint64_t memory;
+} weight;
+
+static weight add_weight(const job *job, const input *input, weight sum)
+{
+    /* A value is alive beside the one made from it, and a discrete device has its own copy. */
+    size_t copies = MAX(job->plan->peak_copies, 2);
+    for (size_t source = 0; source < job->run->feed_count; source++) {
+        const arrival *arrival = &input->arrivals[source];
         if (!arrival->item || input->failed || input->skipped)
             continue;
-        weir_status status = load(job, source, arrival, error);
-        TRY(absorb(input, job->run->feeds[source].stage, status, error));
-        if (status == WEIR_OK) {
-            TRY(batch_add(&job->batches[source], weir_item_copy(arrival->item), input, error));
-            *bytes += weir_shape_size(&arrival->shape);
-        }
+        size_t size = weir_shape_size(&arrival->shape);
+        sum.payloads += size;
+        sum.memory += (uint64_t)size * copies + (arrival->codec ? arrival->item->shape.length : 0);
+    }
+    return sum;
+}
+
+/* Loads inputs until they make a batch, and counts those that do. */
+static weir_status fill(job *job, size_t *taken, weight *sum, weir_error *error)
+{
+    size_t enough = job->plan->batch ? SIZE_MAX : job->plan->batch_bytes;
+    for (bool huge = false; *taken < job->input_count && sum->payloads < enough && !huge;
+         ++*taken) {
+        input *input = job->inputs[*taken];
+        TRY(load_input(job, input, error));
+        weight more = add_weight(job, input, *sum);
+        huge = more.payloads - sum->payloads > HUGE;
+        if (*taken && (huge || more.memory > job->run->memory))
+            break;
+        *sum = more;
+        for (size_t source = 0; source < job->run->feed_count; source++)
+            if (input->arrivals[source].item && !input->failed && !input->skipped)
+                TRY(batch_add(&job->batches[source], weir_item_copy(input->arrivals[source].item),
+                              input, error));
     }
     return WEIR_OK;
 }
@@ -99,23 +137,19 @@ weir_status intake(job *job, weir_error *error)
     const plan *plan = job->plan;
     if (!job->input_count)
         return WEIR_OK;
-    /* A value is alive beside the one made from it, and a discrete device has its own copy. */
-    size_t copies = MAX(plan->peak_copies, 2);
-    size_t enough = MIN(plan->batch ? SIZE_MAX : plan->batch_bytes, run->memory / copies);
-
     double start = now();
-    size_t bytes = 0, taken = 0;
-    do
-        TRY(take_in(job, job->inputs[taken++], &bytes, error));
-    while (taken < job->input_count && bytes < enough);
-    job->memory = (uint64_t)bytes * copies;
+    size_t taken = 0;
+    weight sum = {0};
+    TRY(fill(job, &taken, &sum, error));
+    job->memory = sum.memory;
     double end = now();
     trace_span(run, "load", run->feeds[0].stage, NULL, start, end, taken);
 
     pthread_mutex_lock(&run->lock);
     run->posts[run->feeds[0].stage->index].seconds += end - start;
     run->totals.batches++;
-    run->batch_guess = MIN(divide_up(plan->batch_bytes, bytes / taken + 1), MOST_ITEMS);
+    run->batch_guess =
+        MIN(divide_up(plan->batch_bytes, sum.payloads / MAX(taken, 1) + 1), MOST_ITEMS);
     bool handed_on = taken == job->input_count || hand_on_rest(job, taken);
     pthread_mutex_unlock(&run->lock);
     return handed_on ? WEIR_OK : weir_no_memory(error);

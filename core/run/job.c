@@ -93,6 +93,7 @@ weir_status absorb(input *input, const weir_stage *stage, weir_status status, we
         input->failed = true;
         input->failed_in = stage;
         input->cause = strdup(error->message);
+        input->reason = error->reason;
     }
     return WEIR_OK;
 }
@@ -108,6 +109,7 @@ weir_marker input_marker(const input *input, weir_marker_kind kind)
     };
     if (input->failed) {
         marker.kind = WEIR_INPUT_FAILED;
+        marker.reason = input->reason;
         marker.stage = weir_stage_name(input->failed_in);
         marker.cause = input->cause ? input->cause : "out of memory";
     }

@@ -19,6 +19,7 @@ typedef struct input {
     bool failed, skipped, delivered;
     const weir_stage *failed_in;
     char *cause;
+    weir_reason reason;
     uint32_t devices; /* that worked on it */
     arrival arrivals[];
 } input;
@@ -143,8 +144,10 @@ void retire(job *job);
 /* host.c */
 weir_status run_host(job *job, step *step, weir_error *error);
 weir_status run_draft(job *job, step *step, weir_error *error);
-/* ordered.c: a reduce or a commit. */
-weir_status run_ordered(job *job, step *step, weir_error *error);
+/* ordered.c */
+weir_status run_reduce(job *job, step *step, weir_error *error);
+/* A plan's first commit step does them all. */
+weir_status run_commits(job *job, step *first, weir_error *error);
 void discard_drafts(const step *step, batch *batch);
 
 #endif

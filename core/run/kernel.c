@@ -97,12 +97,12 @@ static weir_status launch_together(job *job, step *step, const tasks *tasks, buf
         }
         output->on_host = false;
         output->on_devices = device_bit(device);
-        buffers.at[WEIR_OUTPUT] = output;
+        buffers.at[OUTPUT_PORT] = output;
     }
     for (task *task = tasks->list; task < tasks->list + tasks->count; task++) {
         for (size_t port = 0; port < step->input_count; port++)
             task->frames[port] = frame_of(task->match.items[port]);
-        task->frames[WEIR_OUTPUT] = frame_of(task->output);
+        task->frames[OUTPUT_PORT] = frame_of(task->output);
     }
     return launch_tasks(job, step, tasks->list, tasks->count, &buffers, error);
 }

@@ -29,9 +29,9 @@ weir_frame frame_of(const weir_item *item)
 static weir_status enqueue_pointwise(weir_work *work)
 {
     kernel_layout layout = step_layout(work->step);
-    weir_grid grid = {{0, work->count}, {layout.group_size}};
+    weir_grid grid = {.groups = {0, work->count}, .group_size = {layout.group_size}};
     for (size_t i = 0; i < work->count; i++) {
-        const weir_frame *frame = &work->tasks[i]->frames[WEIR_OUTPUT];
+        const weir_frame *frame = &work->tasks[i]->frames[OUTPUT_PORT];
         size_t pixels = (size_t)frame->width * frame->height;
         size_t groups = divide_up(pixels, (size_t)layout.span * layout.group_size);
         grid.groups[0] = MAX(grid.groups[0], groups);
@@ -93,14 +93,14 @@ static weir_status bind(weir_work *work, weir_frame *table, size_t table_bytes)
 {
     const step *step = work->step;
     TRY(work_resume(work));
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+    for (size_t port = 0; port <= OUTPUT_PORT; port++)
         if (work->buffers->at[port])
             TRY(buffer_memory(work->buffers->at[port], work->device, &work->memories[port],
                               work->error));
     weir_frame *next = table;
     for (size_t i = 0; i < work->count; i++) {
         next = mempcpy(next, work->tasks[i]->frames, step->input_count * sizeof *next);
-        *next++ = work->tasks[i]->frames[WEIR_OUTPUT];
+        *next++ = work->tasks[i]->frames[OUTPUT_PORT];
     }
     work->frames = weir_work_upload(work, table, table_bytes);
     if (step->tables)

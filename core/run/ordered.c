@@ -1,4 +1,6 @@
 /* Steps that see every item and marker in order: reduces, and the commits of sinks. */
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "run/job.h"
 #include "run/transfer.h"
@@ -78,24 +80,91 @@ static weir_status pass_marker(job *job, weir_stage *stage, weir_emitter *out, w
     return kept ? WEIR_OK : weir_no_memory(error);
 }
 
-weir_status run_ordered(job *job, step *step, weir_error *error)
+/* How far one step has got through its batch. */
+typedef struct lane {
+    weir_stage *stage;
+    batch *in;
+    size_t next;
+    weir_emitter out;
+} lane;
+
+/* Slots belong to the input with their number, or to the end if `input` is NULL. */
+static bool is_due(const lane *lane, size_t index, const input *input)
 {
-    TRY(step_inputs_to_host(job, step, error));
-    weir_stage *stage = step->stages[0];
-    const batch *in = &job->batches[step->inputs[0]];
-    weir_emitter out = {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]};
-    size_t next = 0;
-    for (size_t i = 0; i < job->input_count; i++) {
-        input *input = job->inputs[i];
-        bool seen = false;
-        for (; next < in->count && in->slots[next].input->number <= input->number; next++) {
-            seen |= in->slots[next].input == input;
-            TRY(handle(stage, &in->slots[next], &out, error));
-        }
-        weir_marker marker = input_marker(input, seen ? WEIR_INPUT_FINISHED : WEIR_INPUT_FILTERED);
-        TRY(mark(stage, &marker, input, &out, error));
+    return index < lane->in->count &&
+           (!input || lane->in->slots[index].input->number <= input->number);
+}
+
+static weir_status approve(const lane *lane, const input *input, weir_error *error)
+{
+    const weir_sink *sink = &operator_of(lane->stage)->sink;
+    for (size_t i = lane->next; sink->approve && is_due(lane, i, input); i++) {
+        const slot *slot = &lane->in->slots[i];
+        if (is_live(slot))
+            TRY(absorb(slot->input, lane->stage,
+                       sink->approve(lane->stage, slot->item, slot->draft, error), error));
     }
-    for (; next < in->count; next++)
-        TRY(handle(stage, &in->slots[next], &out, error));
-    return job->marker.size ? pass_marker(job, stage, &out, error) : WEIR_OK;
+    return WEIR_OK;
+}
+
+static weir_status pass_input(job *job, lane *lane, input *input, weir_error *error)
+{
+    bool seen = false;
+    while (is_due(lane, lane->next, input)) {
+        slot *slot = &lane->in->slots[lane->next++];
+        seen |= slot->input == input;
+        TRY(handle(lane->stage, slot, &lane->out, error));
+    }
+    if (!input)
+        return job->marker.size ? pass_marker(job, lane->stage, &lane->out, error) : WEIR_OK;
+    weir_marker marker = input_marker(input, seen ? WEIR_INPUT_FINISHED : WEIR_INPUT_FILTERED);
+    return mark(lane->stage, &marker, input, &lane->out, error);
+}
+
+/* Input by input across the lanes, so that where a batch ends makes no difference. */
+static weir_status run_lanes(job *job, lane *lanes, size_t count, weir_error *error)
+{
+    for (size_t i = 0; i <= job->input_count; i++) {
+        input *input = i < job->input_count ? job->inputs[i] : NULL;
+        for (const lane *lane = lanes; lane < lanes + count; lane++)
+            TRY(approve(lane, input, error));
+        for (lane *lane = lanes; lane < lanes + count; lane++)
+            TRY(pass_input(job, lane, input, error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status open_lane(job *job, const step *step, lane *opened, weir_error *error)
+{
+    weir_stage *stage = step->stages[0];
+    *opened = (lane){stage,
+                     &job->batches[step->inputs[0]],
+                     0,
+                     {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]}};
+    return step_inputs_to_host(job, step, error);
+}
+
+weir_status run_reduce(job *job, step *step, weir_error *error)
+{
+    lane lane;
+    TRY(open_lane(job, step, &lane, error));
+    return run_lanes(job, &lane, 1, error);
+}
+
+weir_status run_commits(job *job, step *first, weir_error *error)
+{
+    const step *end = job->plan->steps + job->plan->step_count;
+    for (const step *earlier = job->plan->steps; earlier < first; earlier++)
+        if (earlier->kind == STEP_COMMIT)
+            return WEIR_OK;
+    lane *lanes = calloc((size_t)(end - first), sizeof *lanes);
+    weir_status status = lanes ? WEIR_OK : weir_no_memory(error);
+    size_t count = 0;
+    for (const step *step = first; step < end && status == WEIR_OK; step++)
+        if (step->kind == STEP_COMMIT)
+            status = open_lane(job, step, &lanes[count++], error);
+    if (status == WEIR_OK)
+        status = run_lanes(job, lanes, count, error);
+    free(lanes);
+    return status;
 }

@@ -22,6 +22,7 @@ typedef struct parcel {
     weir_status status; /* WEIR_FAILED or WEIR_DROPPED when an input is settled already */
     const weir_stage *stage;
     char *message;
+    weir_reason reason;
     double arrived;
 } parcel;
 
@@ -107,6 +108,7 @@ struct weir_run {
     size_t batch_guess;
     gate retirement;
     bool drained;     /* the last job has been cut */
+    bool abandoned;   /* nobody wants what is still in the feeds */
     bool interrupted; /* the sources have been told to stop */
 
     totals totals;

@@ -78,16 +78,19 @@ void schedule_add(weir_run *run, job *job)
     pthread_cond_signal(&run->work);
 }
 
-static job *take_waiting(weir_run *run)
+/* While a job waits for memory, no later one may start: it would only load more files. */
+static job *next_job(weir_run *run, double *deadline)
 {
+    bool short_of_memory = false;
     for (job **at = &run->waiting; *at; at = &(*at)->next) {
         job *job = *at;
-        if (try_enter(run, job)) {
+        if (!(short_of_memory && job->position == AT_INTAKE) && try_enter(run, job)) {
             *at = job->next;
             return job;
         }
+        short_of_memory |= job->position == AT_ADMISSION;
     }
-    return NULL;
+    return short_of_memory ? NULL : cut_job(run, deadline);
 }
 
 /* Takes the job, which has entered its position, as far as it can go. Called with the lock held. */
@@ -124,9 +127,7 @@ void work_until_drained(weir_run *run)
     pthread_mutex_lock(&run->lock);
     while (!run->drained || run->jobs_alive) {
         double deadline = INFINITY;
-        job *job = NULL;
-        if (run->active + run->resuming < run->jobs && !(job = take_waiting(run)))
-            job = cut_job(run, &deadline);
+        job *job = run->active + run->resuming < run->jobs ? next_job(run, &deadline) : NULL;
         if (job) {
             run->active++;
             if (run->active < run->jobs)

@@ -1,12 +1,11 @@
 /* Setting a run up, and starting its threads. */
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/variant.h"
@@ -18,12 +17,14 @@ enum {
     WINDOW = 8
 };
 
-static size_t usable_cores(void)
+/* A quarter of the host's memory, and at most half of any device's. */
+static uint64_t default_memory(const weir_run *run)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return (size_t)CPU_COUNT(&cores);
-    return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    uint64_t budget = usable_memory() / 4;
+    for (size_t i = 0; i < MAX_DEVICES; i++)
+        if (run->totals.devices >> i & 1)
+            budget = MIN(budget, run->engine->devices.devices[i].info.memory / 2);
+    return budget;
 }
 
 static uint64_t first_given(uint64_t option, const graph *graph, const char *key, uint64_t fallback)
@@ -35,8 +36,6 @@ static uint64_t first_given(uint64_t option, const graph *graph, const char *key
 static weir_status take_options(weir_run *run, weir_error *error)
 {
     const weir_run_options *options = &run->options;
-    uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    run->memory = first_given(options->memory, run->graph, "memory", installed / 4);
     run->timed = options->time_devices || options->trace;
     run->batch_guess = 1;
     run->request = (weir_request){
@@ -216,7 +215,7 @@ static weir_status start_threads(weir_run *run, weir_error *error)
     weir_status status =
         spawn_all(run) ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot start a thread: %m");
     if (status != WEIR_OK)
-        run->stopping = true;
+        run->stopping = run->abandoned = true;
     pthread_mutex_unlock(&run->lock);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return status;
@@ -233,6 +232,7 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     TRY(generation_make(run, run->options.plan, &plans, error));
     run->one_thread = needs_one_thread(plans);
     generation_install(run, plans);
+    run->memory = first_given(run->options.memory, run->graph, "memory", default_memory(run));
     TRY(trace_open(run, error));
     return start_threads(run, error);
 }
@@ -245,14 +245,15 @@ weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options
         return weir_no_memory(error);
     run->engine = pipeline->engine;
     run->totals.started = now();
-    ADOPT(&run->options, options);
     pthread_mutex_init(&run->lock, NULL);
     pthread_mutex_init(&run->constants_lock, NULL);
     pthread_cond_t *conditions[] = {&run->work, &run->permit, &run->room, &run->news};
     for (size_t i = 0; i < LENGTH(conditions); i++)
         condition_init(conditions[i]);
 
-    weir_status status = start(run, pipeline, error);
+    weir_status status = ADOPT(&run->options, options)
+                             ? start(run, pipeline, error)
+                             : fail_too_new(error, "an option of the run");
     if (status != WEIR_OK) {
         weir_run_free(run);
         *started = NULL;

@@ -5,27 +5,27 @@
 #include "base/memory.h"
 #include "run/work.h"
 
-/* The rows of each input, and at WEIR_OUTPUT those of the output. */
+/* The region of each input, and at OUTPUT_PORT that of the output. */
 typedef struct strip {
-    weir_rows rows[WEIR_OUTPUT + 1];
+    weir_region regions[OUTPUT_PORT + 1];
     bool whole; /* then the payloads need not be images */
 } strip;
 
 static const weir_item *item_at(const task *task, size_t port)
 {
-    return port == WEIR_OUTPUT ? task->output : task->match.items[port];
+    return port == OUTPUT_PORT ? task->output : task->match.items[port];
 }
 
 static bool uses_port(const step *step, size_t port)
 {
-    if (port == WEIR_OUTPUT)
+    if (port == OUTPUT_PORT)
         return !(step->map && operator_of(step->map)->map.passes);
     return port < step->input_count;
 }
 
 static bool can_split(const step *step, const task *task)
 {
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+    for (size_t port = 0; port <= OUTPUT_PORT; port++)
         if (uses_port(step, port) && item_at(task, port)->shape.payload != WEIR_IMAGE)
             return false;
     if (!step->map || step->map->op->role == ROLE_POINTWISE)
@@ -34,17 +34,26 @@ static bool can_split(const step *step, const task *task)
     return map->halo && !map->passes && !map->refines;
 }
 
-static strip strip_for(const step *step, const task *task, weir_rows output)
+/* To a span of at least one, within 0 to `size`. */
+static void clip(int32_t *first, int32_t *end, uint32_t size)
 {
-    strip strip = {.rows[WEIR_OUTPUT] = output};
+    *first = MAX(MIN(*first, (int32_t)size - 1), 0);
+    *end = MAX(MIN(*end, (int32_t)size), *first + 1);
+}
+
+static strip strip_for(const step *step, const task *task, int32_t top, int32_t bottom)
+{
+    weir_region output = {0, top, (int32_t)task->output->shape.width, bottom};
+    strip strip = {.regions[OUTPUT_PORT] = output};
     for (size_t port = 0; port < step->input_count; port++) {
-        weir_rows *rows = &strip.rows[port];
+        weir_region *region = &strip.regions[port];
         const weir_shape *input = &task->passage.seen[port];
-        *rows = output;
+        weir_query query = {sizeof query, port, item_at(task, port), input, &task->passage.result};
+        *region = output;
         if (step->map && operator_of(step->map)->map.halo)
-            operator_of(step->map)->map.halo(step->map, input, &task->passage.result, rows);
-        rows->first = MAX(MIN(rows->first, (int32_t)input->height - 1), 0);
-        rows->end = MAX(MIN(rows->end, (int32_t)input->height), rows->first + 1);
+            operator_of(step->map)->map.halo(step->map, &query, region);
+        clip(&region->left, &region->right, input->width);
+        clip(&region->top, &region->bottom, input->height);
     }
     return strip;
 }
@@ -52,10 +61,14 @@ static strip strip_for(const step *step, const task *task, weir_rows output)
 static weir_frame strip_frame(const task *task, const strip *strip, size_t port)
 {
     weir_frame frame = frame_of(item_at(task, port));
+    const weir_region *region = &strip->regions[port];
     frame.offset = 0;
     if (!strip->whole) {
-        frame.y = (uint32_t)strip->rows[port].first;
-        frame.height = (uint32_t)strip->rows[port].end - frame.y;
+        frame.x = (uint32_t)region->left;
+        frame.y = (uint32_t)region->top;
+        frame.width = (uint32_t)region->right - frame.x;
+        frame.height = (uint32_t)region->bottom - frame.y;
+        frame.stride = frame.stride / frame.full_width * frame.width;
         frame.length = (uint64_t)frame.height * frame.stride;
     }
     return frame;
@@ -63,50 +76,60 @@ static weir_frame strip_frame(const task *task, const strip *strip, size_t port)
 
 static bool fits(const step *step, const task *task, const strip *strip)
 {
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+    for (size_t port = 0; port <= OUTPUT_PORT; port++)
         if (uses_port(step, port) &&
             strip_frame(task, strip, port).length > step->place.device->info.max_buffer)
             return false;
     return true;
 }
 
-/* Where a frame's rows lie in the whole item on the host. */
-static uint8_t *host_rows(const weir_item *item, const weir_frame *frame)
+/* Copies what a frame covers of a whole item on the host. */
+static void cut_out(uint8_t *to, const weir_item *item, const weir_frame *frame)
 {
-    return item->buffer->host + item->offset + (size_t)frame->y * frame->stride;
+    const uint8_t *from = weir_item_data(item);
+    if (item->shape.payload != WEIR_IMAGE) {
+        if (frame->length)
+            memcpy(to, from, frame->length);
+        return;
+    }
+    size_t stride = weir_shape_stride(&item->shape);
+    from += frame->y * stride + frame->x * (stride / item->shape.width);
+    for (size_t y = 0; y < frame->height; y++)
+        memcpy(to + y * frame->stride, from + y * stride, frame->stride);
 }
 
 static weir_status run_strip(job *job, step *step, task *task, const strip *strip,
                              port_buffers *buffers, weir_error *error)
 {
     device *device = step->place.device;
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++) {
+    for (size_t port = 0; port <= OUTPUT_PORT; port++) {
         const weir_frame *frame = &task->frames[port];
-        if (port == WEIR_OUTPUT || uses_port(step, port))
+        if (port == OUTPUT_PORT || uses_port(step, port))
             task->frames[port] = strip_frame(task, strip, port);
         if (!uses_port(step, port))
             continue;
         buffer *buffer = buffers->at[port] = job_buffer(job, frame->length);
         if (!buffer)
             return weir_no_memory(error);
-        if (port == WEIR_OUTPUT) {
+        if (port == OUTPUT_PORT) {
             buffer->on_devices = device_bit(device);
             continue;
         }
         TRY(buffer_reserve_host(buffer, device, error));
-        if (frame->length)
-            memcpy(buffer->host, host_rows(item_at(task, port), frame), frame->length);
+        cut_out(buffer->host, item_at(task, port), frame);
         buffer->on_host = true;
         TRY(buffer_to_device(job, buffer, device, error));
     }
     task->launched = false;
     TRY(launch_tasks(job, step, task, 1, buffers, error));
 
-    buffer *output = buffers->at[WEIR_OUTPUT];
+    buffer *output = buffers->at[OUTPUT_PORT];
     TRY(buffer_to_host(job, output, error));
     TRY(job_finish(job, error));
+    const weir_frame *rows = &task->frames[OUTPUT_PORT];
     if (output)
-        memcpy(host_rows(task->output, &task->frames[WEIR_OUTPUT]), output->host, output->size);
+        memcpy(task->output->buffer->host + task->output->offset + (size_t)rows->y * rows->stride,
+               output->host, output->size);
     return WEIR_OK;
 }
 
@@ -115,7 +138,7 @@ static weir_status run_and_release(job *job, step *step, task *task, const strip
 {
     port_buffers buffers = {0};
     weir_status status = run_strip(job, step, task, strip, &buffers, error);
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+    for (size_t port = 0; port <= OUTPUT_PORT; port++)
         buffer_release(buffers.at[port]);
     return status;
 }
@@ -138,7 +161,7 @@ weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error
 
     int32_t height = (int32_t)task->output->shape.height, rows = height;
     for (int32_t first = 0; first < height && !task->match.input->failed;) {
-        next = strip_for(step, task, (weir_rows){first, MIN(first + rows, height)});
+        next = strip_for(step, task, first, MIN(first + rows, height));
         if (fits(step, task, &next)) {
             TRY(run_and_release(job, step, task, &next, error));
             first += rows;

@@ -10,6 +10,11 @@ enum {
     MOST_ARGS = 64
 };
 
+static size_t place_of(size_t port)
+{
+    return port == WEIR_OUTPUT ? OUTPUT_PORT : port;
+}
+
 weir_stage *weir_work_stage(const weir_work *work)
 {
     return step_stage(work->step);
@@ -48,7 +53,7 @@ const weir_shape *weir_work_shape(const weir_work *work, size_t index, size_t po
 
 const weir_frame *weir_work_frame(const weir_work *work, size_t index, size_t port)
 {
-    return &work->tasks[index]->frames[port];
+    return &work->tasks[index]->frames[place_of(port)];
 }
 
 const weir_encoding *weir_work_encoding(const weir_work *work, size_t index)
@@ -58,7 +63,7 @@ const weir_encoding *weir_work_encoding(const weir_work *work, size_t index)
 
 weir_memory *weir_work_memory(const weir_work *work, size_t port)
 {
-    return work->memories[port];
+    return work->memories[place_of(port)];
 }
 
 void *weir_work_native(const weir_work *work, weir_handle kind, weir_memory *memory)
@@ -81,7 +86,7 @@ weir_error *weir_work_error(weir_work *work)
 weir_status work_resume(weir_work *work)
 {
     TRY(job_use_device(work->job, work->device, work->error));
-    for (size_t port = 0; port <= WEIR_OUTPUT; port++)
+    for (size_t port = 0; port <= OUTPUT_PORT; port++)
         if (work->buffers->at[port])
             TRY(job_hold(work->job, work->buffers->at[port], work->error));
     for (size_t i = 0; i < work->temporary_count; i++)
@@ -150,7 +155,7 @@ static weir_status launch(weir_work *work, const char *kernel, const weir_grid *
     weir_arg all[3 + WEIR_MAX_PORTS + MOST_ARGS] = {
         WEIR_MEMORY_ARG(work->frames),
         WEIR_MEMORY_ARG(work->tables),
-        WEIR_MEMORY_ARG(work->memories[WEIR_OUTPUT]),
+        WEIR_MEMORY_ARG(work->memories[OUTPUT_PORT]),
     };
     if (!work->program || count > MOST_ARGS)
         return weir_fail(work->error, WEIR_FATAL, "[%s] launches %s with %s",
@@ -189,9 +194,9 @@ weir_status weir_work_launch(weir_work *work, const char *kernel, const weir_gri
 weir_grid weir_work_tiles(const weir_work *work, size_t port, uint32_t tile_width,
                           uint32_t tile_height, size_t group_size)
 {
-    weir_grid grid = {{0, work->count, 1}, {group_size, 1, 1}};
+    weir_grid grid = {.groups = {0, work->count}, .group_size = {group_size}};
     for (size_t i = 0; i < work->count; i++) {
-        const weir_frame *frame = &work->tasks[i]->frames[port];
+        const weir_frame *frame = weir_work_frame(work, i, port);
         size_t tiles = divide_up(frame->width, tile_width) * divide_up(frame->height, tile_height);
         grid.groups[0] = MAX(grid.groups[0], tiles);
     }

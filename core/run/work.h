@@ -5,20 +5,24 @@
 #include "plan/variant.h"
 #include "run/transfer.h"
 
+enum {
+    OUTPUT_PORT = WEIR_MAX_PORTS
+}; /* where arrays keep what plugins call WEIR_OUTPUT */
+
 /* One item's share of a launch. */
 typedef struct task {
     match match;
     weir_item *output;
     passage passage;
-    weir_frame frames[WEIR_OUTPUT + 1];
+    weir_frame frames[OUTPUT_PORT + 1];
     const weir_codec *codec;
     weir_encoding encoding;
     bool launched, declined;
 } task;
 
-/* A buffer for each input port and one for WEIR_OUTPUT, already on the device. Any may be NULL. */
+/* A buffer for each input port and one for OUTPUT_PORT, already on the device. Any may be NULL. */
 typedef struct port_buffers {
-    buffer *at[WEIR_OUTPUT + 1];
+    buffer *at[OUTPUT_PORT + 1];
 } port_buffers;
 
 struct weir_work {
@@ -29,7 +33,7 @@ struct weir_work {
     size_t count;
     weir_program *program;
     const port_buffers *buffers;
-    weir_memory *memories[WEIR_OUTPUT + 1], *frames, *tables;
+    weir_memory *memories[OUTPUT_PORT + 1], *frames, *tables;
     buffer **temporaries; /* kept here too, since a read-back lets go of what the job holds */
     size_t temporary_count;
     weir_status status;

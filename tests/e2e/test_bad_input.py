@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import files, require
+from harness import Weir, files, require
 from pictures import jpeg_bytes, noise, png_bytes, save
 
 GOOD = jpeg_bytes(200, 160)
@@ -24,6 +24,8 @@ BAD = {
     "progressive.jpg": (PROGRESSIVE[:-300], "ends early"),
     "between-scans.jpg": (PROGRESSIVE[:LAST_SCAN], "ends early"),
     "hole.jpg": (GOOD[:3000] + b"\xff\xd9" + GOOD[3000:], "premature end"),
+    "repeated.jpg": (GOOD[:9000] + GOOD[5000:], "extraneous bytes"),
+    "large-junk.jpg": (bytes(5 << 20), "not an image"),
     "half.png": (PNG[:1500], "ends early"),
     "flipped.png": (PNG[:900] + bytes([PNG[900] ^ 1]) + PNG[901:], "IDAT"),
     "bomb.png": (png_bytes(noise(1, 1), (900_000, 900_000)), "more than max_pixels"),
@@ -66,6 +68,8 @@ def test_harmless_oddities_give_the_same_picture(weir):
     odd = {
         "clean": GOOD,
         "no-end-marker": GOOD[:-2],
+        "padding": GOOD[:-2] + bytes(5000) + GOOD[-2:],
+        "stray-end": GOOD[:-2] + bytes(range(1, 60)) + GOOD[-2:],
         "trailing-data": GOOD + b"more",
         "stray-bytes": GOOD[:SCAN] + b"\0\0\0" + GOOD[SCAN:],
         "scan-parameters": GOOD[: scan_end - 2] + b"\0" + GOOD[scan_end - 1 :],
@@ -131,6 +135,7 @@ def test_failures_can_be_run_again(weir):
     assert "ends" in first["cause"]
     for name in names:
         save(f"in/{name}", GOOD)
+    weir("run", "sepia", "@f.jsonl", "-o", "out", "--failures", "f.jsonl", "--dry-run")
     weir("run", "sepia", "@f.jsonl", "-o", "out", "--failures", "f.jsonl")
     assert set(files("out")) == {"good.jpg", *names}
     assert Path("f.jsonl").read_text() == ""
@@ -142,3 +147,15 @@ def test_no_input_is_wrong_usage(weir, name):
     Path("blank.txt").write_text("\n")
     assert name.lstrip("@") in weir("run", "sepia", name, "-o", "out", status=2).stderr
     assert not Path("out").exists()
+
+
+def test_an_item_too_large_for_memory_fails_alone(plain_build, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    weir = Weir(plain_build)
+    weir.device = None
+    for index in range(40):
+        save(f"in/{index:02}.png", PNG if index != 20 else png_bytes(noise(1, 1), (22000, 22000)))
+    limited = ["prlimit", f"--as={1 << 30}"]
+    arguments = ["-e", "write", "in", "-o", "out", "--batch", 40, "--jobs", 1]
+    log = weir("run", *arguments, status=1, through=limited).stderr
+    assert "in/20.png: there is not memory enough" in log and "39 done" in log

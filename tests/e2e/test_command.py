@@ -38,6 +38,7 @@ from pictures import load, save_set
         ),
         ("run -e sepia! in -o out", "-e:2: expected the name of an operator"),
         ("run -e push in -o out", "for programs that use weir.h"),
+        ("run sepia in/000.png -o out.webp", "no codec is installed"),
         ("check sepia in", 'does not take "in"'),
         ("ops sepai", 'did you mean "sepia"?'),
     ],
@@ -138,8 +139,9 @@ def test_a_terminal_gets_a_progress_bar(kit):
     assert process.returncode == 0 and b"\r\x1b[K9 done" in shown
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_finishes_what_is_in_flight(kit, number):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case the tests run under nohup
     images = save_set(sizes=[(9, 9)] * 200)
     with kit.start(*STALLED, stderr=subprocess.PIPE) as process:
         wait_until(lambda: len(written()) == 3)
@@ -159,5 +161,13 @@ def test_a_second_signal_does_not_wait(kit):
         wait_until(lambda: len(written()) == 3)
         process.terminate()
         assert b"stopping" in process.stderr.readline()
+        process.terminate()
+        assert process.wait(PATIENCE) == 143
+
+
+def test_a_signal_ends_the_wait_for_standard_input(weir):
+    save_set(sizes=[(1, 1)])
+    with weir.start("run", "sepia", "in", "-", "-o", "out", stdin=subprocess.PIPE) as process:
+        wait_until(written)
         process.terminate()
         assert process.wait(PATIENCE) == 143

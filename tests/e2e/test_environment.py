@@ -111,7 +111,7 @@ def test_a_full_disk_leaves_only_whole_files(weir):
         ("-o -", "cannot write to standard output: No space left"),
         ("-o out --stats /dev/full", "cannot write /dev/full: No space left"),
         ("-o out --trace /dev/full", "cannot write the trace /dev/full"),
-        ("-o out --failures none/f", "cannot write none/f"),
+        ("-o out --failures a.png/f", "cannot write a.png/f"),
     ],
 )
 def test_nowhere_to_write(weir, options, message):

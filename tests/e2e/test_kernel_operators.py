@@ -107,6 +107,13 @@ def test_a_halo_lets_a_large_image_go_in_strips(kit):
     assert files("strips") == files("whole")
 
 
+def test_a_strip_may_be_made_from_columns(kit):
+    images = save_set()
+    kit("run", "-e", "checker ! transpose", "in", "-o", "out", "--device", "as-small")
+    for name, image in images.items():
+        assert np.array_equal(load(f"out/{name}"), checker(image).swapaxes(0, 1))
+
+
 def test_what_cannot_go_in_strips_fails_alone(kit):
     save_set()
     log = kit("run", "-e", "lift", "in", "-o", "out", "--device", "as-small", status=1).stderr

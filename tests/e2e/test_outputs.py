@@ -98,7 +98,10 @@ def test_two_sinks_or_two_linked_folders_do_not_overwrite_each_other(weir):
     Path("out/y").symlink_to("x")
     assert "already that of in/x/a.jpg" in weir("run", "sepia", "in", "-o", "out", status=1).stderr
     twice = pipeline("[read] / [write] / [again] / op = write")
-    assert "is already that of" in weir("run", twice, "in/x", "-o", "two", status=1).stderr
+    assert (
+        "[again] would write two/a.jpg for it a second time"
+        in weir("run", twice, "in/x", "-o", "two", status=1).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -156,3 +159,55 @@ def test_a_dry_run_only_names_the_outputs(weir, photos):
     listed = weir("run", "sepia", "in", "-o", "out", "--dry-run").stdout.decode()
     assert listed == "".join(f"in/{key} -> out/{key}\n" for key in photos)
     assert not Path("out").exists()
+
+
+def test_a_dry_run_numbers_as_a_real_one_does(weir):
+    for name in ["in/a.jpg", "in/a-1.jpg", "out/a.jpg"]:
+        save(name, JPEG)
+    arguments = ["run", "sepia", "in/a.jpg", "in/a-1.jpg", "-o", "out", "--existing", "number"]
+    foreseen = weir(*arguments, "--dry-run").stdout.decode()
+    assert foreseen == "in/a.jpg -> out/a-1.jpg\nin/a-1.jpg -> out/a-1-1.jpg\n"
+    assert foreseen in weir(*arguments, "--verbose").stderr
+
+
+@pytest.mark.parametrize("batch", [1, 2])
+def test_a_clash_between_sinks_fails_the_later_input_on_all_of_them(weir, batch):
+    save("in/a-s.jpg", JPEG)
+    save("in/a.jpg", JPEG)
+    pipeline("[read] / [x] / op = write / dir = x / [write] / name = {stem}-s / [y] / op = write")
+    log = weir("run", "p.ini", "in", "-o", "out", "--batch", batch, status=1).stderr
+    assert "in/a.jpg: its output out/a-s.jpg is already that of in/a-s.jpg" in log
+    assert list(files("out")) == ["a-s-s.jpg", "a-s.jpg", "x/a-s.jpg"]
+
+
+def test_skipping_does_not_hide_a_clash(weir):
+    save("in/a.jpg", JPEG)
+    save("in/a.png", JPEG)
+    for _ in range(2):
+        arguments = ["-e", "write format=png", "in", "-o", "out", "--existing", "skip"]
+        assert "already that of in/a.jpg" in weir("run", *arguments, status=1).stderr
+
+
+def test_running_failures_again_overwrites_nothing_that_was_protected(weir, photos):
+    save("in/in/a.jpg", JPEG)
+    weir("run", "sepia", "in", "-o", ".", "--failures", "f", status=1)
+    for _ in range(2):
+        weir("run", "sepia", "@f", "-o", ".", "--failures", "f", status=1)
+    assert Path("in/a.jpg").read_bytes() == photos["a.jpg"]
+
+
+def test_running_failures_again_keeps_their_index(weir, photos):
+    save("in/trip/b.jpg", b"")
+    numbered = ["run", "-e", "write name={index}", "-o", "out", "--failures", "out/logs/f"]
+    weir(*numbered, "in", status=1)
+    save("in/trip/b.jpg", JPEG)
+    assert "0 replaced" in weir(*numbered, "@out/logs/f").stderr
+    assert list(files("out")) == ["0.jpg", "1.jpg", "2.jpg", "logs/f"]
+
+
+@pytest.mark.parametrize("option", ["--stats", "--trace", "--failures"])
+def test_a_record_never_goes_over_a_picture(weir, photos, option):
+    save("bare", JPEG)
+    for name in ["in/a.jpg", "bare"]:
+        weir("run", "sepia", option, name, "in/trip", "-o", "out", status=2)
+    assert files("in") == photos and Path("bare").read_bytes() == JPEG

@@ -47,8 +47,9 @@ def plugin(weir, shell):
         ("extern int gone; int *use = &gone;", "undefined symbol: gone"),
         (OPERATOR % ("0", 0), "lacks its size"),
         (OPERATOR % ("offsetof(weir_operator, source)", 0), "must have one role"),
+        (OPERATOR % ("sizeof op, .map.reserved[0] = (void *)1", 0), "needs a later Weir"),
     ],
-    ids=["symbol", "version", "link", "size", "role"],
+    ids=["symbol", "version", "link", "size", "role", "newer"],
 )
 def test_a_bad_plugin_is_a_clear_error(weir, plugin, source, message):
     plugin(source)

@@ -89,7 +89,7 @@ static weir_status launch(weir_queue *queue, weir_program *program, const char *
                           const weir_grid *grid, const weir_arg *args, size_t count,
                           weir_event **event, weir_error *error)
 {
-    weir_grid impossible = {{1, 1, 1}, {256, 256, 64}};
+    weir_grid impossible = {.groups = {1, 1, 1}, .group_size = {256, 256, 64}};
     bool broken = launches_left == 0;
     if (launches_left > 0)
         launches_left--;

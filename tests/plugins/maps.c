@@ -4,18 +4,19 @@
 #include "box.cl.h"
 #include "corner.cl.h"
 #include "difference.cl.h"
+#include "transpose.cl.h"
 
 static const weir_param box_params[] = {
     {.name = "radius", .type = WEIR_INT, .fallback = "1", .min = 1, .max = 2},
     {0},
 };
 
-static void box_halo(const weir_stage *stage, const weir_shape *input, const weir_shape *output,
-                     weir_rows *rows)
+static void box_halo(const weir_stage *stage, const weir_query *query, weir_region *region)
 {
-    (void)input, (void)output;
-    rows->first -= (int32_t)weir_key_int(stage, "radius");
-    rows->end += (int32_t)weir_key_int(stage, "radius");
+    (void)query;
+    int32_t radius = (int32_t)weir_key_int(stage, "radius");
+    *region = (weir_region){region->left - radius, region->top - radius, region->right + radius,
+                            region->bottom + radius};
 }
 
 static const weir_form box_forms[] = {{.source = box_cl, .fuses_load = true, .fuses_store = true},
@@ -51,16 +52,18 @@ static const weir_operator difference = {
 static const weir_param corner_params[] = {{.name = "side", .type = WEIR_INT, .fallback = "8"},
                                            {0}};
 
-static void corner_needs(const weir_stage *stage, weir_shape *input)
+static void corner_needs(const weir_stage *stage, const weir_query *query, uint32_t *width,
+                         uint32_t *height)
 {
-    input->width = input->height = (uint32_t)weir_key_int(stage, "side");
+    (void)query;
+    *width = *height = (uint32_t)weir_key_int(stage, "side");
 }
 
 static weir_status corner_shape(const weir_stage *stage, const weir_item *item,
                                 const weir_shape *inputs, weir_shape *output, weir_error *error)
 {
     (void)item, (void)inputs, (void)error;
-    corner_needs(stage, output);
+    corner_needs(stage, NULL, &output->width, &output->height);
     return WEIR_OK;
 }
 
@@ -72,6 +75,31 @@ static const weir_operator corner = {
     .name = "corner",
     .params = WEIR_PARAMS(corner_params),
     .map = {.forms = WEIR_FORMS(corner_forms), .shape = corner_shape, .needs = corner_needs},
+};
+
+static weir_status swap_sides(const weir_stage *stage, const weir_item *item,
+                              const weir_shape *inputs, weir_shape *output, weir_error *error)
+{
+    (void)stage, (void)item, (void)error;
+    output->width = inputs->height;
+    output->height = inputs->width;
+    return WEIR_OK;
+}
+
+static void swap_axes(const weir_stage *stage, const weir_query *query, weir_region *region)
+{
+    (void)stage, (void)query;
+    *region = (weir_region){region->top, region->left, region->bottom, region->right};
+}
+
+static const weir_form transpose_forms[] = {
+    {.source = transpose_cl, .scalar = true, .fuses_load = true}, {0}};
+
+/* A strip of its output is made from columns of its input. */
+static const weir_operator transpose = {
+    .size = sizeof(weir_operator),
+    .name = "transpose",
+    .map = {.forms = WEIR_FORMS(transpose_forms), .shape = swap_sides, .halo = swap_axes},
 };
 
 /* Each implementation of `which` says in a field that it was the one. */
@@ -124,4 +152,4 @@ static const weir_operator which = {
     .map = {.forms = WEIR_FORMS(which_forms), .process = sign_host, .passes = true},
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&box, &difference, &corner, &which));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&box, &difference, &corner, &transpose, &which));

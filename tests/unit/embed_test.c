@@ -101,6 +101,7 @@ static void pushing_stops_until_results_are_pulled(void **state)
     while (pushed < 100000 && push(run, make_image(*state, pushed), 0.5) == WEIR_OK)
         pushed++;
     assert_in_range(pushed, 1, 10000);
+    weir_run_stop(run); /* which loses nothing that was accepted */
     for (size_t i = 0; i < pushed; i++)
         assert_pixels(pull(run, NULL), i, 255);
     finish(run, WEIR_OK);
@@ -218,6 +219,22 @@ static void state_is_saved_at_a_checkpoint_and_restored(void **state)
     free(kept);
 }
 
+static void options_from_later_headers_are_refused_only_if_set(void **state)
+{
+    struct {
+        weir_plan_options known;
+        size_t added;
+    } options = {on_real_device, 0};
+    options.known.size = sizeof options;
+    weir_pipeline *pipeline;
+    assert_ok(weir_pipeline_open(*state, "negative", &pipeline, &error));
+    assert_ok(weir_pipeline_check(pipeline, &options.known, &error));
+    options.added = 1;
+    assert_error(weir_pipeline_check(pipeline, &options.known, &error), WEIR_INVALID,
+                 "a later Weir");
+    weir_pipeline_free(pipeline);
+}
+
 static void a_device_error_reaches_the_program(void **state)
 {
     weir_plan_options plan = {sizeof plan, .device = "as-faulty", .batch = 1};
@@ -244,6 +261,7 @@ int main(void)
         cmocka_unit_test(floats_are_not_clamped_but_denormals_are_flushed),
         cmocka_unit_test(the_plan_can_be_replaced_between_batches),
         cmocka_unit_test(state_is_saved_at_a_checkpoint_and_restored),
+        cmocka_unit_test(options_from_later_headers_are_refused_only_if_set),
         cmocka_unit_test(a_device_error_reaches_the_program), /* last: the device stays broken */
     };
     return cmocka_run_group_tests(tests, make_engine, free_engine);

@@ -114,7 +114,7 @@ int main(int argc, char **argv)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 
     setvbuf(stderr, NULL, _IOLBF, 0);
-    weir_error error = {WEIR_OK, ""};
+    weir_error error = {0};
     int result = dispatch(argc, argv, &error);
     if (result == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
         result = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");

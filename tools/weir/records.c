@@ -2,9 +2,48 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <weir/codec.h>
+
 #include "records.h"
+
+static bool is_picture(const weir_engine *engine, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    struct stat status;
+    if (dot && weir_format_named(engine, dot + 1))
+        return true;
+    FILE *file = stat(name, &status) == 0 && S_ISREG(status.st_mode) ? fopen(name, "re") : NULL;
+    if (!file)
+        return false;
+    char start[64];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    /* Text has no zero in it, and the start of almost any other file does. */
+    return weir_format_of(engine, start, size) || memchr(start, 0, size);
+}
+
+weir_status record_prepare(const weir_engine *engine, const char *option, const char *name,
+                           weir_error *error)
+{
+    if (!name)
+        return WEIR_OK;
+    if (is_picture(engine, name))
+        return weir_fail(error, WEIR_INVALID, "--%s would write over %s; give it a file of its own",
+                         option, name);
+    char *folder = strdup(name);
+    if (!folder)
+        return weir_no_memory(error);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(folder, 0777); /* opening the file will say if this was needed and failed */
+        *slash = '/';
+    }
+    free(folder);
+    return WEIR_OK;
+}
 
 weir_status record_open(record_file *record, const char *name, weir_error *error)
 {
@@ -59,7 +98,10 @@ void record_failure(record_file *record, const weir_marker *failure)
     if (!(set_name(line, "path", "path_hex", failure->path) &&
           weir_record_set(line, "stage", weir_text(failure->stage)) &&
           weir_record_set(line, "cause", weir_text(failure->cause)) &&
-          set_name(line, "key", "key_hex", failure->key))) {
+          set_name(line, "key", "key_hex", failure->key) &&
+          weir_record_set(line, "index", weir_int((int64_t)failure->number)) &&
+          (failure->reason != WEIR_REASON_CONFLICT ||
+           weir_record_set(line, "conflict", weir_bool(true))))) {
         weir_value_free(line);
         line = NULL;
     }

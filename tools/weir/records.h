@@ -13,6 +13,11 @@ typedef struct record_file {
     int cause; /* of the first failure */
 } record_file;
 
+/* Refuses a name that is a picture's, as after `--stats *.jpg`, and makes its folder. Takes NULL.
+ */
+weir_status record_prepare(const weir_engine *engine, const char *option, const char *name,
+                           weir_error *error);
+
 weir_status record_open(record_file *record, const char *name, weir_error *error);
 /* One line of JSON. Takes over `value`, and treats NULL as out of memory. */
 void record_write(record_file *record, weir_value *value);

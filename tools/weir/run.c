@@ -13,6 +13,7 @@ typedef struct watcher {
     record_file failures, stats;
     atomic_uint_fast64_t outputs;
     atomic_int signal; /* the first to arrive */
+    atomic_bool over;
     pthread_t signal_thread;
     sigset_t signals;
 } watcher;
@@ -45,12 +46,9 @@ static void on_output(void *user, const char *input, const char *output)
 static void *await_signals(void *user)
 {
     watcher *watcher = user;
-    for (int number; sigwait(&watcher->signals, &number) == 0;) {
-        if (number == SIGUSR2)
-            break;
+    for (int number; sigwait(&watcher->signals, &number) == 0 && !watcher->over;)
         if (atomic_exchange(&watcher->signal, number))
             _exit(128 + number);
-    }
     return NULL;
 }
 
@@ -60,7 +58,9 @@ static bool catch_signals(watcher *watcher)
     sigemptyset(&watcher->signals);
     sigaddset(&watcher->signals, SIGINT);
     sigaddset(&watcher->signals, SIGTERM);
-    sigaddset(&watcher->signals, SIGUSR2); /* ends the thread */
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaddset(&watcher->signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
     return pthread_create(&watcher->signal_thread, NULL, await_signals, watcher) == 0;
 }
@@ -131,7 +131,8 @@ static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline,
     options.on_output = on_output;
 
     weir_run *run = NULL;
-    weir_status status = record_open(&watcher->failures, arguments->failures, error);
+    weir_status status =
+        record_open(&watcher->failures, options.dry_run ? NULL : arguments->failures, error);
     if (status == WEIR_OK)
         status = record_open(&watcher->stats, arguments->stats, error);
     if (status == WEIR_OK)
@@ -154,10 +155,16 @@ int command_run(weir_engine *engine, const arguments *arguments, weir_error *err
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    const char *const records[][2] = {{"stats", arguments->stats},
+                                      {"failures", arguments->failures},
+                                      {"trace", arguments->run.trace}};
+    for (size_t i = 0; i < sizeof records / sizeof *records && status == WEIR_OK; i++)
+        status = record_prepare(engine, records[i][0], records[i][1], error);
     if (status == WEIR_OK)
         status = run_pipeline(&watcher, pipeline, error);
     weir_pipeline_free(pipeline);
-    pthread_kill(watcher.signal_thread, SIGUSR2);
+    watcher.over = true;
+    pthread_kill(watcher.signal_thread, SIGINT); /* wakes it to see that */
     pthread_join(watcher.signal_thread, NULL);
     return watcher.signal && status <= WEIR_FAILED ? 128 + watcher.signal : (int)status;
 }

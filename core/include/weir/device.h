@@ -49,17 +49,23 @@ typedef struct weir_device_info {
     uint32_t compute_units, max_group_size;
 } weir_device_info;
 
+/* A driver refuses a kind that it does not know. */
+typedef enum weir_arg_kind {
+    WEIR_ARG_VALUE,  /* `size` bytes at `value` */
+    WEIR_ARG_MEMORY, /* `value` is a weir_memory, or NULL */
+    WEIR_ARG_LOCAL,  /* `size` bytes of local memory */
+} weir_arg_kind;
+
 typedef struct weir_arg {
-    enum {
-        WEIR_ARG_VALUE,  /* `size` bytes at `value` */
-        WEIR_ARG_MEMORY, /* `value` is a weir_memory, or NULL */
-    } kind;
+    weir_arg_kind kind;
     size_t size;
     const void *value;
+    size_t reserved; /* zero */
 } weir_arg;
 
 typedef struct weir_grid {
     size_t groups[3], group_size[3]; /* a driver is never given a zero */
+    size_t reserved[4];              /* zero */
 } weir_grid;
 
 typedef enum weir_handle {

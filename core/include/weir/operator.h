@@ -48,7 +48,7 @@ typedef struct weir_ports {
     bool fields_only; /* never looks at a payload, so that it need not come to the host */
     bool many;        /* may emit several items for one; the engine numbers the parts */
     bool renames;     /* may change an item's key */
-    void *reserved[2];
+    void *reserved[12];
 } weir_ports;
 
 typedef struct weir_source {
@@ -64,7 +64,7 @@ typedef struct weir_source {
     uint64_t (*count)(weir_stage *stage);
     /* See weir_stage_is_input. */
     bool (*owns)(weir_stage *stage, const char *path);
-    void *reserved[4];
+    void *reserved[12];
 } weir_source;
 
 typedef enum weir_channels {
@@ -90,7 +90,7 @@ typedef struct weir_pointwise {
     bool writes_alpha; /* otherwise alpha is left alone */
     /* Optional: changes the channels or the sample type in ways that `channels` cannot say. */
     void (*format)(const weir_stage *stage, weir_shape *shape);
-    void *reserved[4];
+    void *reserved[12];
 } weir_pointwise;
 
 /* One implementation of a map in OpenCL C. Its keys that are numbers are defined as KEY_NAME. */
@@ -113,9 +113,19 @@ typedef struct weir_forms {
 
 #define WEIR_FORMS(table) WEIR_PARAMS(table)
 
-typedef struct weir_rows {
-    int32_t first, end; /* `end` is one past the last */
-} weir_rows;
+/* Right and bottom are one past the last. */
+typedef struct weir_region {
+    int32_t left, top, right, bottom;
+} weir_region;
+
+/* What a question about one of a map's inputs is asked of. */
+typedef struct weir_query {
+    size_t size;
+    size_t port;
+    const weir_item *item; /* for its identity and fields */
+    const weir_shape *input;
+    const weir_shape *output; /* NULL in `needs` */
+} weir_query;
 
 typedef struct weir_map {
     weir_forms forms;
@@ -131,13 +141,13 @@ typedef struct weir_map {
     /* What it means when a kernel sets a frame's status to 1, 2 and so on. Ends with NULL. */
     const char *const *failures;
 
-    /* Lets large images go in strips: turns the output's `rows` into those needed of an input,
+    /* Lets large images go in strips: turns a region of the output into the one needed of an input,
      * which the engine then clips to the image. */
-    void (*halo)(const weir_stage *stage, const weir_shape *input, const weir_shape *output,
-                 weir_rows *rows);
-    /* Allows a reduced decode: lowers the sides of `input` to the least that the stage needs. */
-    void (*needs)(const weir_stage *stage, weir_shape *input);
-    void *reserved[4];
+    void (*halo)(const weir_stage *stage, const weir_query *query, weir_region *region);
+    /* Allows a reduced decode: lowers an input's sides to the least that the stage needs. */
+    void (*needs)(const weir_stage *stage, const weir_query *query, uint32_t *width,
+                  uint32_t *height);
+    void *reserved[12];
 } weir_map;
 
 /* Host code that sees every item and marker in order, one call at a time. */
@@ -146,7 +156,7 @@ typedef struct weir_reduce {
                         weir_error *error);
     weir_status (*mark)(weir_stage *stage, const weir_marker *marker, weir_emitter *out,
                         weir_error *error);
-    void *reserved[4];
+    void *reserved[12];
 } weir_reduce;
 
 typedef struct weir_sink {
@@ -155,6 +165,10 @@ typedef struct weir_sink {
     weir_status (*commit)(weir_stage *stage, const weir_item *item, void *draft, weir_error *error);
     /* The rest is optional. Does the slow part ahead of `commit`. */
     weir_status (*draft)(weir_stage *stage, const weir_item *item, void **draft, weir_error *error);
+    /* In order, before any sink commits anything of the same input: the last chance to fail it
+     * without a trace. */
+    weir_status (*approve)(weir_stage *stage, const weir_item *item, const void *draft,
+                           weir_error *error);
     /* Gets a draft instead of `commit`, when its input has failed or the run has. */
     void (*discard)(weir_stage *stage, void *draft);
     /* In order with `commit`. */
@@ -168,7 +182,7 @@ typedef struct weir_sink {
      * WEIR_DROPPED. A dry run does no more than this. */
     weir_status (*screen)(weir_stage *stage, const weir_item *item, weir_error *error);
     bool delivers; /* its results are for weir_run_pull */
-    void *reserved[4];
+    void *reserved[12];
 } weir_sink;
 
 typedef struct weir_operator {

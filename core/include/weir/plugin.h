@@ -1,7 +1,8 @@
 /* The one symbol that a plugin exports.
  *
  * Every descriptor begins with its size and grows only at its end, or into its reserved members,
- * so a plugin built against older headers keeps working: what it lacks reads as zero. */
+ * so a plugin built against older headers keeps working: what it lacks reads as zero. One
+ * built against newer headers works as long as it leaves the new members zero. */
 #ifndef WEIR_PLUGIN_H
 #define WEIR_PLUGIN_H
 

@@ -27,9 +27,18 @@ typedef enum weir_status {
     WEIR_DROPPED,     /* this item was filtered out or is not needed */
 } weir_status;
 
+/* For callers that act on why something failed. Treat any that you do not know as the first. */
+typedef enum weir_reason {
+    WEIR_REASON_OTHER,
+    WEIR_REASON_NO_MEMORY, /* on the host or on a device */
+    WEIR_REASON_CONFLICT,  /* an output's name belongs to another file */
+} weir_reason;
+
 /* Filled by a call that returns WEIR_FAILED, WEIR_INVALID or WEIR_FATAL. */
 typedef struct weir_error {
     weir_status status;
+    weir_reason reason; /* weir_fail clears it, so set it afterwards */
+    uint32_t reserved[6];
     char message[4096];
 } weir_error;
 
@@ -42,6 +51,7 @@ WEIR_API weir_status weir_error_prefix(weir_error *error, const char *format, ..
 static inline weir_status weir_no_memory(weir_error *error)
 {
     weir_fail(error, WEIR_FATAL, "out of memory");
+    error->reason = WEIR_REASON_NO_MEMORY;
     return WEIR_FATAL;
 }
 
@@ -111,6 +121,7 @@ typedef struct weir_marker {
     double time;
     const char *key, *path;    /* of the input */
     const char *stage, *cause; /* of its failure */
+    weir_reason reason;
 } weir_marker;
 
 /* What to do about an output that an earlier run left. */

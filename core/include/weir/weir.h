@@ -125,14 +125,15 @@ WEIR_API weir_status weir_run_pull(weir_run *run, const char *stage, weir_item *
 /* Batches formed from now on follow a new plan. On failure the old one stays. */
 WEIR_API weir_status weir_run_replan(weir_run *run, const weir_plan_options *options,
                                      weir_error *error);
-/* Takes no more input; the batches in flight finish. Does not wait. */
+/* Takes no more input. The batches in flight finish, and so does all that was pushed. Does not
+ * wait. */
 WEIR_API void weir_run_stop(weir_run *run);
 /* WEIR_TIMEOUT, or how the run ended: WEIR_FAILED if any input did. */
 WEIR_API weir_status weir_run_wait(weir_run *run, double timeout, weir_error *error);
 WEIR_API void weir_run_progress(weir_run *run, weir_progress *progress);
 /* The record that --stats writes, for the caller to free; NULL when out of memory. */
 WEIR_API weir_value *weir_run_stats(weir_run *run);
-/* Stops the run and waits for it, if need be. */
+/* Waits only for the batches in flight, if the run has not ended. */
 WEIR_API void weir_run_free(weir_run *run);
 
 /* "512M" and the like, as keys of the type size are read. */

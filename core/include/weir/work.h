@@ -13,7 +13,7 @@ typedef struct weir_stage weir_stage;
 
 enum {
     WEIR_MAX_PORTS = 4,
-    WEIR_OUTPUT = WEIR_MAX_PORTS, /* where a port's number is asked for */
+    WEIR_OUTPUT = 255, /* where a port's number is asked for */
 };
 
 /* An entry of a batch's descriptor table; kernels know it as `frame`. */
@@ -59,8 +59,9 @@ WEIR_API weir_status weir_work_launch(weir_work *work, const char *kernel, const
 #define WEIR_ARGS(...) \
     (const weir_arg[]){__VA_ARGS__}, sizeof((const weir_arg[]){__VA_ARGS__}) / sizeof(weir_arg)
 #define WEIR_NO_ARGS NULL, 0
-#define WEIR_MEMORY_ARG(memory) ((weir_arg){WEIR_ARG_MEMORY, 0, (memory)})
-#define WEIR_VALUE_ARG(type, value) ((weir_arg){WEIR_ARG_VALUE, sizeof(type), &(type){value}})
+#define WEIR_MEMORY_ARG(memory) ((weir_arg){WEIR_ARG_MEMORY, 0, (memory), 0})
+#define WEIR_VALUE_ARG(type, value) ((weir_arg){WEIR_ARG_VALUE, sizeof(type), &(type){value}, 0})
+#define WEIR_LOCAL_ARG(bytes) ((weir_arg){WEIR_ARG_LOCAL, (bytes), NULL, 0})
 
 /* A work-group for each tile of a port's largest image along dimension 0, and the items along
  * dimension 1. In the kernel, find_tile() undoes this. */

@@ -6,6 +6,7 @@
 
 enum {
     MOST_SCANS = 100, /* real files have about ten, and each costs a pass over the whole image */
+    MOST_STRAY_BYTES = 128,
     ROWS_AT_ONCE = 16,
 };
 
@@ -48,6 +49,21 @@ static void on_error(j_common_ptr codec)
     longjmp(self->trap.escape, 1);
 }
 
+/* A few stray bytes after a scan are harmless, and so is padding. Real data that is left over means
+ * that the decoder lost its way and ended too soon. With restart markers that shows in their
+ * sequence instead, and libjpeg's count is a sum over many places. */
+static bool skipped_real_data(const decoder *self)
+{
+    const struct jpeg_error_mgr *manager = &self->trap.manager;
+    if (!self->jpeg.input_scan_number || self->jpeg.restart_interval || self->ran_out)
+        return false;
+    const JOCTET *marker = self->jpeg.src->next_input_byte;
+    int changes = 0;
+    for (ptrdiff_t back = 2; back <= manager->msg_parm.i[0]; back++)
+        changes += marker[-back] != marker[1 - back];
+    return changes > MOST_STRAY_BYTES;
+}
+
 /* libjpeg only warns of damage, and fills in gray. */
 static void on_message(j_common_ptr codec, int level)
 {
@@ -59,6 +75,9 @@ static void on_message(j_common_ptr codec, int level)
         self->ran_out = true;
         return;
     case JWRN_EXTRANEOUS_DATA:
+        if (skipped_real_data(self))
+            on_error(codec);
+        return;
     case JWRN_JFIF_MAJOR:
     case JWRN_ADOBE_XFORM:
     case JWRN_NOT_SEQUENTIAL:
@@ -172,6 +191,7 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
         jpeg->output_scanline = 0; /* the count of rows would mislead */
         fail_truncated(self);
     }
+    jpeg_finish_decompress(jpeg);
     return attach_profile(image, self->profile, profile_size, self->trap.error);
 }
 

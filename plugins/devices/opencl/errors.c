@@ -60,5 +60,7 @@ weir_status opencl_check(cl_int code, const char *call, weir_error *error)
         weir_fail(error, WEIR_FATAL, "%s failed with %s", call, names[-code]);
     else
         weir_fail(error, WEIR_FATAL, "%s failed with the driver's own error %d", call, code);
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
+        error->reason = WEIR_REASON_NO_MEMORY;
     return WEIR_FATAL;
 }

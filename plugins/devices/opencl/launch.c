@@ -68,8 +68,10 @@ void opencl_release_kernels(weir_program *program)
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, const weir_arg *arg)
 {
-    if (arg->kind == WEIR_ARG_VALUE)
+    if (arg->kind == WEIR_ARG_VALUE || arg->kind == WEIR_ARG_LOCAL)
         return clSetKernelArg(kernel, index, arg->size, arg->value);
+    if (arg->kind != WEIR_ARG_MEMORY)
+        return CL_INVALID_ARG_VALUE;
     const weir_memory *memory = arg->value;
     return clSetKernelArg(kernel, index, sizeof(cl_mem), memory ? &memory->buffer : NULL);
 }

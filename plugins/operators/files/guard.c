@@ -41,9 +41,9 @@ static bool add(guard *guard, const struct stat *status)
 }
 
 /* Both a link and what it leads to are inputs. */
-static weir_status note_file(void *user, finding finding, const char *path, const char *key)
+static weir_status note_file(void *user, finding finding, const char *path, label label)
 {
-    (void)key;
+    (void)label;
     struct stat status;
     if (finding == FOUND_STANDARD)
         return fstat(0, &status) != 0 || add(user, &status) ? WEIR_OK : WEIR_FATAL;
@@ -55,9 +55,9 @@ static weir_status note_file(void *user, finding finding, const char *path, cons
     return noted ? WEIR_OK : WEIR_FATAL;
 }
 
-static weir_status compare_folder(void *folder, const char *name, const char *key)
+static weir_status compare_folder(void *folder, const char *name, label label)
 {
-    (void)key;
+    (void)label;
     struct stat status;
     return stat(name, &status) == 0 && same_file(&status, folder) ? WEIR_END : WEIR_OK;
 }

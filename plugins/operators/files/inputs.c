@@ -7,6 +7,7 @@
 #include <weir/value.h>
 
 #include "inputs.h"
+#include "retry.h"
 
 static bool is_list(const char *name)
 {
@@ -61,12 +62,17 @@ static void spool_line(inputs *inputs, const char *line)
     weir_value *record = *line == '{' ? weir_from_json(line, strlen(line)) : NULL;
     recorded_name(record, "path", "path_hex", &name);
     recorded_name(record, "key", "key_hex", &key);
+    char retry[32] = "";
+    if (weir_record_get(record, "index"))
+        snprintf(retry, sizeof retry, "%lld%s",
+                 (long long)weir_as_int(weir_record_get(record, "index")),
+                 weir_as_bool(weir_record_get(record, "conflict")) ? RETRY_CONFLICT : "");
     weir_value_free(record);
     if (name.length)
         line = name.text;
     const char *prefix = strcmp(line, "-") == 0 ? "./" : "";
     note_name(inputs, *prefix ? "./-" : line, key.length);
-    fprintf(inputs->spool, "%s%s%c%s%c", prefix, line, 0, key.text, 0);
+    fprintf(inputs->spool, "%s%s%c%s%c%s%c", prefix, line, 0, key.text, 0, retry, 0);
 }
 
 static weir_status spool_list(inputs *inputs, const char *name, weir_error *error)
@@ -134,32 +140,35 @@ static ssize_t read_spool(void *cookie, char *to, size_t size)
     return count;
 }
 
-static weir_status visit_name(const inputs *inputs, const char *name, const char *key,
+static weir_status visit_name(const inputs *inputs, const char *name, label label,
                               name_visitor visit, void *user)
 {
     path absolute;
     make_absolute(inputs, name, &absolute);
-    if (!*key && inputs->root.length && is_within(absolute.text, inputs->root.text))
-        key = absolute.text + inputs->root.length;
-    return visit(user, name, key + (*key == '/'));
+    if (!*label.key && inputs->root.length && is_within(absolute.text, inputs->root.text))
+        label.key = absolute.text + inputs->root.length;
+    label.key += *label.key == '/';
+    return visit(user, name, label);
 }
 
+/* An empty path ends a list. */
 static weir_status visit_list(const inputs *inputs, FILE *spool, name_visitor visit, void *user,
                               weir_error *error)
 {
-    char *name = NULL, *key = NULL;
-    size_t name_capacity = 0, key_capacity = 0;
+    char *parts[3] = {0};
+    size_t capacities[3] = {0};
     weir_status status = WEIR_OK;
     while (status == WEIR_OK) {
-        ssize_t length = getdelim(&name, &name_capacity, 0, spool);
+        ssize_t length = getdelim(&parts[0], &capacities[0], 0, spool);
         if (length == 1)
             break;
-        status = length > 0 && getdelim(&key, &key_capacity, 0, spool) > 0
-                     ? visit_name(inputs, name, key, visit, user)
-                     : weir_fail(error, WEIR_FATAL, "cannot read back a list of inputs: %m");
+        for (size_t i = 1; i < 3 && length > 0; i++)
+            length = getdelim(&parts[i], &capacities[i], 0, spool);
+        status = length > 0 ? visit_name(inputs, parts[0], (label){parts[1], parts[2]}, visit, user)
+                            : weir_fail(error, WEIR_FATAL, "cannot read back a list of inputs: %m");
     }
-    free(name);
-    free(key);
+    for (size_t i = 0; i < 3; i++)
+        free(parts[i]);
     return status;
 }
 
@@ -169,8 +178,9 @@ weir_status inputs_each(const inputs *inputs, name_visitor visit, void *user, we
     FILE *spool = fopencookie(&reader, "r", (cookie_io_functions_t){.read = read_spool});
     weir_status status = spool ? WEIR_OK : weir_no_memory(error);
     for (size_t i = 0; i < inputs->count && status == WEIR_OK; i++)
-        status = is_list(inputs->names[i]) ? visit_list(inputs, spool, visit, user, error)
-                                           : visit_name(inputs, inputs->names[i], "", visit, user);
+        status = is_list(inputs->names[i])
+                     ? visit_list(inputs, spool, visit, user, error)
+                     : visit_name(inputs, inputs->names[i], (label){"", ""}, visit, user);
     if (spool)
         fclose(spool);
     return status;

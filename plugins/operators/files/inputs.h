@@ -15,7 +15,7 @@ typedef struct inputs {
     const char *output; /* passed over where it lies in an input folder; may be NULL */
     path working_folder;
     path root;   /* the common folder, below which keys are counted */
-    FILE *spool; /* the @lists, read once since they may be pipes: "path\0key\0", a "\0" each end */
+    FILE *spool; /* the @lists, read once since they may be pipes: "path\0key\0retry\0" for each */
     bool any_exists;
 } inputs;
 
@@ -23,9 +23,15 @@ typedef struct inputs {
 weir_status inputs_open(inputs *inputs, weir_error *error);
 void inputs_close(inputs *inputs);
 
-/* Each of the names, with the lists opened up. `key` is the path below the root, unless a list gave
- * another. Stops at, and returns, the first status that is not WEIR_OK. */
-typedef weir_status (*name_visitor)(void *user, const char *name, const char *key);
+/* What is known of an input besides its path. */
+typedef struct label {
+    const char *key;   /* the path below the root, unless a list gave another */
+    const char *retry; /* see retry.h; empty unless it comes from a list of failures */
+} label;
+
+/* Each of the names, with the lists opened up. Stops at, and returns, the first status that is not
+ * WEIR_OK. */
+typedef weir_status (*name_visitor)(void *user, const char *name, label label);
 weir_status inputs_each(const inputs *inputs, name_visitor visit, void *user, weir_error *error);
 
 typedef enum finding {
@@ -36,7 +42,7 @@ typedef enum finding {
 } finding;
 
 /* The same, with the folders opened up too. In walk.c. */
-typedef weir_status (*file_visitor)(void *user, finding finding, const char *path, const char *key);
+typedef weir_status (*file_visitor)(void *user, finding finding, const char *path, label label);
 weir_status inputs_walk(const inputs *inputs, file_visitor visit, void *user, weir_error *error);
 
 #endif

@@ -1,14 +1,17 @@
 /* Getting a file's bytes. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <weir/codec.h>
+
 #include "listing.h"
 #include "load.h"
 
-static const size_t largest_file = (size_t)1 << 32;
+static const size_t largest_file = (size_t)1 << 32, large_file = 4 << 20;
 
 /* As many of `size` bytes as there are, or -1. */
 static ssize_t read_fully(int file, uint8_t *to, size_t size)
@@ -68,13 +71,18 @@ static weir_status read_payload(int file, size_t size, weir_item *item, weir_err
     return WEIR_OK;
 }
 
-weir_status load_file(const char *path, weir_item *item, weir_error *error)
+weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error)
 {
     struct stat status;
-    int file = open_regular(path, &status, error);
+    int file = open_regular(weir_item_path(item), &status, error);
     if (file < 0)
         return WEIR_FAILED;
-    weir_status result = read_payload(file, (size_t)status.st_size, item, error);
+    size_t size = (size_t)status.st_size;
+    uint8_t start[TELLING_SIZE];
+    if (size > large_file && pread(file, start, sizeof start, 0) == sizeof start &&
+        !weir_format_of(weir_stage_engine(stage), start, sizeof start))
+        size = sizeof start;
+    weir_status result = read_payload(file, size, item, error);
     close(file);
     return result;
 }
@@ -91,24 +99,35 @@ size_t load_start(const char *path, void *start, size_t size)
     return count > 0 ? (size_t)count : 0;
 }
 
-weir_status load_standard_input(weir_item *item, weir_error *error)
+/* Appends what there is, without waiting so long that a stop goes unnoticed. */
+static weir_status read_some(uint8_t **data, size_t *size, size_t *capacity, weir_error *error)
+{
+    if (*size == *capacity) {
+        *capacity = *capacity ? 2 * *capacity : 1 << 20;
+        uint8_t *grown = *capacity <= largest_file ? realloc(*data, *capacity) : NULL;
+        if (!grown)
+            return weir_fail(error, WEIR_FATAL, "there is too much on standard input");
+        *data = grown;
+    }
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 100) <= 0)
+        return WEIR_TIMEOUT;
+    ssize_t count = read(STDIN_FILENO, *data + *size, *capacity - *size);
+    if (count < 0)
+        return weir_fail(error, WEIR_FATAL, "cannot read standard input: %m");
+    *size += (size_t)count;
+    return count ? WEIR_TIMEOUT : WEIR_OK;
+}
+
+weir_status load_standard_input(const weir_stage *stage, weir_item *item, weir_error *error)
 {
     uint8_t *data = NULL;
-    size_t size = 0;
-    for (size_t capacity = 1 << 20;; capacity *= 2) {
-        errno = EFBIG;
-        uint8_t *grown = capacity <= largest_file ? realloc(data, capacity) : NULL;
-        data = grown ? grown : data;
-        ssize_t count = grown ? read_fully(STDIN_FILENO, data + size, capacity - size) : -1;
-        if (count < 0) {
-            weir_fail(error, WEIR_FATAL, "cannot read standard input: %m");
-            free(data);
-            return WEIR_FATAL;
-        }
-        size += (size_t)count;
-        if (size < capacity)
-            break;
-    }
+    size_t size = 0, capacity = 0;
+    weir_status status = WEIR_TIMEOUT;
+    while (status == WEIR_TIMEOUT)
+        status = weir_stage_stopping(stage) ? WEIR_END : read_some(&data, &size, &capacity, error);
     weir_shape shape = weir_bytes_shape(size);
-    return weir_item_wrap(item, &shape, data, free, data, error);
+    if (status == WEIR_OK)
+        return weir_item_wrap(item, &shape, data, free, data, error);
+    free(data);
+    return status;
 }

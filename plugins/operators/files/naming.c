@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "naming.h"
+#include "retry.h"
 
 /* "{name}", or "{name:4}" to pad a whole number with zeros. */
 typedef struct placeholder {
@@ -70,8 +71,10 @@ static weir_status add_field(path *out, const weir_item *item, const placeholder
 {
     const weir_value *value = weir_value_at(weir_item_fields(item), wanted->name);
     if (!value)
-        return weir_fail(error, WEIR_FAILED, "it has no field \"%s\" to name its output after",
-                         wanted->name);
+        return weir_fail(
+            error, WEIR_FAILED,
+            "{%s} is no field of it, nor one of {folder}, {stem}, {ext}, {index}, {part}",
+            wanted->name);
     if (weir_type_of(value) == WEIR_VALUE_INT) {
         add_number(out, weir_as_int(value), wanted->digits);
         return WEIR_OK;
@@ -101,7 +104,7 @@ static weir_status add_placeholder(path *out, const weir_item *item, const char 
             path_cut(out, out->length - 1);
         path_add(out, extension, strlen(extension));
     } else if (strcmp(wanted->name, "index") == 0) {
-        add_number(out, (int64_t)weir_item_input(item), wanted->digits);
+        add_number(out, original_index(item), wanted->digits);
     } else if (strcmp(wanted->name, "part") == 0) {
         add_number(out, (int64_t)weir_item_part(item), wanted->digits);
     } else {

@@ -6,6 +6,11 @@
 
 #include "claims.h"
 
+typedef struct publisher {
+    weir_stage *stage;
+    claims *claims; /* shared with the run's other writers */
+} publisher;
+
 /* An output that is written under a hidden name, in the folder where it is to be. */
 typedef struct draft {
     char *name, *temporary;
@@ -15,12 +20,12 @@ weir_status draft_write(const char *name, const void *data, size_t size, draft *
                         weir_error *error);
 void draft_discard(draft *draft);
 /* Renames the draft, or discards it. WEIR_DROPPED if an existing file is to stay. */
-weir_status draft_publish(weir_stage *stage, claims *claims, draft *draft, const weir_item *item,
+weir_status draft_publish(const publisher *self, draft *draft, const weir_item *item,
                           weir_error *error);
 
 /* What draft_publish would say of an existing file, ahead of the work; WEIR_INVALID if that file is
  * an input. In a dry run, also takes the name and announces it. */
-weir_status foresee(weir_stage *stage, claims *claims, const char *name, const weir_item *item,
+weir_status foresee(const publisher *self, const char *name, const weir_item *item,
                     weir_error *error);
 
 /* False leaves the cause in errno. */

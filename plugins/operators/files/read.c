@@ -6,6 +6,7 @@
 #include "foreign.h"
 #include "guard.h"
 #include "load.h"
+#include "retry.h"
 
 static const weir_param params[] = {
     {"path", WEIR_PATH, "A file or folder to read instead of the run's inputs", .fallback = NULL},
@@ -73,14 +74,14 @@ static bool is_image(const weir_engine *engine, finding finding, const char *pat
     const char *extension = extension_of(path);
     if (weir_format_named(engine, extension) || is_foreign_extension(extension))
         return true;
-    uint8_t start[64];
+    uint8_t start[TELLING_SIZE];
     return weir_format_of(engine, start, load_start(path, start, sizeof start));
 }
 
-static weir_status take_standard_input(const weir_engine *engine, weir_item *item,
-                                       weir_error *error)
+static weir_status take_standard_input(const weir_stage *stage, weir_item *item, weir_error *error)
 {
-    weir_status status = load_standard_input(item, error);
+    const weir_engine *engine = weir_stage_engine(stage);
+    weir_status status = load_standard_input(stage, item, error);
     if (status != WEIR_OK)
         return status;
     const char *format =
@@ -98,7 +99,7 @@ typedef struct search {
     weir_error *error;
 } search;
 
-static weir_status visit(void *user, finding finding, const char *path, const char *key)
+static weir_status visit(void *user, finding finding, const char *path, label label)
 {
     search *search = user;
     weir_engine *engine = weir_stage_engine(search->stage);
@@ -111,12 +112,13 @@ static weir_status visit(void *user, finding finding, const char *path, const ch
     if (!search->out || !wanted)
         return WEIR_OK;
 
-    weir_item *item = weir_item_new(engine, key);
+    weir_item *item = weir_item_new(engine, label.key);
     weir_status status = WEIR_OK;
-    if (!item || !weir_item_set_path(item, path))
+    if (!item || !weir_item_set_path(item, path) ||
+        (*label.retry && !weir_item_attach(item, RETRY, label.retry, strlen(label.retry) + 1)))
         status = weir_no_memory(search->error);
     else if (finding == FOUND_STANDARD)
-        status = take_standard_input(engine, item, search->error);
+        status = take_standard_input(search->stage, item, search->error);
     if (status == WEIR_OK)
         return weir_emit(search->out, item, search->error);
     weir_item_free(item);
@@ -143,7 +145,7 @@ static uint64_t count(weir_stage *stage)
 static weir_status load(weir_stage *stage, weir_item *item, weir_error *error)
 {
     if (weir_item_shape(item)->payload == WEIR_NOTHING) {
-        weir_status status = load_file(weir_item_path(item), item, error);
+        weir_status status = load_file(stage, item, error);
         if (status != WEIR_OK)
             return status;
     }

@@ -19,7 +19,7 @@ typedef struct ancestor {
 
 static weir_status report(const walk *walk, finding finding)
 {
-    return walk->visit(walk->user, finding, walk->path.text, walk->key.text);
+    return walk->visit(walk->user, finding, walk->path.text, (label){walk->key.text, ""});
 }
 
 /* Whether a link leads to a folder that holds it, and so to all that lies around the input. */
@@ -82,18 +82,18 @@ static weir_status walk_folder(walk *walk, const ancestor *folder)
     return whole ? status : report(walk, FOUND_NAMED);
 }
 
-static weir_status walk_name(void *user, const char *name, const char *key)
+static weir_status walk_name(void *user, const char *name, label label)
 {
     walk *walk = user;
     ancestor top = {0};
     if (strcmp(name, "-") == 0)
-        return walk->visit(walk->user, FOUND_STANDARD, name, key);
+        return walk->visit(walk->user, FOUND_STANDARD, name, label);
     if (stat(name, &top.status) != 0 || !S_ISDIR(top.status.st_mode))
-        return walk->visit(walk->user, FOUND_NAMED, name, key);
+        return walk->visit(walk->user, FOUND_NAMED, name, label);
     path_cut(&walk->path, 0);
     path_cut(&walk->key, 0);
     path_join(&walk->path, name);
-    path_join(&walk->key, key);
+    path_join(&walk->key, label.key);
     return walk_folder(walk, &top);
 }
 

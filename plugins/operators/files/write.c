@@ -8,6 +8,7 @@
 
 #include <weir/operator.h>
 
+#include "foreign.h"
 #include "naming.h"
 #include "publish.h"
 
@@ -40,7 +41,7 @@ typedef struct writer {
         TO_FILE,
         TO_STREAM
     } target;
-    claims *claims;
+    publisher publisher;
     bool began;
 } writer;
 
@@ -107,10 +108,10 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
     return make_template(stage, error);
 }
 
-static bool names_one_file(const weir_stage *stage, const weir_request *request)
+/* Whether one input goes to one sink, and OUT could be the name of its output. */
+static bool may_be_one_file(const weir_request *request)
 {
-    return weir_format_named(weir_stage_engine(stage), extension_of(request->output)) &&
-           !is_folder(request->output) && request->sink_count == 1 && request->input_count == 1 &&
+    return !is_folder(request->output) && request->sink_count == 1 && request->input_count == 1 &&
            *request->inputs[0] != '@' && !is_folder(request->inputs[0]);
 }
 
@@ -127,12 +128,19 @@ static weir_status open_output(weir_stage *stage, weir_error *error)
             return weir_fail(error, WEIR_INVALID, "several sinks cannot share standard output");
         return WEIR_OK;
     }
-    if (!(self->claims = weir_stage_shared(stage, "files.claims", claims_create, claims_destroy)))
+    self->publisher.stage = stage;
+    self->publisher.claims =
+        weir_stage_shared(stage, "files.claims", claims_create, claims_destroy);
+    if (!self->publisher.claims)
         return weir_no_memory(error);
-    if (names_one_file(stage, request)) {
+    const char *extension = may_be_one_file(request) ? extension_of(request->output) : "";
+    if (weir_format_named(weir_stage_engine(stage), extension)) {
         self->target = TO_FILE;
         return follow_extension(stage, request->output, error);
     }
+    if (is_foreign_extension(extension))
+        return weir_fail(error, WEIR_INVALID, "no codec is installed that could write %s",
+                         request->output);
     if (is_folder(request->output) && weir_stage_is_input(stage, request->output))
         return weir_fail(
             error, WEIR_INVALID,
@@ -184,7 +192,7 @@ static weir_status screen(weir_stage *stage, const weir_item *item, weir_error *
     path name = {0};
     weir_status status = name_output(stage, item, &name, error);
     if (status == WEIR_OK)
-        status = foresee(stage, self->claims, name.text, item, error);
+        status = foresee(&self->publisher, name.text, item, error);
     /* Until something has run, an output that is an input can still be called wrong usage. */
     return status == WEIR_INVALID && !first ? WEIR_FAILED : status;
 }
@@ -238,11 +246,22 @@ static void discard(weir_stage *stage, void *draft)
         draft_discard(draft);
 }
 
+/* Only where another sink could otherwise have written before this one fails. */
+static weir_status approve(weir_stage *stage, const weir_item *item, const void *written,
+                           weir_error *error)
+{
+    const writer *self = weir_stage_state(stage);
+    if (weir_stage_request(stage)->sink_count == 1)
+        return WEIR_OK;
+    weir_status status = foresee(&self->publisher, ((const draft *)written)->name, item, error);
+    return status == WEIR_INVALID ? WEIR_FAILED : status;
+}
+
 static weir_status commit(weir_stage *stage, const weir_item *item, void *draft, weir_error *error)
 {
     const writer *self = weir_stage_state(stage);
     if (self->target != TO_STREAM)
-        return draft_publish(stage, self->claims, draft, item, error);
+        return draft_publish(&self->publisher, draft, item, error);
     weir_status status = WEIR_OK;
     if (!write_fully(STDOUT_FILENO, weir_item_data(draft), weir_item_shape(draft)->length))
         status = weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m");
@@ -257,6 +276,7 @@ const weir_operator weir_write = {
     .params = WEIR_PARAMS(params),
     .sink = {.commit = commit,
              .draft = write_draft,
+             .approve = approve,
              .discard = discard,
              .encoding = encoding,
              .screen = screen},

@@ -1,0 +1,26 @@
+/* How much of the machine this process may use. */
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/machine.h"
+#include "base/memory.h"
+
+size_t usable_cores(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (size_t)CPU_COUNT(&cores);
+    return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+uint64_t usable_memory(void)
+{
+    uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    size_t size;
+    char *text = read_file("/sys/fs/cgroup/memory.max", 64, &size);
+    uint64_t limit = text ? strtoull(text, NULL, 10) : 0; /* "max" reads as 0 */
+    free(text);
+    return limit ? MIN(limit, installed) : installed;
+}
