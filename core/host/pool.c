@@ -69,7 +69,7 @@ static void destroy_list(weir_engine *engine, block *list)
 static weir_status fill(block *block, weir_error *error)
 {
     device *device = block->device;
-    if (block->kind == BLOCK_HOST)
+    if (!device)
         return (block->host = map_pages(block->size)) ? WEIR_OK : weir_no_memory(error);
     TRY(device_open(device, error));
     weir_status status =

@@ -76,7 +76,7 @@ static weir_status build(device *device, program *program, const char *source, w
     bool cacheable = driver->save_program && driver->load_program && device->info.identity;
     cache_result cached = cacheable ? load_cached(device, program) : CACHE_MISS;
     if (cached != CACHE_HIT) {
-        weir_program *built;
+        weir_program *built = NULL;
         weir_status status = cached == CACHE_DAMAGED
                                  ? compile_afresh(device, source, &built, error)
                                  : driver->compile(device->context, source, &built, error);

@@ -86,7 +86,7 @@ static weir_status visit(weir_stage *stage, weir_stage **sorted, size_t *count, 
 /* As near to the file's order as the edges allow. */
 static weir_status sort_stages(graph *graph, weir_error *error)
 {
-    weir_stage **sorted = calloc(graph->stage_count, sizeof(weir_stage *));
+    weir_stage **sorted = calloc(graph->stage_count + 1, sizeof(weir_stage *));
     weir_status status = sorted ? WEIR_OK : weir_no_memory(error);
     for (size_t i = 0; i < graph->stage_count; i++)
         graph->stages[i]->index = unvisited;

@@ -20,7 +20,8 @@ bool param_is_number(const weir_param *param)
 
 static const char *setting_key(const setting *setting)
 {
-    return param_is_family(setting->param) ? setting->entry->key : setting->param->name;
+    return setting->entry && param_is_family(setting->param) ? setting->entry->key
+                                                             : setting->param->name;
 }
 
 static weir_status convert_choice(setting *setting, weir_error *error)

@@ -150,7 +150,7 @@ static void add_pointwise(text *out, cursor *at)
 {
     bool cpu = at->step->place.device->info.type == WEIR_CPU;
     kernel_layout layout = step_layout(at->step);
-    size_t passes = divide_up(at->step->stage_count, layout.pass_length);
+    size_t passes = divide_up(at->step->stage_count, MAX(layout.pass_length, 1));
     for (size_t pass = 0; pass < passes; pass++) {
         text_format(out, "INLINE void pass_%zu", pass);
         add_calls(out, at, layout.pass_length);

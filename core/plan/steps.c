@@ -16,7 +16,7 @@ typedef struct builder {
 
 static bool add_stage_to(step *step, weir_stage *stage)
 {
-    weir_stage **slot = array_append(&step->stages, &step->stage_count, sizeof(weir_stage *));
+    weir_stage **slot = APPEND(step->stages, step->stage_count);
     if (slot)
         *slot = stage;
     int64_t limit = weir_key_int(stage, "parallelism");

@@ -48,7 +48,7 @@ static bool add_transfer(plan *plan, const step *needing, size_t value, whereabo
     if (!looks_at_payload(needing) || (to ? at->on_devices & device_bit(to) : at->on_host))
         return true;
     step *transfer = APPEND(plan->steps, plan->step_count);
-    if (!transfer || !array_append(&transfer->stages, &transfer->stage_count, sizeof(weir_stage *)))
+    if (!transfer || !APPEND(transfer->stages, transfer->stage_count))
         return false;
     transfer->kind = STEP_TRANSFER;
     transfer->stages[0] = needing->stages[0];

@@ -128,7 +128,7 @@ static weir_status warm_step(plan *plan, step *step, const weir_item *item, weir
             !(passage.stored[port].payload & operator_of(step->stages[0])->ports.takes[port]))
             return WEIR_OK;
     }
-    if (step->kind != STEP_KERNEL) {
+    if (step->kind != STEP_KERNEL || !step->place.device) {
         if (step->stages[0]->gives & passage.stored[0].payload)
             shapes[step->output] = passage.stored[0];
         return WEIR_OK;

@@ -24,7 +24,7 @@ weir_status job_hold(job *job, buffer *held, weir_error *error)
 {
     if (held->held)
         return WEIR_OK;
-    buffer **slot = array_append(&job->held, &job->held_count, sizeof(buffer *));
+    buffer **slot = APPEND(job->held, job->held_count);
     if (!slot)
         return weir_no_memory(error);
     *slot = buffer_share(held);

@@ -20,7 +20,7 @@ static size_t leading_items(const queue *queue, size_t most)
     if (!queue->markers)
         return MIN(queue->count, most);
     size_t count = 0;
-    for (const parcel *at = queue->first; count < most && !at->marker.size; at = at->next)
+    for (const parcel *at = queue->first; at && count < most && !at->marker.size; at = at->next)
         count++;
     return count;
 }
@@ -143,7 +143,9 @@ job *cut_job(weir_run *run, double *deadline)
     if (tried && !job) {
         if (!run->aborted)
             weir_no_memory(&run->error);
-        run->aborted = run->stopping = run->drained = true;
+        run->aborted = true;
+        run->stopping = true;
+        run->drained = true;
         pthread_cond_broadcast(&run->room);
     }
     return job;

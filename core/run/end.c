@@ -8,7 +8,8 @@ void weir_run_stop(weir_run *run)
 {
     pthread_mutex_lock(&run->lock);
     bool first = !run->interrupted;
-    run->interrupted = run->stopping = true;
+    run->interrupted = true;
+    run->stopping = true;
     /* An item that is yet to be loaded is still where it was. Any other would be lost. */
     for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
         feed->ended = true;
@@ -28,7 +29,8 @@ void run_abort(weir_run *run, const weir_error *error)
     pthread_mutex_lock(&run->lock);
     if (!run->aborted)
         run->error = *error;
-    run->aborted = run->abandoned = true;
+    run->aborted = true;
+    run->abandoned = true;
     pthread_mutex_unlock(&run->lock);
     weir_run_stop(run);
 }

@@ -73,7 +73,7 @@ void input_free(input *input, size_t arrival_count)
 
 bool input_list_add(input ***list, size_t *count, input *added)
 {
-    input **slot = array_append(list, count, sizeof(input *));
+    input **slot = APPEND(*list, *count);
     if (slot)
         *slot = added;
     return slot;

@@ -91,7 +91,7 @@ static weir_status launch_together(job *job, step *step, const tasks *tasks, buf
     if (passes(step)) {
         share_first_input(tasks);
     } else {
-        if (can_overwrite(job, step, tasks, buffers.at[0])) {
+        if (buffers.at[0] && can_overwrite(job, step, tasks, buffers.at[0])) {
             share_first_input(tasks);
             output = buffers.at[0];
         }

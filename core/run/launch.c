@@ -130,7 +130,7 @@ static weir_status perform(weir_work *work, const signature *signature, weir_fra
 
 static weir_status launch_group(weir_work *work, const signature *signature)
 {
-    weir_frame *table = calloc(work->count * (work->step->input_count + 1), sizeof *table);
+    weir_frame *table = calloc(work->count + 1, (work->step->input_count + 1) * sizeof *table);
     weir_status status = table ? perform(work, signature, table) : weir_no_memory(work->error);
     free(table);
     for (size_t i = 0; i < work->temporary_count; i++)

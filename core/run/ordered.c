@@ -112,7 +112,7 @@ static weir_status pass_input(job *job, lane *lane, input *input, weir_error *er
     bool seen = false;
     while (is_due(lane, lane->next, input)) {
         slot *slot = &lane->in->slots[lane->next++];
-        seen |= slot->input == input;
+        seen |= input && slot->input == input;
         TRY(handle(lane->stage, slot, &lane->out, error));
     }
     if (!input)

@@ -214,8 +214,10 @@ static weir_status start_threads(weir_run *run, weir_error *error)
     pthread_mutex_lock(&run->lock);
     weir_status status =
         spawn_all(run) ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot start a thread: %m");
-    if (status != WEIR_OK)
-        run->stopping = run->abandoned = true;
+    if (status != WEIR_OK) {
+        run->stopping = true;
+        run->abandoned = true;
+    }
     pthread_mutex_unlock(&run->lock);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return status;

@@ -102,9 +102,7 @@ static weir_status add_temporary(weir_work *work, const void *data, size_t bytes
                          "needs a buffer of %zu bytes, more than %s allows", bytes,
                          work->device->info.name);
     buffer *temporary = job_buffer(work->job, bytes);
-    buffer **slot = temporary
-                        ? array_append(&work->temporaries, &work->temporary_count, sizeof(buffer *))
-                        : NULL;
+    buffer **slot = temporary ? APPEND(work->temporaries, work->temporary_count) : NULL;
     if (!slot) {
         buffer_release(temporary);
         return weir_no_memory(work->error);
