@@ -94,9 +94,11 @@ INLINE float white(int sample)
  * in the low bits. That is also quicker than converting, above all on a GPU. */
 #define ROUNDER 8388608.0f
 
-/* The same result in one instruction, where there is one. PoCL's rint() is a dozen. */
+/* The same result in one instruction, where there is one. PoCL's rint() is a dozen. On Intel's
+ * servers that instruction competes with the multiplications, and the two additions do not. */
 #define NEAREST(value) (((value) + ROUNDER) - ROUNDER)
-#if defined(__has_builtin) && (defined(__SSE4_1__) || defined(__aarch64__))
+#if defined(__has_builtin) && \
+    ((defined(__SSE4_1__) && !defined(__AVX512F__)) || defined(__aarch64__))
 #if __has_builtin(__builtin_elementwise_roundeven)
 #undef NEAREST
 #define NEAREST(value) __builtin_elementwise_roundeven(value)

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from . import probes, throughput
@@ -18,6 +19,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     add = parser.add_argument
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
+    add("--case", action="append", help="of throughput, such as 'sepia 1080p'; repeatable")
+    add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
     add("--build", type=Path, default="build/release", help="a folder made by tools/build")
@@ -45,8 +48,16 @@ def main() -> None:
         machine = Machine(arguments.build.resolve(), Path(scratch), len(os.sched_getaffinity(0)))
         corpus = Corpus(arguments.photos, machine.scratch)
         rounds, scale = arguments.rounds, arguments.scale
+        cases = [
+            replace(case, every_peer=case.every_peer and not arguments.opencv_only)
+            for case in throughput.CASES
+            if not arguments.case or f"{case.workload} {case.pictures}" in arguments.case
+        ]
         tables = {
-            "throughput": (throughput.HEADER, throughput.measure(machine, corpus, rounds, scale)),
+            "throughput": (
+                throughput.HEADER,
+                throughput.measure(machine, corpus, cases, rounds, scale),
+            ),
             "kernel": (probes.KERNEL_HEADER, probes.kernel(machine, corpus, rounds)),
             "startup": (probes.STARTUP_HEADER, probes.startup(machine, corpus)),
             "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),

@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 from .peers import QUALITY, SEPIA
 
-# Weir and the ceiling reuse their buffers. This spares the peers the page faults of new ones too.
+# Spares a peer the page faults of new buffers, as Weir and the ceiling spare themselves.
 KEEP_MEMORY = [f"MALLOC_MMAP_THRESHOLD_={1 << 30}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"]
 
 
@@ -74,21 +74,28 @@ def codec_ceiling(machine: Machine) -> Contender:
     return Contender("Host codec ceiling", "ceiling", run)
 
 
-def python_peer(machine: Machine, workload: str, name: str, probe: str) -> Contender | None:
-    """`probe` is Python that prints the peer's version, or fails if the peer cannot run."""
+def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Contender | None:
     found = subprocess.run(
-        [sys.executable, "-c", probe], capture_output=True, text=True, check=False
+        [sys.executable, "-c", PROBES[name]], capture_output=True, text=True, check=False
     )
     if found.returncode:
         return None
 
     def run(source: Path) -> float:
         arguments = [name.lower(), workload, str(machine.cores), str(source), str(machine.output)]
-        command = ["env", *KEEP_MEMORY, sys.executable, "-m", "benchmark.peers", *arguments]
+        command = [
+            "env",
+            *(KEEP_MEMORY if tuned else []),
+            sys.executable,
+            "-m",
+            "benchmark.peers",
+            *arguments,
+        ]
         start = time.time()
         return float(capture(command)) - start
 
-    return Contender(f"{name} {found.stdout.strip()}", "peer", run)
+    tuning = ", malloc tuned" if tuned else ""
+    return Contender(f"{name} {found.stdout.strip()}{tuning}", "peer", run)
 
 
 def graphicsmagick(machine: Machine) -> Contender | None:
@@ -109,6 +116,7 @@ def graphicsmagick(machine: Machine) -> Contender | None:
     return Contender(f"GraphicsMagick {capture(['gm', 'version']).split()[1]}", "peer", run)
 
 
+# Python that prints a peer's version, or fails if the peer cannot run.
 PROBES = {
     "OpenCV": "import cv2; print(cv2.__version__)",
     "Pillow": "import PIL; print(PIL.__version__)",
@@ -119,12 +127,13 @@ PROBES = {
 
 
 def contenders(machine: Machine, workload: str, every_peer: bool) -> list[Contender]:
-    """Weir comes first. OpenCV, the fastest peer on a CPU, is always asked."""
+    """Weir comes first. OpenCV, the fastest peer on a CPU, always runs, as it comes and tuned."""
     names = list(PROBES) if every_peer else ["OpenCV"]
     found: list[Contender | None] = [
         weir(machine, workload, device) for device in machine.devices()
     ]
     found.append(codec_ceiling(machine) if workload == "sepia" else None)
-    found += [python_peer(machine, workload, name, PROBES[name]) for name in names]
+    found.append(python_peer(machine, workload, "OpenCV", tuned=False))
+    found += [python_peer(machine, workload, name, tuned=True) for name in names]
     found.append(graphicsmagick(machine) if every_peer else None)
     return [contender for contender in found if contender]

@@ -102,9 +102,11 @@ def format_row(title: str, count: int, result: Result, best: Result) -> list[str
     ]
 
 
-def measure(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iterator[list[str]]:
+def measure(
+    machine: Machine, corpus: Corpus, cases: list[Case], rounds: int, scale: float
+) -> Iterator[list[str]]:
     """Ratios are for Weir on a GPU if there is one."""
-    for case in CASES:
+    for case in cases:
         results = [Result(entry) for entry in contenders(machine, case.workload, case.every_peer)]
         ours = [result for result in results if result.contender.kind == "weir"]
         for result in ours:  # fills the kernel cache

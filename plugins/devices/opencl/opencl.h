@@ -12,7 +12,7 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
-    bool is_oclgrind, is_pocl;
+    bool is_gpu, is_oclgrind, is_pocl;
 };
 
 struct weir_memory {
@@ -27,6 +27,7 @@ typedef struct event_list {
 } event_list;
 
 struct weir_queue {
+    const weir_context *context;
     cl_command_queue queue;
     event_list pending; /* one for each command since the last finish, to learn how it ended */
 };

@@ -191,6 +191,7 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
     context->is_oclgrind = is_oclgrind(device);
+    context->is_gpu = device->info.type == WEIR_GPU;
     context->is_pocl = is_pocl(device->platform);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
     weir_status status = opencl_check(code, "clCreateContext", error);

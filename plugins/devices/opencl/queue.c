@@ -1,7 +1,13 @@
 /* Queues, transfers and events. */
 #include <stdlib.h>
+#include <time.h>
 
 #include "opencl.h"
+
+enum {
+    FIRST_PAUSE = 50000,
+    LONGEST_PAUSE = 500000
+}; /* nanoseconds */
 
 weir_status opencl_create_queue(weir_context *context, weir_queue **created, weir_error *error)
 {
@@ -9,6 +15,7 @@ weir_status opencl_create_queue(weir_context *context, weir_queue **created, wei
     if (!queue)
         return weir_no_memory(error);
     cl_int code;
+    queue->context = context;
     queue->queue =
         clCreateCommandQueue(context->context, context->device, CL_QUEUE_PROFILING_ENABLE, &code);
     if (code == CL_SUCCESS)
@@ -80,9 +87,22 @@ weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size
     return opencl_enqueued(queue, code, "clEnqueueReadBuffer", made, event, error);
 }
 
+/* A GPU's driver waits by spinning, which takes a core from the threads that decode. */
+static void doze_until_done(const weir_queue *queue)
+{
+    if (!queue->pending.count || clFlush(queue->queue) != CL_SUCCESS)
+        return;
+    cl_event last = queue->pending.events[queue->pending.count - 1];
+    for (long pause = FIRST_PAUSE; opencl_outcome(last) > CL_COMPLETE;
+         pause += pause < LONGEST_PAUSE ? pause / 4 : 0)
+        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+}
+
 /* clFinish need not tell of a command that failed; its event does. */
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
+    if (queue->context->is_gpu)
+        doze_until_done(queue);
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
     for (size_t i = 0; i < queue->pending.count; i++) {
         cl_int outcome = opencl_outcome(queue->pending.events[i]);
