@@ -78,6 +78,7 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/load.h \
 	plugins/operators/files/naming.c \
 	plugins/operators/files/naming.h \
+	plugins/operators/files/pages.h \
 	plugins/operators/files/paths.c \
 	plugins/operators/files/paths.h \
 	plugins/operators/files/publish.c \

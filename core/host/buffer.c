@@ -41,8 +41,15 @@ weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error)
     /* While a device is still opening, the first files are decoded into ordinary memory. */
     bool pin = near && near->is_open && !near->info.zero_copy && near->driver->pin &&
                buffer->size <= near->info.max_buffer;
-    TRY(pool_take(buffer->engine, pin ? BLOCK_PINNED : BLOCK_HOST, pin ? near : NULL, buffer->size,
-                  &buffer->host_block, error));
+    weir_status status = WEIR_OK;
+    if (pin)
+        status =
+            pool_take(buffer->engine, BLOCK_PINNED, near, buffer->size, &buffer->host_block, error);
+    /* Pinned memory is scarcer, and only a matter of speed. */
+    if (!pin || (status != WEIR_OK && error->reason == WEIR_REASON_NO_MEMORY))
+        status =
+            pool_take(buffer->engine, BLOCK_HOST, NULL, buffer->size, &buffer->host_block, error);
+    TRY(status);
     buffer->host = buffer->host_block->host;
     return WEIR_OK;
 }

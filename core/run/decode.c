@@ -57,7 +57,10 @@ static weir_status decode_on_host(job *job, step *step, task *task, weir_error *
     weir_item *image = task->output;
     buffer *pixels = image->buffer;
     TRY(job_finish(job, error));
-    if (buffer_reserve_host(pixels, step->near, error) != WEIR_OK)
+    weir_status status = buffer_reserve_host(pixels, step->near, error);
+    if (status != WEIR_OK && error->reason != WEIR_REASON_NO_MEMORY)
+        return status;
+    if (status != WEIR_OK)
         return weir_fail(error, WEIR_FAILED, "there is not memory enough for %ux%u pixels",
                          image->shape.width, image->shape.height);
     TRY(task->codec->decode(task->match.items[0], &step->decoding, image,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "claims.h"
+#include "pages.h"
 
 enum {
     RECORD_ALIGNMENT = 8,
@@ -45,7 +46,7 @@ void claims_destroy(void *object)
         fclose(claims->spill);
     pthread_mutex_destroy(&claims->lock);
     free(claims->recent);
-    free(claims->slots);
+    pages_free(claims->slots, claims->capacity * sizeof(slot));
     free(claims);
 }
 
@@ -123,13 +124,13 @@ static void insert(slot *slots, size_t capacity, slot added)
 static bool grow_table(claims *claims)
 {
     size_t capacity = claims->capacity ? 2 * claims->capacity : 1024;
-    slot *slots = calloc(capacity, sizeof *slots);
+    slot *slots = pages_grow(NULL, 0, capacity * sizeof *slots);
     if (!slots)
         return false;
     for (size_t i = 0; i < claims->capacity; i++)
         if (claims->slots[i].record)
             insert(slots, capacity, claims->slots[i]);
-    free(claims->slots);
+    pages_free(claims->slots, claims->capacity * sizeof(slot));
     claims->slots = slots;
     claims->capacity = capacity;
     return true;

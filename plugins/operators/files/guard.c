@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "guard.h"
+#include "pages.h"
 
 void guard_init(guard *guard)
 {
@@ -11,7 +12,7 @@ void guard_init(guard *guard)
 void guard_free(guard *guard)
 {
     pthread_mutex_destroy(&guard->lock);
-    free(guard->identities);
+    pages_free(guard->identities, guard->capacity * sizeof(uint64_t));
 }
 
 /* Exact within one file system; across two, a chance match only spares a file. */
@@ -30,7 +31,8 @@ static bool add(guard *guard, const struct stat *status)
 {
     if (guard->count == guard->capacity) {
         size_t capacity = 2 * guard->capacity + 1024;
-        uint64_t *grown = reallocarray(guard->identities, capacity, sizeof *grown);
+        uint64_t *grown = pages_grow(guard->identities, guard->capacity * sizeof *grown,
+                                     capacity * sizeof *grown);
         if (!grown)
             return false;
         guard->identities = grown;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "listing.h"
+#include "pages.h"
 
 static int by_name(const void *a, const void *b, void *entries)
 {
@@ -14,7 +15,7 @@ static int by_name(const void *a, const void *b, void *entries)
 
 static bool gather(listing *listing, DIR *folder)
 {
-    size_t size = 0, capacity = 0;
+    size_t size = 0;
     for (;;) {
         errno = 0;
         const struct dirent *entry = readdir(folder);
@@ -23,13 +24,16 @@ static bool gather(listing *listing, DIR *folder)
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
         size_t length = 1 + strlen(entry->d_name) + 1;
-        if (size + length > capacity) {
-            capacity = 2 * capacity + length + 4096;
+        if (size + length > listing->capacity) {
+            size_t capacity = 2 * listing->capacity + 65536;
             errno = ENOMEM;
-            char *grown = capacity <= UINT32_MAX ? realloc(listing->entries, capacity) : NULL;
+            char *grown = capacity <= UINT32_MAX
+                              ? pages_grow(listing->entries, listing->capacity, capacity)
+                              : NULL;
             if (!grown)
                 return false;
             listing->entries = grown;
+            listing->capacity = capacity;
         }
         listing->entries[size] = (char)entry->d_type;
         memcpy(listing->entries + size + 1, entry->d_name, length - 1);
@@ -58,6 +62,6 @@ bool listing_read(listing *names, const char *folder)
 
 void listing_free(listing *listing)
 {
-    free(listing->entries);
+    pages_free(listing->entries, listing->capacity);
     free(listing->starts);
 }

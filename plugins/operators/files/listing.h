@@ -10,7 +10,7 @@
 typedef struct listing {
     char *entries;
     uint32_t *starts;
-    size_t count;
+    size_t count, capacity; /* entries, and bytes for them */
 } listing;
 
 /* A failure leaves its cause in errno. Free the listing either way. */
