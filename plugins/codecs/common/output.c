@@ -18,6 +18,9 @@ bool output_reserve(output *output, size_t more)
 
 weir_status output_finish(output *output, weir_status status, weir_item *file, weir_error *error)
 {
+    /* A batch holds hundreds of small files, which must not each keep the room of a large one. */
+    uint8_t *fitted = output->size ? realloc(output->data, output->size) : NULL;
+    output->data = fitted ? fitted : output->data;
     weir_shape shape = weir_bytes_shape(output->size);
     if (status == WEIR_OK)
         return weir_item_wrap(file, &shape, output->data, free, output->data, error);
