@@ -22,6 +22,7 @@ WEIR_REQUIRE([OPENCL], [OpenCL])
 WEIR_REQUIRE([JPEG], [libjpeg >= 2.0])
 WEIR_REQUIRE([PNG], [libpng >= 1.6.31])
 WEIR_REQUIRE([EXIF], [libexif])
+WEIR_REQUIRE([LCMS], [lcms2 >= 2.9])
 AC_SEARCH_LIBS([dlopen], [dl])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
@@ -31,7 +32,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors
 AC_ARG_ENABLE([sanitizers],
   [AS_HELP_STRING([--enable-sanitizers=LIST], [build with -fsanitize=LIST (address,undefined)])])
 
-WEIR_CFLAGS="-std=c11 -Wall -Wextra -fvisibility=hidden -pthread"
+WEIR_CFLAGS="-std=c11 -ffp-contract=off -Wall -Wextra -fvisibility=hidden -pthread"
 AS_IF([test "$enable_werror" = yes], [WEIR_CFLAGS="$WEIR_CFLAGS -Werror"])
 AS_CASE([$enable_sanitizers], [yes], [enable_sanitizers=address,undefined], [""], [enable_sanitizers=no])
 AS_IF([test "$enable_sanitizers" != no],

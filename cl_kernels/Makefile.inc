@@ -3,6 +3,7 @@ kernels = \
 	cl_kernels/color/grayscale.cl \
 	cl_kernels/color/negative.cl \
 	cl_kernels/color/sepia.cl \
+	cl_kernels/engine/arithmetic.cl \
 	cl_kernels/engine/hooks.cl \
 	cl_kernels/engine/lanes.cl \
 	cl_kernels/engine/pointwise_cpu.cl \

@@ -2,6 +2,7 @@
 plugindir = $(libdir)/weir
 plugin_flags = -module -avoid-version -shared
 plugin_LTLIBRARIES =
+EXTRA_DIST += plugins/operators/common/gravity.h
 
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)

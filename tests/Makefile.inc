@@ -40,6 +40,11 @@ tests_plugins_measures_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_measures_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_measures_la_LIBADD = libweir.la
 
+check_LTLIBRARIES += tests/plugins/plain.la
+tests_plugins_plain_la_CPPFLAGS = $(test_plugin_cppflags)
+tests_plugins_plain_la_LDFLAGS = $(test_plugin_flags)
+tests_plugins_plain_la_LIBADD = libweir.la
+
 check_LTLIBRARIES += tests/plugins/raw.la
 tests_plugins_raw_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_raw_la_LDFLAGS = $(test_plugin_flags)

@@ -83,6 +83,16 @@ INLINE float white(int sample)
     return sample == U8 ? 255.0f : sample == U16 ? 65535.0f : 1.0f;
 }
 
+/* Channel 0 to 3 of a key that is a colour, on the scale where white is `max`. */
+INLINE float color_channel(uint color, int channel, float max)
+{
+    uint level = color >> (24 - 8 * channel) & 255;
+    return max == 1.0f && level == 255 ? 1.0f
+                                       : level * (max == 1.0f     ? 0x1.010102p-8f
+                                                  : max == 255.0f ? 1.0f
+                                                                  : 257.0f);
+}
+
 /* weir_range in operator.h. */
 #define UNBOUNDED 0
 #define NOT_NEGATIVE 1

@@ -45,7 +45,22 @@ bool parse_int(const char *text, int64_t *value)
     return only(text, "+-0123456789") && !*end && !errno;
 }
 
-bool parse_real(const char *text, double *value)
+bool parse_color(const char *text, int64_t *value)
+{
+    static const uint32_t named[] = {0x000000ff, 0x808080ff, 0x808080ff, 0xffffffff,
+                                     0xff0000ff, 0x008000ff, 0x0000ffff, 0x00000000};
+    int name = list_find("black,gray,grey,white,red,green,blue,transparent", ',', text);
+    text += *text == '#';
+    size_t digits = strlen(text);
+    bool hexadecimal = (digits == 6 || digits == 8) && only(text, "0123456789abcdefABCDEF");
+    if (hexadecimal)
+        *value = digits == 6 ? strtoll(text, NULL, 16) << 8 | 0xff : strtoll(text, NULL, 16);
+    else if (name >= 0)
+        *value = named[name];
+    return hexadecimal || name >= 0;
+}
+
+bool weir_parse_real(const char *text, double *value)
 {
     return only(text, "+-0123456789.eE") && !*scan_real(text, value) && isfinite(*value);
 }

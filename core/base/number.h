@@ -2,11 +2,12 @@
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 
-#include <weir/types.h>
+#include <weir/value.h>
 
-/* The whole text must be one finite decimal number. */
+/* The whole text must be one decimal number. */
 bool parse_int(const char *text, int64_t *value);
-bool parse_real(const char *text, double *value);
+/* A name, or hexadecimal with an optional "#" and alpha, as 0xrrggbbaa. */
+bool parse_color(const char *text, int64_t *value);
 
 typedef struct number_text {
     char digits[32];

@@ -104,7 +104,7 @@ static weir_status adopt_operator(plugin *plugin, const weir_operator *given, we
         info->forms[i].source = info->forms[i].source ? info->forms[i].source : "";
     for (size_t i = 0; i < info->param_count; i++) {
         const weir_param *param = &info->params[i];
-        if (!made_of(param->name, NAME_CHARACTERS ".") || (unsigned)param->type > WEIR_SIZE ||
+        if (!made_of(param->name, NAME_CHARACTERS ".") || (unsigned)param->type > WEIR_NUMBERS ||
             (param->type == WEIR_CHOICE && !param->choices))
             return weir_fail(error, WEIR_INVALID, "operator \"%s\" has a malformed key \"%s\"",
                              op->name, param->name ? param->name : "");

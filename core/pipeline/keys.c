@@ -15,7 +15,7 @@ bool param_is_family(const weir_param *param)
 
 bool param_is_number(const weir_param *param)
 {
-    return param->type <= WEIR_CHOICE && !param_is_family(param);
+    return (param->type <= WEIR_CHOICE || param->type == WEIR_COLOR) && !param_is_family(param);
 }
 
 static const char *setting_key(const setting *setting)
@@ -57,7 +57,7 @@ static const char *parse_scalar(setting *setting)
     case WEIR_INT:
         return parse_int(text, &setting->integer) ? NULL : "a whole number";
     case WEIR_FLOAT:
-        if (parse_real(text, &setting->real))
+        if (weir_parse_real(text, &setting->real))
             return NULL;
         return strchr(text, ',') ? "a number with a decimal point, as in 0.5" : "a number";
     case WEIR_BOOL:
@@ -68,14 +68,57 @@ static const char *parse_scalar(setting *setting)
             return "a size such as 512M";
         setting->integer = (int64_t)bytes;
         return NULL;
+    case WEIR_COLOR:
+        return parse_color(text, &setting->integer)
+                   ? NULL
+                   : "a colour such as white, black, transparent, #rrggbb or #rrggbbaa";
     default:
         return NULL;
     }
 }
 
+static weir_status check_limits(const setting *setting, double value, const char *text,
+                                weir_error *error)
+{
+    const weir_param *param = setting->param;
+    bool limited = param->min != 0 || param->max != 0;
+    if (limited && (value < param->min || value > param->max))
+        return weir_fail(error, WEIR_INVALID, "%s must be from %s to %s, not %s",
+                         setting_key(setting), format_real(param->min).digits,
+                         format_real(param->max).digits, text);
+    return WEIR_OK;
+}
+
+static weir_status add_number(setting *setting, const char *word, weir_error *error)
+{
+    double *number = APPEND(setting->numbers, setting->number_count);
+    if (!number)
+        return weir_no_memory(error);
+    if (!weir_parse_real(word, number))
+        return weir_fail(error, WEIR_INVALID, "%s must be a list of numbers, and \"%s\" is none",
+                         setting_key(setting), word);
+    return check_limits(setting, *number, word, error);
+}
+
+/* A slash separates rows only where it stands alone, so that 1/9 is refused and not misread. */
+static weir_status convert_numbers(setting *setting, weir_error *error)
+{
+    char *words = strdup(setting->text);
+    weir_status status = words ? WEIR_OK : weir_no_memory(error);
+    for (char *rest = words; rest && status == WEIR_OK;) {
+        const char *word = strsep(&rest, " \t\n,;");
+        if (*word && strcmp(word, "/") != 0)
+            status = add_number(setting, word, error);
+    }
+    free(words);
+    return status;
+}
+
 weir_status setting_convert(setting *setting, weir_error *error)
 {
     const weir_param *param = setting->param;
+    if (param->type == WEIR_NUMBERS)
+        return convert_numbers(setting, error);
     if (param->type == WEIR_CHOICE)
         TRY(convert_choice(setting, error));
     const char *expected = parse_scalar(setting);
@@ -84,12 +127,7 @@ weir_status setting_convert(setting *setting, weir_error *error)
                          expected, setting->text);
     if (param->type != WEIR_FLOAT)
         setting->real = (double)setting->integer;
-    bool limited = param->min != 0 || param->max != 0;
-    if (limited && (setting->real < param->min || setting->real > param->max))
-        return weir_fail(error, WEIR_INVALID, "%s must be from %s to %s, not %s",
-                         setting_key(setting), format_real(param->min).digits,
-                         format_real(param->max).digits, setting->text);
-    return WEIR_OK;
+    return check_limits(setting, setting->real, setting->text, error);
 }
 
 /* A path in a file is relative to that file; one from the command line is not. */
@@ -176,7 +214,9 @@ weir_status keys_check(const keys *keys, const document *document, const section
 
 void keys_free(keys *keys)
 {
-    for (size_t i = 0; i < keys->count; i++)
+    for (size_t i = 0; i < keys->count; i++) {
         free(keys->settings[i].path);
+        free(keys->settings[i].numbers);
+    }
     free(keys->settings);
 }

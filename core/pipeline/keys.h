@@ -13,6 +13,8 @@ typedef struct setting {
     char *path;         /* owns `text` when a path had to be completed */
     int64_t integer;
     double real;
+    double *numbers; /* `number_count` of them */
+    size_t number_count;
 } setting;
 
 /* One setting for each plain key of the tables, and one for each given key of a family. */

@@ -21,12 +21,14 @@ static weir_value *describe_choices(const char *choices)
 
 static weir_value *describe_limit(const weir_param *param, double limit)
 {
-    return param->type == WEIR_FLOAT ? weir_real(limit) : weir_int((int64_t)limit);
+    bool real = param->type == WEIR_FLOAT || param->type == WEIR_NUMBERS;
+    return real ? weir_real(limit) : weir_int((int64_t)limit);
 }
 
 static weir_value *describe_param(const weir_param *param)
 {
-    static const char *const types[] = {"int", "float", "bool", "choice", "text", "path", "size"};
+    static const char *const types[] = {"int",  "float", "bool",  "choice", "text",
+                                        "path", "size",  "color", "numbers"};
     weir_value *key = weir_record();
     bool built = weir_record_set(key, "name", weir_text(param->name)) &&
                  weir_record_set(key, "type", weir_text(types[param->type])) &&

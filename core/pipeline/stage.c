@@ -1,8 +1,10 @@
 /* What an operator can ask of its stage before there is a run. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "pipeline/graph.h"
 
@@ -44,6 +46,28 @@ bool weir_key_bool(const weir_stage *stage, const char *key)
 const char *weir_key_text(const weir_stage *stage, const char *key)
 {
     return keys_find(&stage->keys, key)->text;
+}
+
+const double *weir_key_numbers(const weir_stage *stage, const char *key, size_t *count)
+{
+    const setting *setting = keys_find(&stage->keys, key);
+    *count = setting->number_count;
+    return setting->numbers;
+}
+
+char *weir_key_file(const weir_stage *stage, const char *key, size_t limit, size_t *size,
+                    weir_error *error)
+{
+    const char *path = weir_key_text(stage, key);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        weir_key_error(stage, key, error, "cannot read %s: not a regular file", path);
+        return NULL;
+    }
+    char *content = read_file(path, limit, size);
+    if (!content)
+        weir_key_error(stage, key, error, "cannot read %s: %m", path);
+    return content;
 }
 
 const char *weir_key_in_family(const weir_stage *stage, const char *family, size_t index)

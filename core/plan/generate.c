@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/variant.h"
 
+#include "arithmetic.cl.h"
 #include "hooks.cl.h"
 #include "lanes.cl.h"
 #include "pointwise_cpu.cl.h"
@@ -46,6 +47,8 @@ static void add_constant(text *out, const setting *setting)
     memcpy(&bits, &real, sizeof bits);
     if (setting->param->type == WEIR_FLOAT)
         text_format(out, "as_float(0x%08xu)", bits);
+    else if (setting->param->type == WEIR_COLOR)
+        text_format(out, "0x%08xu", (uint32_t)setting->integer);
     else
         text_format(out, "(%lld)", (long long)setting->integer);
 }
@@ -69,6 +72,12 @@ static void add_preamble(text *out, const step *step, const signature *signature
     define_format(out, "OUTPUT", signature->output.channels, signature->output.sample);
     text_add(out, prelude_cl);
     text_add(out, lanes_cl);
+    text_add(out, arithmetic_cl);
+    if (layout.lanes > 1) { /* again for fragments that run lane by lane */
+        text_add(out, "#define real float\n");
+        text_add(out, arithmetic_cl);
+        text_add(out, "#undef real\n");
+    }
 }
 
 static const char *fragment_source(const weir_stage *stage)

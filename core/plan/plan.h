@@ -90,6 +90,11 @@ static inline bool step_is_ordered(const step *step)
     return step->kind == STEP_REDUCE || step->kind == STEP_COMMIT;
 }
 
+static inline weir_enqueue step_survey(const step *step)
+{
+    return step->place.form ? step->place.form->survey : NULL;
+}
+
 /* The stage that is named when the step fails. */
 static inline weir_stage *step_stage(const step *step)
 {

@@ -148,6 +148,8 @@ weir_status run_kernel(job *job, step *step, weir_error *error)
     weir_status status = gather_tasks(job, step, &tasks, error);
     if (status == WEIR_OK && tasks.count)
         status = launch_all(job, step, &tasks, error);
+    for (size_t i = 0; i < tasks.count; i++)
+        free(tasks.list[i].notes);
     free(tasks.list);
     return status;
 }

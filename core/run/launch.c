@@ -116,7 +116,11 @@ static weir_status perform(weir_work *work, const signature *signature, weir_fra
     if (!step->place.native)
         TRY(step_program(work->job->plan, step, signature, &work->program, work->error));
     TRY(bind(work, table, table_bytes));
-    TRY(choose_enqueue(step, signature->codec)(work));
+    const task *first = work->tasks[0];
+    if (step_survey(step) && !first->surveyed)
+        TRY(step_survey(step)(work));
+    if (!first->surveying)
+        TRY(choose_enqueue(step, signature->codec)(work));
     TRY(work->status);
 
     const weir_map *map = step->map ? &operator_of(step->map)->map : NULL;

@@ -31,7 +31,7 @@ static bool can_split(const step *step, const task *task)
     if (!step->map || step->map->op->role == ROLE_POINTWISE)
         return true;
     const weir_map *map = &operator_of(step->map)->map;
-    return map->halo && !map->passes && !map->refines;
+    return map->halo && !map->refines;
 }
 
 /* To a span of at least one, within 0 to `size`. */
@@ -123,7 +123,7 @@ static weir_status run_strip(job *job, step *step, task *task, const strip *stri
     task->launched = false;
     TRY(launch_tasks(job, step, task, 1, buffers, error));
 
-    buffer *output = buffers->at[OUTPUT_PORT];
+    buffer *output = task->surveying ? NULL : buffers->at[OUTPUT_PORT];
     TRY(buffer_to_host(job, output, error));
     TRY(job_finish(job, error));
     const weir_frame *rows = &task->frames[OUTPUT_PORT];
@@ -151,17 +151,11 @@ static weir_status too_large(const step *step, weir_error *error)
         weir_stage_name(step_stage(step)), device->name, (unsigned long long)device->max_buffer);
 }
 
-weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error)
+static weir_status sweep(job *job, step *step, task *task, weir_error *error)
 {
-    strip next = {.whole = true};
-    if (fits(step, task, &next))
-        return run_and_release(job, step, task, &next, error);
-    if (!can_split(step, task))
-        return too_large(step, error);
-
     int32_t height = (int32_t)task->output->shape.height, rows = height;
     for (int32_t first = 0; first < height && !task->match.input->failed;) {
-        next = strip_for(step, task, first, MIN(first + rows, height));
+        strip next = strip_for(step, task, first, MIN(first + rows, height));
         if (fits(step, task, &next)) {
             TRY(run_and_release(job, step, task, &next, error));
             first += rows;
@@ -172,4 +166,20 @@ weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error
         }
     }
     return WEIR_OK;
+}
+
+weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error)
+{
+    strip whole = {.whole = true};
+    if (fits(step, task, &whole))
+        return run_and_release(job, step, task, &whole, error);
+    if (!can_split(step, task))
+        return too_large(step, error);
+    if (step_survey(step)) {
+        task->surveying = true;
+        TRY(sweep(job, step, task, error));
+        task->surveying = false;
+        task->surveyed = true;
+    }
+    return sweep(job, step, task, error);
 }

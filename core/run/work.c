@@ -83,6 +83,14 @@ weir_error *weir_work_error(weir_work *work)
     return work->error;
 }
 
+void *weir_work_notes(weir_work *work, size_t index, size_t bytes)
+{
+    task *task = work->tasks[index];
+    if (!task->notes && !(task->notes = calloc(1, bytes)))
+        work->status = weir_no_memory(work->error);
+    return task->notes;
+}
+
 weir_status work_resume(weir_work *work)
 {
     TRY(job_use_device(work->job, work->device, work->error));

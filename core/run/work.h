@@ -17,7 +17,9 @@ typedef struct task {
     weir_frame frames[OUTPUT_PORT + 1];
     const weir_codec *codec;
     weir_encoding encoding;
+    void *notes; /* the operator's */
     bool launched, declined;
+    bool surveying, surveyed; /* in strips, where the survey has launches of its own */
 } task;
 
 /* A buffer for each input port and one for OUTPUT_PORT, already on the device. Any may be NULL. */

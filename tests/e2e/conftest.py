@@ -39,6 +39,7 @@ def kit(weir):
     weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
     weir.env["WEIR_TEST_DEVICE"] = str(real["index"])
     weir.device = real["name"]
+    weir.real_cpu = next(device["name"] for device in devices if device["type"] == "cpu")
     return weir
 
 
@@ -59,6 +60,17 @@ def german(tmp_path_factory):
     env = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
     assert subprocess.check_output(["locale", "decimal_point"], env=os.environ | env) == b",\n"
     return env
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "plain: runs on the first build alone, with no sanitizer")
+
+
+def pytest_collection_modifyitems(items):
+    def repeats(item):
+        return item.get_closest_marker("plain") and item.callspec.params["build"] != BUILDS[0]
+
+    items[:] = [item for item in items if not repeats(item)]
 
 
 def pytest_unconfigure(config):

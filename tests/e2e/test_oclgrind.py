@@ -1,14 +1,11 @@
-"""The kernels under Oclgrind, which checks every access, and which is a second compiler."""
-
-from pathlib import Path
+"""The engine's own kernels under Oclgrind, which checks every access and is a second compiler."""
 
 import numpy as np
 import pytest
-from harness import files, require
+from harness import files
+from operators import under_oclgrind
 from pictures import save_set
 
-DRIVERS = sorted(Path("/usr/lib").glob("**/oclgrind/liboclgrind-rt-icd.so"))
-CHECKS = ["OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"]
 EVERY_FORMAT = {"channels": (1, 2, 3, 4), "dtypes": (np.uint8, np.uint16)}
 CASES = {
     "sepia": ("sepia", EVERY_FORMAT),
@@ -20,21 +17,12 @@ CASES = {
 }
 
 
-@pytest.fixture
-def build(plain_build):
-    return plain_build
-
-
+@pytest.mark.plain
 @pytest.mark.parametrize("device", ["as-cpu", "as-gpu"])
 @pytest.mark.parametrize("case", CASES)
 def test_the_log_is_empty_and_the_bytes_are_the_same(kit, case, device):
-    require(DRIVERS, "oclgrind")
     stages, formats = CASES[case]
     save_set(sizes=[(1, 1), (8, 2), (5, 5), (35, 31)], **formats)
     kit("run", "-e", stages, "in", "-o", "expected", "--device", device)
-    env = dict.fromkeys(CHECKS, "1")
-    env |= {"OCL_ICD_VENDORS": str(DRIVERS[0]), "OCLGRIND_LOG": "log", "WEIR_TEST_DEVICE": "0"}
-    assert b"Oclgrind" in kit("devices", env=env).stdout
-    kit("run", "-e", stages, "in", "-o", "out", "--device", device, "--batch", 100, env=env)
-    assert Path("log").read_text() == ""
+    under_oclgrind(kit, "run", "-e", stages, "in", "-o", "out", "--device", device)
     assert files("out") == files("expected")

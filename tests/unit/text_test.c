@@ -86,11 +86,11 @@ static void numbers_are_whole_and_decimal(void **state)
     (void)state;
     double real;
     int64_t integer;
-    assert_true(parse_real("-1.5e2", &real) && real == -150);
+    assert_true(weir_parse_real("-1.5e2", &real) && real == -150);
     assert_true(parse_int("010", &integer) && integer == 10);
     assert_false(parse_int("9223372036854775808", &integer));
     for (size_t i = 0; i < sizeof not_numbers / sizeof *not_numbers; i++)
-        assert_false(parse_real(not_numbers[i], &real) || parse_int(not_numbers[i], &integer));
+        assert_false(weir_parse_real(not_numbers[i], &real) || parse_int(not_numbers[i], &integer));
     assert_string_equal(format_real(0.1).digits, "0.1");
     assert_string_equal(format_real(0.1 + 0.2).digits, "0.30000000000000004");
 

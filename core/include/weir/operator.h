@@ -15,8 +15,10 @@ typedef enum weir_param_type {
     WEIR_BOOL,
     WEIR_CHOICE,
     WEIR_TEXT,
-    WEIR_PATH, /* text, made relative to the pipeline's file */
-    WEIR_SIZE, /* bytes, with an optional K, M or G; read as an integer */
+    WEIR_PATH,    /* text, made relative to the pipeline's file */
+    WEIR_SIZE,    /* bytes, with an optional K, M or G; read as an integer */
+    WEIR_COLOR,   /* a name, #rrggbb or #rrggbbaa; read as the integer 0xrrggbbaa */
+    WEIR_NUMBERS, /* separated by blanks, commas, semicolons or slashes; the limits are for each */
 } weir_param_type;
 
 /* One key. Parsing, checks and help text all come from this. */
@@ -82,7 +84,8 @@ typedef enum weir_range {
 
 typedef struct weir_pointwise {
     /* Defines `apply(pixel *p, ...)`, whose further parameters are the keys that are numbers
-     * (float for WEIR_FLOAT; int for WEIR_INT, WEIR_BOOL and WEIR_CHOICE), in table order. */
+     * (float for WEIR_FLOAT; int for WEIR_INT, WEIR_BOOL and WEIR_CHOICE; uint for WEIR_COLOR), in
+     * table order. */
     const char *source;
     weir_channels channels;
     weir_range range;
@@ -103,6 +106,9 @@ typedef struct weir_form {
     bool scalar;           /* LANES is 1 on a CPU too */
     /* Every pixel goes through load(), or store(), so pointwise stages may fuse into them. */
     bool fuses_load, fuses_store;
+    /* Optional: sees all of an image before `enqueue` gets any of it, which matters in strips. What
+     * it learns goes in weir_work_notes. */
+    weir_enqueue survey;
 } weir_form;
 
 /* A table that ends with {0}; the first form that suits the device is used. */
@@ -142,7 +148,8 @@ typedef struct weir_map {
     const char *const *failures;
 
     /* Lets large images go in strips: turns a region of the output into the one needed of an input,
-     * which the engine then clips to the image. */
+     * which the engine then clips to the image. Strips are whole rows of the output, from the top.
+     * A map that `passes` finds in its output's frame the rows to measure. */
     void (*halo)(const weir_stage *stage, const weir_query *query, weir_region *region);
     /* Allows a reduced decode: lowers an input's sides to the least that the stage needs. */
     void (*needs)(const weir_stage *stage, const weir_query *query, uint32_t *width,

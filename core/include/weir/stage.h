@@ -15,6 +15,11 @@ WEIR_API int64_t weir_key_int(const weir_stage *stage, const char *key); /* a ch
 WEIR_API double weir_key_float(const weir_stage *stage, const char *key);
 WEIR_API bool weir_key_bool(const weir_stage *stage, const char *key);
 WEIR_API const char *weir_key_text(const weir_stage *stage, const char *key);
+WEIR_API const double *weir_key_numbers(const weir_stage *stage, const char *key, size_t *count);
+/* The file that a path names, with a zero byte after it, for the caller to free. On failure NULL,
+ * and an error as from weir_key_error. */
+WEIR_API char *weir_key_file(const weir_stage *stage, const char *key, size_t limit, size_t *size,
+                             weir_error *error);
 /* The whole names of the keys given in a family such as "param."; NULL past the last. */
 WEIR_API const char *weir_key_in_family(const weir_stage *stage, const char *family, size_t index);
 /* Returns WEIR_INVALID with a message that begins with the key's file and line. */

@@ -44,6 +44,9 @@ WEIR_API const weir_value *weir_value_at(const weir_value *value, const char *pa
 /* Names keep the order in which they were set. Pass NULL for the first; NULL follows the last. */
 WEIR_API const char *weir_record_next(const weir_value *record, const char *name);
 
+/* The whole text must be one finite decimal number, with a point whatever the locale. */
+WEIR_API bool weir_parse_real(const char *text, double *value);
+
 /* One line of JSON, whatever the locale. The caller frees it. */
 WEIR_API char *weir_to_json(const weir_value *value);
 /* NULL if the text is not JSON. */

@@ -43,6 +43,10 @@ WEIR_API weir_memory *weir_work_memory(const weir_work *work, size_t port);
 /* See weir_driver.native. `memory` matters only for WEIR_HANDLE_MEMORY. */
 WEIR_API void *weir_work_native(const weir_work *work, weir_handle kind, weir_memory *memory);
 
+/* Host memory for one item, zeroed at first, that lasts through a survey and all of its strips.
+ * NULL when out of memory, which is then the work's error. */
+WEIR_API void *weir_work_notes(weir_work *work, size_t index, size_t bytes);
+
 /* Memory that lasts until this batch's commands have run: uninitialised, or a copy of `data`. */
 WEIR_API weir_memory *weir_work_scratch(weir_work *work, size_t bytes);
 WEIR_API weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes);

@@ -25,8 +25,7 @@ static const weir_param params[] = {
     {"progressive", WEIR_BOOL, "Write JPEG that shows a coarse picture first", .fallback = "no"},
     {"encoder", WEIR_CHOICE, "Where to encode, for a codec that can do both",
      .choices = "auto,host,device"},
-    {"background", WEIR_TEXT, "Behind transparency, for JPEG: white, black, gray or #rrggbb",
-     .fallback = "white"},
+    {"background", WEIR_COLOR, "Behind transparency, for JPEG", .fallback = "white"},
     {0},
 };
 
@@ -34,7 +33,6 @@ typedef struct writer {
     char *template;     /* dir and name together */
     const char *format; /* NULL to keep each input's */
     bool copies;
-    uint8_t background[3];
 
     enum {
         TO_FOLDER,
@@ -44,20 +42,6 @@ typedef struct writer {
     publisher publisher;
     bool began;
 } writer;
-
-static bool parse_color(const char *text, uint8_t color[3])
-{
-    static const char *const names[] = {"black", "gray", "white"};
-    static const uint8_t levels[] = {0, 128, 255};
-    for (size_t i = 0; i < sizeof levels; i++)
-        if (strcasecmp(text, names[i]) == 0)
-            return memset(color, levels[i], 3);
-    text += *text == '#';
-    unsigned long value = strtoul(text, NULL, 16);
-    for (int i = 0; i < 3; i++)
-        color[i] = (uint8_t)(value >> (16 - 8 * i));
-    return strlen(text) == 6 && strspn(text, "0123456789abcdefABCDEF") == 6;
-}
 
 /* A name that ends in a format's extension chooses that format. */
 static weir_status follow_extension(weir_stage *stage, const char *name, weir_error *error)
@@ -102,9 +86,6 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
         !(self->format = weir_format_named(weir_stage_engine(stage), format)))
         return weir_key_error(stage, "format", error,
                               "has no codec for the format \"%s\"; try jpeg, png or copy", format);
-    if (!parse_color(weir_key_text(stage, "background"), self->background))
-        return weir_key_error(stage, "background", error,
-                              "needs a background of white, black, gray or #rrggbb");
     return make_template(stage, error);
 }
 
@@ -216,7 +197,8 @@ static weir_status encoding(const weir_stage *stage, const weir_item *item, weir
     settings->quality = (int)weir_key_int(stage, "quality");
     settings->subsampling = (int)strtol(weir_key_text(stage, "subsampling"), NULL, 10);
     settings->progressive = weir_key_bool(stage, "progressive");
-    memcpy(settings->background, self->background, sizeof self->background);
+    for (int c = 0; c < 3; c++)
+        settings->background[c] = (uint8_t)(weir_key_int(stage, "background") >> (24 - 8 * c));
     return WEIR_OK;
 }
 
