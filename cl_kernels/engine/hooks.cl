@@ -51,16 +51,50 @@ INLINE pixel load(image in, int x, int y)
     return p;
 }
 
+INLINE pixel as_stored(image out, int x, int y, pixel p)
+{
+    settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, FUSED_STORE ? UNBOUNDED : THEN_STORED, true);
+    place(&p, out.frame, x, y);
+    before_store(&p, out.tables);
+    return p;
+}
+
 /* Rounds and clamps, and stores those of the LANES pixels that are inside the row. */
 INLINE void store(image out, int x, int y, pixel p)
 {
     global const frame *f = out.frame;
-    settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, FUSED_STORE ? UNBOUNDED : THEN_STORED, true);
-    place(&p, f, x, y);
-    before_store(&p, out.tables);
+    p = as_stored(out, x, y, p);
     write_pixels(out.data + (ulong)(y - f->y) * f->stride, x - (int)f->x, f->width, &p,
                  out.channels, out.sample);
 }
+
+#if LANES == 1
+/* The same for four pixels in a row, as whole words where they are aligned. */
+INLINE void store_four(image out, int x, int y, const pixel *four)
+{
+    global const frame *f = out.frame;
+    int count = f->x + f->width - x;
+    ulong offset = (ulong)(y - f->y) * f->stride + (x - f->x) * OUTPUT_SIZE;
+    uint words[OUTPUT_SIZE] = {0};
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        pixel p = as_stored(out, x + i, y, four[i]);
+#pragma unroll
+        for (int c = 0; c < OUTPUT_CHANNELS; c++)
+            pack(words, i * OUTPUT_CHANNELS + c, channel_of(&p, c, OUTPUT_CHANNELS), OUTPUT_SAMPLE);
+    }
+    if (count >= 4 && offset % 4 == 0) {
+#pragma unroll
+        for (int i = 0; i < OUTPUT_SIZE; i++)
+            ((global uint *)(out.data + offset))[i] = words[i];
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < 4 * OUTPUT_SIZE; i++)
+        if (i < count * OUTPUT_SIZE)
+            out.data[offset + i] = words[i / 4] >> i % 4 * 8;
+}
+#endif
 
 /* For the launch that a form without `enqueue` gets: the next LANES output pixels of this
  * work-item, or false when it has no more. `turn` starts at 0. */

@@ -98,6 +98,16 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
     write_some(at, p, 1, channels, sample);
 }
 
+/* Puts a sample among words that start as zero. */
+INLINE void pack(uint *words, int index, float value, int sample)
+{
+    int bit = index * 8 * SAMPLE_SIZE(sample);
+    if (sample == F32)
+        words[index] = as_uint(value);
+    else
+        words[bit / 32] |= (as_uint(value + ROUNDER) & (sample == U8 ? 0xff : 0xffff)) << bit % 32;
+}
+
 #else
 
 /* vloadN and vstoreN would do, but PoCL takes them apart and does not always put them together. */

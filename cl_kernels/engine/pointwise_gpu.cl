@@ -40,15 +40,6 @@ INLINE float unpack(const uint *words, int index, int sample)
     return as_float(as_uint(ROUNDER) | value) - ROUNDER;
 }
 
-INLINE void pack(uint *words, int index, float value, int sample)
-{
-    int bit = index * 8 * SAMPLE_SIZE(sample);
-    if (sample == F32)
-        words[index] = as_uint(value);
-    else
-        words[bit / 32] |= (as_uint(value + ROUNDER) & (sample == U8 ? 0xff : 0xffff)) << bit % 32;
-}
-
 kernel void pointwise(BATCH)
 {
     global const frame *in = INPUT_FRAME(0, get_global_id(1));

@@ -1,4 +1,5 @@
 /* What an operator can ask of its stage before there is a run. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -109,6 +110,22 @@ bool weir_stage_set_source(weir_stage *stage, const char *source)
     free(stage->source);
     stage->source = strdup(source);
     return stage->source;
+}
+
+bool weir_stage_add_source(weir_stage *stage, const char *format, ...)
+{
+    char *added;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&added, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return false;
+    char *longer = format_string("%s%s", stage->source ? stage->source : "", added);
+    free(added);
+    free(stage->source);
+    stage->source = longer;
+    return longer;
 }
 
 bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count)

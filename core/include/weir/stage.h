@@ -31,6 +31,8 @@ WEIR_API char *weir_key_line_directive(const weir_stage *stage, const char *key)
 /* In `prepare`: OpenCL C to use instead of the descriptor's, and a table for a pointwise fragment,
  * which gets it as a last parameter `global const float *`. Both are copied. */
 WEIR_API bool weir_stage_set_source(weir_stage *stage, const char *source);
+/* Appends to that source, which starts empty. */
+WEIR_API bool weir_stage_add_source(weir_stage *stage, const char *format, ...) WEIR_PRINTF(2, 3);
 WEIR_API bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count);
 
 /* The rest is for a running stage, from `open` on. */
