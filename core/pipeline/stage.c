@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "pipeline/graph.h"
 
@@ -131,7 +132,7 @@ bool weir_stage_add_source(weir_stage *stage, const char *format, ...)
 bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count)
 {
     free(stage->table);
-    stage->table = calloc(count, sizeof *values);
-    stage->table_count = stage->table ? count : 0;
+    stage->table = calloc(round_up(count, 4), sizeof *values);
+    stage->table_count = stage->table ? round_up(count, 4) : 0;
     return stage->table && memcpy(stage->table, values, count * sizeof *values);
 }

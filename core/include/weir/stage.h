@@ -29,7 +29,7 @@ WEIR_API weir_status weir_key_error(const weir_stage *stage, const char *key, we
 WEIR_API char *weir_key_line_directive(const weir_stage *stage, const char *key);
 
 /* In `prepare`: OpenCL C to use instead of the descriptor's, and a table for a pointwise fragment,
- * which gets it as a last parameter `global const float *`. Both are copied. */
+ * which gets it as a last parameter `global const float *`, aligned for float4. Both are copied. */
 WEIR_API bool weir_stage_set_source(weir_stage *stage, const char *source);
 /* Appends to that source, which starts empty. */
 WEIR_API bool weir_stage_add_source(weir_stage *stage, const char *format, ...) WEIR_PRINTF(2, 3);
