@@ -30,6 +30,7 @@ weir_status trace_passage(const step *step, const weir_item *item, passage *pass
     for (size_t i = 0; i < step->stage_count; i++) {
         const weir_stage *stage = step->stages[i];
         const weir_map *map = &operator_of(stage)->map;
+        bool was_gray = shape.channels < 3;
         if (stage == step->map)
             passage->seen[0] = shape;
         if (stage->op->role == ROLE_POINTWISE && shape.payload != WEIR_IMAGE)
@@ -43,6 +44,7 @@ weir_status trace_passage(const step *step, const weir_item *item, passage *pass
                              weir_stage_name(stage));
         if (stage == step->map)
             passage->result = shape;
+        passage->changes_space |= was_gray != (shape.channels < 3);
     }
     passage->output = shape;
     return WEIR_OK;

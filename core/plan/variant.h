@@ -23,6 +23,7 @@ typedef struct passage {
     weir_shape stored[WEIR_MAX_PORTS]; /* the step's inputs */
     weir_shape seen[WEIR_MAX_PORTS];   /* by the map, after the stages fused before it */
     weir_shape result, output;
+    bool changes_space; /* between gray and colour, at any stage, even if it then changes back */
 } passage;
 
 /* Fills in the rest of a passage from `stored`. WEIR_FAILED fails that item. */

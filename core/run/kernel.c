@@ -26,6 +26,8 @@ static weir_status add_task(job *job, step *step, const match *match, tasks *tas
     TRY(trace_passage(step, match->items[0], &added->passage, error));
     added->output = match_result(match, step->input_count);
     TRY(batch_add(&job->batches[step->output], added->output, match->input, error));
+    if (added->passage.changes_space && !weir_item_attach(added->output, WEIR_PROFILE, NULL, 0))
+        return weir_no_memory(error);
     tasks->count++;
     return WEIR_OK;
 }
