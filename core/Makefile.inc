@@ -46,6 +46,8 @@ core_libcore_la_SOURCES = \
 	core/host/cache.h \
 	core/host/catalog.c \
 	core/host/catalog.h \
+	core/host/decode.c \
+	core/host/decode.h \
 	core/host/device.c \
 	core/host/device.h \
 	core/host/engine.c \

@@ -1,11 +1,9 @@
 /* A job's first step: loading its inputs and learning their sizes. Only then is it known how many
  * make a batch, so the rest are handed on as another job. */
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "host/engine.h"
+#include "host/decode.h"
 #include "run/job.h"
 
 enum {
@@ -21,27 +19,11 @@ static const step *decode_step(const plan *plan, size_t source)
     return NULL;
 }
 
-static weir_status probe(weir_engine *engine, const step *step, arrival *arrival, weir_error *error)
+static weir_status probe(const step *step, arrival *arrival, weir_error *error)
 {
-    const weir_item *file = arrival->item;
-    const char *format = weir_format_of(engine, weir_item_data(file), file->shape.length);
-    if (!format)
-        return weir_fail(error, WEIR_FAILED,
-                         file->shape.length ? "not an image in any format that Weir can read"
-                                            : "the file is empty");
-    TRY(catalog_codec(&engine->catalog, format, &arrival->codec, error));
-    weir_header header = {.size = sizeof header};
-    TRY(arrival->codec->probe(file, &step->decoding, &header, error));
-
-    const weir_shape *shape = &header.shape;
-    uint64_t limit = step->decoding.max_pixels;
-    if (limit && (uint64_t)shape->width * shape->height > limit)
-        return weir_fail(error, WEIR_FAILED, "%ux%u is more than max_pixels (%" PRIu64 ")",
-                         shape->width, shape->height, limit);
-    if (weir_shape_size(shape) == SIZE_MAX)
-        return weir_fail(error, WEIR_FAILED, "an image cannot be %ux%u", shape->width,
-                         shape->height);
-    arrival->shape = step_decoded_shape(step, file, &header);
+    weir_header header;
+    TRY(probe_file(arrival->item, &step->decoding, &arrival->codec, &header, error));
+    arrival->shape = step_decoded_shape(step, arrival->item, &header);
     return WEIR_OK;
 }
 
@@ -54,7 +36,7 @@ static weir_status load(job *job, size_t source, arrival *arrival, weir_error *e
     arrival->shape = arrival->item->shape;
     const step *step = decode_step(job->plan, source);
     bool encoded = step && arrival->shape.payload == WEIR_BYTES;
-    return encoded ? probe(job->run->engine, step, arrival, error) : WEIR_OK;
+    return encoded ? probe(step, arrival, error) : WEIR_OK;
 }
 
 /* Does nothing for one that was loaded by the job that handed it on. */

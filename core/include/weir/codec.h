@@ -67,6 +67,10 @@ typedef struct weir_codec {
 /* In `device_encode`: the settings of one item. */
 WEIR_API const weir_encoding *weir_work_encoding(const weir_work *work, size_t index);
 
+/* Decodes a file in any installed format, on the host, into an item for the caller to free. */
+WEIR_API weir_status weir_decode(weir_engine *engine, const void *bytes, size_t size,
+                                 uint64_t max_pixels, weir_item **image, weir_error *error);
+
 /* The name of an installed codec, or NULL. Neither loads a plugin. */
 WEIR_API const char *weir_format_named(const weir_engine *engine, const char *name_or_extension);
 WEIR_API const char *weir_format_of(const weir_engine *engine, const void *start, size_t size);
