@@ -3,6 +3,9 @@ kernels = \
 	cl_kernels/color/grayscale.cl \
 	cl_kernels/color/negative.cl \
 	cl_kernels/color/sepia.cl \
+	cl_kernels/compose/blend.cl \
+	cl_kernels/compose/composite.cl \
+	cl_kernels/compose/overlay.cl \
 	cl_kernels/engine/arithmetic.cl \
 	cl_kernels/engine/hooks.cl \
 	cl_kernels/engine/lanes.cl \

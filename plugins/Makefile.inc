@@ -2,7 +2,7 @@
 plugindir = $(libdir)/weir
 plugin_flags = -module -avoid-version -shared
 plugin_LTLIBRARIES =
-EXTRA_DIST += plugins/operators/common/gravity.h
+EXTRA_DIST += plugins/operators/common/gravity.h plugins/operators/common/group.h
 
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
@@ -58,6 +58,18 @@ plugins_color_la_SOURCES = \
 	plugins/operators/color/grayscale.c \
 	plugins/operators/color/negative.c \
 	plugins/operators/color/sepia.c
+
+plugin_LTLIBRARIES += plugins/compose.la
+plugins_compose_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/compose
+plugins_compose_la_LDFLAGS = $(plugin_flags)
+plugins_compose_la_LIBADD = libweir.la -lm
+plugins_compose_la_SOURCES = \
+	plugins/operators/compose/blend.c \
+	plugins/operators/compose/compose.c \
+	plugins/operators/compose/modes.h \
+	plugins/operators/compose/overlay.c \
+	plugins/operators/compose/scale.c \
+	plugins/operators/compose/scale.h
 
 plugin_LTLIBRARIES += plugins/files.la
 plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
