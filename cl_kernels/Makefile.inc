@@ -12,6 +12,7 @@ kernels = \
 	cl_kernels/engine/pointwise_cpu.cl \
 	cl_kernels/engine/pointwise_gpu.cl \
 	cl_kernels/engine/prelude.cl
+kernels += cl_kernels/measure/sums.cl
 
 EXTRA_DIST += $(kernels)
 BUILT_SOURCES += $(kernels:.cl=.cl.h)

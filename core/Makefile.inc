@@ -64,6 +64,7 @@ core_libcore_la_SOURCES = \
 	core/host/select.c \
 	core/host/serial.c \
 	core/host/table.c \
+	core/pipeline/contracts.c \
 	core/pipeline/document.c \
 	core/pipeline/document.h \
 	core/pipeline/edges.c \

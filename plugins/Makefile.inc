@@ -78,6 +78,8 @@ plugins_files_la_LIBADD = libweir.la
 plugins_files_la_SOURCES = \
 	plugins/operators/files/claims.c \
 	plugins/operators/files/claims.h \
+	plugins/operators/files/csv.c \
+	plugins/operators/files/csv.h \
 	plugins/operators/files/files.c \
 	plugins/operators/files/foreign.c \
 	plugins/operators/files/foreign.h \
@@ -97,9 +99,29 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/publish.c \
 	plugins/operators/files/publish.h \
 	plugins/operators/files/read.c \
+	plugins/operators/files/record.c \
+	plugins/operators/files/record.h \
+	plugins/operators/files/report.c \
 	plugins/operators/files/retry.h \
 	plugins/operators/files/walk.c \
 	plugins/operators/files/write.c
+
+plugin_LTLIBRARIES += plugins/measure.la
+plugins_measure_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/measure
+plugins_measure_la_LDFLAGS = $(plugin_flags)
+plugins_measure_la_LIBADD = libweir.la -lm
+plugins_measure_la_SOURCES = \
+	plugins/operators/measure/condition.h \
+	plugins/operators/measure/contract.c \
+	plugins/operators/measure/evaluate.c \
+	plugins/operators/measure/filter.c \
+	plugins/operators/measure/measure.c \
+	plugins/operators/measure/parse.c \
+	plugins/operators/measure/stats.c \
+	plugins/operators/measure/sums.c \
+	plugins/operators/measure/sums.h \
+	plugins/operators/measure/term.c \
+	plugins/operators/measure/term.h
 
 plugin_LTLIBRARIES += plugins/program.la
 plugins_program_la_CPPFLAGS = $(AM_CPPFLAGS)

@@ -79,7 +79,7 @@ void weir_value_free(weir_value *value)
     json_decref(json(value));
 }
 
-weir_value *value_share(const weir_value *value)
+weir_value *weir_value_share(const weir_value *value)
 {
     return (weir_value *)json_incref(json(value));
 }

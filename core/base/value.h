@@ -4,8 +4,6 @@
 
 #include <weir/value.h>
 
-/* Another reference. Takes NULL. */
-weir_value *value_share(const weir_value *value);
 /* A new record with the members of both, either of which may be NULL. The first wins. */
 weir_value *record_merge(const weir_value *first, const weir_value *second);
 /* Ends a chain of stores: frees a value that was not wholly built, and gives NULL. */

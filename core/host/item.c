@@ -41,7 +41,7 @@ weir_item *item_without_payload(const weir_item *item)
     }
     copy->input = item->input;
     copy->part = item->part;
-    copy->fields = value_share(item->fields);
+    copy->fields = weir_value_share(item->fields);
     copy->attachments = item->attachments;
     if (copy->attachments)
         copy->attachments->references++;

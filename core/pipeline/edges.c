@@ -84,7 +84,7 @@ static weir_status visit(weir_stage *stage, weir_stage **sorted, size_t *count, 
 }
 
 /* As near to the file's order as the edges allow. */
-static weir_status sort_stages(graph *graph, weir_error *error)
+weir_status graph_sort(graph *graph, weir_error *error)
 {
     weir_stage **sorted = calloc(graph->stage_count + 1, sizeof(weir_stage *));
     weir_status status = sorted ? WEIR_OK : weir_no_memory(error);
@@ -123,7 +123,7 @@ weir_status graph_connect(graph *graph, weir_error *error)
         if (graph->stages[i]->op->role != ROLE_SINK)
             above = graph->stages[i];
     }
-    TRY(sort_stages(graph, error));
+    TRY(graph_sort(graph, error));
     for (size_t i = 0; i < graph->stage_count; i++)
         TRY(check_types(graph->stages[i], error));
     for (size_t i = 0; i < graph->stage_count; i++) {

@@ -11,11 +11,17 @@
 
 #define SPACES " \t\r\n"
 
+/* "!=" belongs to a condition. */
+static bool ends_word(const char *at)
+{
+    return strchr(SPACES, *at) || (*at == '!' && at[1] != '=');
+}
+
 /* Copies the next word to `word` without its quotes. False if a quote is left open. */
 static bool take_word(const char **at, char *word)
 {
     char quote = 0;
-    for (; **at && (quote || !strchr(SPACES "!", **at)); ++*at) {
+    for (; **at && (quote || !ends_word(*at)); ++*at) {
         if (**at == quote)
             quote = 0;
         else if (!quote && (**at == '"' || **at == '\''))
@@ -53,13 +59,15 @@ static weir_status read_stage(document *document, weir_engine *engine, const cha
         TRY(add_stage(document, "read", number, error));
     TRY(add_stage(document, word, number, error));
 
-    while (**at && **at != '!') {
+    while (!ends_word(*at)) {
         if (!take_word(at, word))
             return document_error(document, number, error, "a quote is not closed");
         char *equals = strchr(word, '=');
-        if (!equals || equals == word)
+        if (!equals || equals == word || strchr("!<>", equals[-1]))
             return document_error(document, number, error,
-                                  "expected key=value or \"!\", not \"%s\"", word);
+                                  "expected key=value or \"!\", not \"%s\"; a value with spaces "
+                                  "needs quotes",
+                                  word);
         *equals = '\0';
         TRY(document_add_entry(document, word, equals + 1, number, 1, error));
     }

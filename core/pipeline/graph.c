@@ -23,6 +23,8 @@ static const weir_param stage_params[] = {
     {.name = "from", .type = WEIR_TEXT},
     {.name = "device", .type = WEIR_TEXT},
     {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS},
+    {.name = "require", .type = WEIR_TEXT},
+    {.name = "ensure", .type = WEIR_TEXT},
 };
 
 static weir_status read_settings(graph *graph, weir_error *error)
@@ -34,7 +36,7 @@ static weir_status read_settings(graph *graph, weir_error *error)
     return section ? keys_check(&graph->settings, document, section, error) : WEIR_OK;
 }
 
-static weir_status add_stage(graph *graph, const section *section, weir_error *error)
+weir_status graph_add_stage(graph *graph, const section *section, weir_error *error)
 {
     const document *document = &graph->document;
     const entry *named = section_find(section, "op");
@@ -72,11 +74,12 @@ static weir_status build(graph *graph, const document *original, weir_error *err
     TRY(read_settings(graph, error));
     for (size_t i = 0; i < graph->document.section_count; i++)
         if (!same_name(graph->document.sections[i].name, "pipeline"))
-            TRY(add_stage(graph, &graph->document.sections[i], error));
+            TRY(graph_add_stage(graph, &graph->document.sections[i], error));
     if (!graph->stage_count)
         return document_error(original, 1, error,
                               "there are no stages; start with [read] and end with [write]");
     TRY(graph_connect(graph, error));
+    TRY(graph_add_contracts(graph, error));
     for (size_t i = 0; i < graph->stage_count; i++)
         TRY(prepare(graph->stages[i], error));
     return WEIR_OK;
@@ -112,6 +115,7 @@ void graph_free(graph *graph)
     }
     for (size_t i = 0; i < graph->shared_count; i++)
         graph->shared[i].destroy(graph->shared[i].object);
+    contracts_free(graph->contracts);
     free(graph->shared);
     free(graph->stages);
     keys_free(&graph->settings);
@@ -122,7 +126,7 @@ void graph_free(graph *graph)
 weir_stage *graph_find(const graph *graph, const char *name)
 {
     for (size_t i = 0; i < graph->stage_count; i++)
-        if (same_name(graph->stages[i]->section->name, name))
+        if (same_name(stage_label(graph->stages[i]), name))
             return graph->stages[i];
     return NULL;
 }

@@ -12,12 +12,22 @@ enum {
     MOST_JOBS = 1024
 };
 
+/* What stands in for the section of a stage that checks another's `require` or `ensure`. */
+typedef struct contract {
+    struct contract *next;
+    char *label;
+    section section;
+    entry entries[3]; /* the condition first; their text is the document's */
+} contract;
+
 struct weir_stage {
     struct graph *graph;
     size_t index;
     const section *section;
     const operator_info *op;
     keys keys;
+    const contract *contract; /* NULL for a stage that the user wrote */
+    operator_info adapted;    /* what `op` points to after weir_stage_set_payload */
 
     weir_stage *inputs[WEIR_MAX_PORTS]; /* op->port_count of them */
     size_t consumer_count;              /* of ports that take from this stage */
@@ -43,6 +53,7 @@ typedef struct graph {
     keys settings; /* of [pipeline] */
     weir_stage **stages;
     size_t stage_count;
+    contract *contracts;
     shared_object *shared;
     size_t shared_count;
     weir_run *run; /* NULL unless it is running */
@@ -52,8 +63,24 @@ weir_status graph_build(const weir_pipeline *pipeline, graph **graph, weir_error
 void graph_free(graph *graph);
 weir_stage *graph_find(const graph *graph, const char *name);
 
-/* Resolves `from`, checks the edges, and sorts the stages. */
+/* At the end, with its keys read and no edges. */
+weir_status graph_add_stage(graph *graph, const section *section, weir_error *error);
+
+/* edges.c. Resolves `from`, checks the edges, and sorts the stages. */
 weir_status graph_connect(graph *graph, weir_error *error);
+weir_status graph_sort(graph *graph, weir_error *error);
+
+/* contracts.c. For a graph that is connected. */
+weir_status graph_add_contracts(graph *graph, weir_error *error);
+void contracts_free(contract *first);
+/* Also of one that the user wrote as a stage. */
+bool is_contract(const weir_stage *stage);
+
+/* Tells a contract from the stage whose name it shares: "small.require". */
+static inline const char *stage_label(const weir_stage *stage)
+{
+    return stage->contract ? stage->contract->label : stage->section->name;
+}
 
 static inline const weir_operator *operator_of(const weir_stage *stage)
 {

@@ -57,11 +57,16 @@ static bool is_comment_mark(char c)
     return c == '#' || c == ';';
 }
 
-/* `text` must not be the start of the line, since this looks at the character before it. */
+/* `text` must not be the start of the line, since this looks at the character before it. Quoted
+ * text in a condition holds no comment; an apostrophe inside a word opens none. */
 static void cut_comment(char *text)
 {
     for (; *text; text++) {
-        if (is_comment_mark(*text) && is_blank(text[-1]) && (is_blank(text[1]) || !text[1])) {
+        if ((*text == '"' || *text == '\'') && strchr(" \t=<>(,", text[-1]) &&
+            strchr(text + 1, *text)) {
+            text = strchr(text + 1, *text);
+        } else if (is_comment_mark(*text) && is_blank(text[-1]) &&
+                   (is_blank(text[1]) || !text[1])) {
             *text = '\0';
             return;
         }
@@ -121,7 +126,7 @@ static weir_status read_value(reader *in, const char *key, char *value, size_t k
         *close = '\0';
         value++;
     } else {
-        cut_comment(close);
+        cut_comment(close + (close != value));
         value = trim(value);
         if (strcmp(value, "|") == 0)
             return read_block(in, key, key_indentation);

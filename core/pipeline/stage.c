@@ -129,6 +129,21 @@ bool weir_stage_add_source(weir_stage *stage, const char *format, ...)
     return longer;
 }
 
+bool weir_stage_set_payload(weir_stage *stage, weir_payload payload)
+{
+    operator_info *op = &stage->adapted;
+    *op = *stage->op;
+    stage->op = op;
+    if (payload == WEIR_NOTHING) {
+        op->descriptor.ports.fields_only = true;
+        op->form_count = 0;
+        return true;
+    }
+    op->descriptor.ports.takes[0] = payload;
+    op->descriptor.map.process = NULL;
+    return stage->inputs[0]->gives & payload;
+}
+
 bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count)
 {
     free(stage->table);

@@ -23,12 +23,19 @@ weir_enqueue step_device_form(const step *step, const weir_codec *codec)
     return step->kind == STEP_DECODE ? codec->device_decode : codec->device_encode;
 }
 
-static bool takes_from(const weir_stage *stage, const weir_stage *source)
+/* Such a stage has no say in a reduced decode, so that adding one changes no picture. */
+static bool is_transparent(const weir_stage *stage)
 {
-    for (size_t port = 0; port < stage->op->port_count; port++)
-        if (stage->inputs[port] == source)
-            return true;
-    return false;
+    return operator_of(stage)->ports.fields_only || is_contract(stage);
+}
+
+/* Whether a port gets the pixels just as the source decoded them. */
+static bool is_fed_by(const weir_stage *stage, size_t port, const weir_stage *source)
+{
+    const weir_stage *from = stage->inputs[port];
+    while (from->op->role == ROLE_MAP && is_transparent(from))
+        from = from->inputs[0];
+    return from == source && !is_transparent(stage);
 }
 
 /* This goes by the graph alone, so that no plan changes the picture. */
@@ -36,10 +43,18 @@ bool step_may_shrink(const step *step)
 {
     const weir_stage *source = step->stages[0];
     const graph *graph = source->graph;
-    for (size_t i = source->index; i < graph->stage_count && step->decoding.shrink; i++)
-        if (takes_from(graph->stages[i], source) && !operator_of(graph->stages[i])->map.needs)
-            return false;
-    return step->decoding.shrink;
+    bool asked = false;
+    for (size_t i = source->index; i < graph->stage_count && step->decoding.shrink; i++) {
+        const weir_stage *stage = graph->stages[i];
+        for (size_t port = 0; port < stage->op->port_count; port++) {
+            if (!is_fed_by(stage, port, source))
+                continue;
+            if (!operator_of(stage)->map.needs)
+                return false;
+            asked = true;
+        }
+    }
+    return asked;
 }
 
 /* Twice what is needed leaves the consumer's own filter something to work with. */
@@ -66,7 +81,7 @@ weir_shape step_decoded_shape(const step *step, const weir_item *file, const wei
     for (size_t i = source->index; i < graph->stage_count; i++) {
         const weir_stage *stage = graph->stages[i];
         for (size_t port = 0; port < stage->op->port_count; port++)
-            if (stage->inputs[port] == source)
+            if (is_fed_by(stage, port, source))
                 reduction = limit_reduction(
                     stage, &(weir_query){sizeof(weir_query), port, file, &full, NULL}, reduction);
     }

@@ -1,5 +1,6 @@
 /* A plan as text, or as a drawing for Graphviz. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -20,7 +21,7 @@ static void add_stage_names(text *out, const step *step)
     for (size_t i = 0; i < step->stage_count; i++) {
         size_t left = step->stage_count - i;
         if (i < NAMES_SHOWN / 2 || left <= NAMES_SHOWN / 2)
-            text_format(out, "%s%s", i ? " + " : "", weir_stage_name(step->stages[i]));
+            text_format(out, "%s%s", i ? " + " : "", stage_label(step->stages[i]));
         else if (i == NAMES_SHOWN / 2)
             text_add(out, " + ...");
     }
@@ -53,6 +54,20 @@ static void add_transfer(text *out, const step *step)
                 shared ? "zero-copy" : "copied");
 }
 
+/* On one line, though it may have been a block. */
+static void add_clause(text *out, const weir_stage *stage, const char *key)
+{
+    const char *rest = weir_key_text(stage, key);
+    if (!rest)
+        return;
+    text_format(out, "; %s", key);
+    while (*(rest += strspn(rest, " \t\n"))) {
+        size_t length = strcspn(rest, "\n");
+        text_format(out, " %.*s", (int)length, rest);
+        rest += length;
+    }
+}
+
 static void add_action(text *out, const plan *plan, const step *step)
 {
     static const char *const verbs[] = {
@@ -71,6 +86,10 @@ static void add_action(text *out, const plan *plan, const step *step)
         add_device_formats(out, plan, step);
     if (step->kind == STEP_DECODE && step_may_shrink(step))
         text_add(out, "; may shrink");
+    if (is_contract(step->stages[0])) {
+        add_clause(out, step->stages[0], "require");
+        add_clause(out, step->stages[0], "ensure");
+    }
     if (step->stage_count > 1)
         text_format(out, "; %zu stages fused", step->stage_count);
     if (step->place.native)

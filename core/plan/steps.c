@@ -128,7 +128,19 @@ static weir_status add_stage(builder *b, weir_stage *stage, bool forced)
     return place.device ? add_kernel(b, stage, place) : add_step(b, STEP_HOST, stage, place);
 }
 
-/* Commits come last, so that an input that fails on any branch leaves nothing on the others. */
+static weir_status add_commits(builder *b, bool of_fields)
+{
+    const graph *graph = b->plan->graph;
+    for (size_t i = 0; i < graph->stage_count; i++) {
+        weir_stage *stage = graph->stages[i];
+        if (stage->op->role == ROLE_SINK && operator_of(stage)->ports.fields_only == of_fields)
+            TRY(add_step(b, STEP_COMMIT, stage, (placement){0}));
+    }
+    return WEIR_OK;
+}
+
+/* Commits come last, so that an input that fails on any branch leaves nothing on the others. Those
+ * of reports are last of all, and so know whether the other commits succeeded. */
 static weir_status add_all(builder *b, bool forced)
 {
     const graph *graph = b->plan->graph;
@@ -137,10 +149,8 @@ static weir_status add_all(builder *b, bool forced)
     b->plan->value_count = b->plan->source_count;
     for (size_t i = 0; i < graph->stage_count; i++)
         TRY(add_stage(b, graph->stages[i], forced));
-    for (size_t i = 0; i < graph->stage_count; i++)
-        if (graph->stages[i]->op->role == ROLE_SINK)
-            TRY(add_step(b, STEP_COMMIT, graph->stages[i], (placement){0}));
-    return WEIR_OK;
+    TRY(add_commits(b, false));
+    return add_commits(b, true);
 }
 
 weir_status plan_steps(plan *plan, bool forced, weir_error *error)

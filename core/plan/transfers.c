@@ -20,18 +20,22 @@ static bool uses(const step *step, size_t value)
     return false;
 }
 
-/* The device of the first kernel that takes a value, if any. */
-static device *next_device(const step *from, const step *end, size_t value)
-{
-    for (; from < end; from++)
-        if (from->kind == STEP_KERNEL && uses(from, value))
-            return from->place.device;
-    return NULL;
-}
-
 static bool looks_at_payload(const step *step)
 {
     return step->kind != STEP_DECODE && !operator_of(step_stage(step))->ports.fields_only;
+}
+
+/* The device of the first kernel that takes a value, perhaps through filters and contracts. */
+static device *next_device(const step *from, const step *end, size_t value)
+{
+    device *found = NULL;
+    for (; from < end && !found; from++) {
+        if (from->kind == STEP_KERNEL && uses(from, value))
+            found = from->place.device;
+        else if (from->kind == STEP_HOST && from->inputs[0] == value && !looks_at_payload(from))
+            found = next_device(from + 1, end, from->output);
+    }
+    return found;
 }
 
 /* A codec left on `auto` may use the device where the pixels are, or are going. */

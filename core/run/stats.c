@@ -117,7 +117,7 @@ static weir_value *describe_stages(const weir_run *run)
     for (size_t i = 0; i < run->graph->stage_count && built; i++) {
         const post *post = &run->posts[i];
         weir_value *stage = weir_record();
-        built = weir_record_set(stage, "name", weir_text(weir_stage_name(run->graph->stages[i]))) &&
+        built = weir_record_set(stage, "name", weir_text(stage_label(run->graph->stages[i]))) &&
                 weir_record_set(stage, "device",
                                 weir_text(post->device ? post->device->info.name : "host")) &&
                 set_seconds(stage, "seconds", post->seconds);

@@ -1,6 +1,7 @@
 /* Maps in host code, which emit none, one or many items. */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <weir/operator.h>
@@ -75,6 +76,20 @@ PROCESS(crowd)
     return weir_emit(out, with_field(inputs[0], "crowd", (*inside)--), error);
 }
 
+static const weir_param annotate_params[] = {{.name = "fields", .type = WEIR_TEXT}, {0}};
+
+/* Attaches the members of a JSON object. */
+PROCESS(annotate)
+{
+    const char *json = weir_key_text(stage, "fields");
+    weir_value *fields = weir_from_json(json, strlen(json));
+    weir_item *copy = weir_item_copy(inputs[0]);
+    for (const char *name = NULL; copy && (name = weir_record_next(fields, name));)
+        weir_item_set_field(copy, name, weir_value_share(weir_record_get(fields, name)));
+    weir_value_free(fields);
+    return weir_emit(out, copy, error);
+}
+
 static const weir_operator operators[] = {
     {sizeof(weir_operator), "sieve", .params = WEIR_PARAMS(sieve_params),
      .ports = {.takes = {WEIR_ANY}, .fields_only = true}, .map.process = sieve},
@@ -84,7 +99,9 @@ static const weir_operator operators[] = {
     {sizeof(weir_operator), "round_trip", .ports.takes = {WEIR_ANY}, .map.process = round_trip},
     {sizeof(weir_operator), "crowd", .ports.takes = {WEIR_ANY}, .map.process = crowd,
      .state_size = sizeof(atomic_int)},
+    {sizeof(weir_operator), "annotate", .params = WEIR_PARAMS(annotate_params),
+     .ports.takes = {WEIR_ANY}, .map.process = annotate},
 };
 
 WEIR_PLUGIN(.operators = WEIR_OPERATORS(operators, operators + 1, operators + 2, operators + 3,
-                                        operators + 4));
+                                        operators + 4, operators + 5));

@@ -34,6 +34,10 @@ WEIR_API bool weir_stage_set_source(weir_stage *stage, const char *source);
 /* Appends to that source, which starts empty. */
 WEIR_API bool weir_stage_add_source(weir_stage *stage, const char *format, ...) WEIR_PRINTF(2, 3);
 WEIR_API bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count);
+/* In `prepare`, for a map with both forms and `process` whose keys decide what it looks at. With
+ * WEIR_NOTHING it is `fields_only`, and only `process` runs. With any other payload only the forms
+ * do, and false means that no such payload can arrive. */
+WEIR_API bool weir_stage_set_payload(weir_stage *stage, weir_payload payload);
 
 /* The rest is for a running stage, from `open` on. */
 

@@ -24,6 +24,8 @@ WEIR_API weir_value *weir_real(double value);     /* null unless finite */
 WEIR_API weir_value *weir_text(const char *text); /* bytes that are not UTF-8 become U+FFFD */
 WEIR_API weir_value *weir_list(void);
 WEIR_API weir_value *weir_record(void);
+/* Another reference, to store or to free. Takes NULL. */
+WEIR_API weir_value *weir_value_share(const weir_value *value);
 WEIR_API void weir_value_free(weir_value *value);
 
 /* Both take over `value`, also when they fail. */

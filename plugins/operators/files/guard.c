@@ -4,8 +4,10 @@
 #include "guard.h"
 #include "pages.h"
 
-void guard_init(guard *guard)
+void guard_init(guard *guard, const weir_engine *engine, input_test is_input)
 {
+    guard->engine = engine;
+    guard->is_input = is_input;
     pthread_mutex_init(&guard->lock, NULL);
 }
 
@@ -46,10 +48,11 @@ static bool add(guard *guard, const struct stat *status)
 static weir_status note_file(void *user, finding finding, const char *path, label label)
 {
     (void)label;
+    const guard *guard = user;
     struct stat status;
     if (finding == FOUND_STANDARD)
         return fstat(0, &status) != 0 || add(user, &status) ? WEIR_OK : WEIR_FATAL;
-    if (finding == FOUND_OTHER || lstat(path, &status) != 0)
+    if (!guard->is_input(guard->engine, finding, path) || lstat(path, &status) != 0)
         return WEIR_OK;
     bool noted = add(user, &status);
     if (S_ISLNK(status.st_mode) && stat(path, &status) == 0)

@@ -1,5 +1,6 @@
 /* Templates from which outputs are named. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include "naming.h"
 #include "retry.h"
 
-/* "{name}", or "{name:4}" to pad a whole number with zeros. */
+/* "{name}", or "{name:4}" for a number that is rounded and padded with zeros. */
 typedef struct placeholder {
     char name[128];
     int digits;
@@ -77,6 +78,11 @@ static weir_status add_field(path *out, const weir_item *item, const placeholder
             wanted->name);
     if (weir_type_of(value) == WEIR_VALUE_INT) {
         add_number(out, weir_as_int(value), wanted->digits);
+        return WEIR_OK;
+    }
+    double real = weir_as_real(value);
+    if (weir_type_of(value) == WEIR_VALUE_REAL && wanted->digits && fabs(real) < 0x1p62) {
+        add_number(out, (int64_t)(real + copysign(0.5, real)), wanted->digits);
         return WEIR_OK;
     }
     char *json = weir_as_text(value) ? NULL : weir_to_json(value);

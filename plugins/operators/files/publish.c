@@ -39,7 +39,7 @@ static int create_temporary(draft *draft)
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique ||
         asprintf(&temporary, "%s.weir-%016llx.tmp", folder.text, unique) < 0)
         return -1;
-    int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
     int file = open(temporary, flags, 0666);
     if (file < 0 && errno == ENOENT && make_folder(folder.text))
         file = open(temporary, flags, 0666);
@@ -50,18 +50,34 @@ static int create_temporary(draft *draft)
     return file;
 }
 
-weir_status draft_write(const char *name, const void *data, size_t size, draft **written,
-                        weir_error *error)
+weir_status draft_open(const char *name, draft **opened, int *file, weir_error *error)
 {
     draft *draft = calloc(1, sizeof *draft);
     if (!draft || !(draft->name = strdup(name))) {
         free(draft);
         return weir_no_memory(error);
     }
-    int file = create_temporary(draft);
-    weir_status status =
-        file >= 0 && write_fully(file, data, size) ? WEIR_OK : cannot_write(name, error);
-    if (file >= 0 && close(file) != 0 && status == WEIR_OK)
+    *file = create_temporary(draft);
+    if (*file < 0) {
+        weir_status status = cannot_write(name, error);
+        draft_discard(draft);
+        return status;
+    }
+    *opened = draft;
+    return WEIR_OK;
+}
+
+weir_status draft_write(const char *name, const void *data, size_t size, draft **written,
+                        weir_error *error)
+{
+    draft *draft = NULL;
+    int file;
+    weir_status status = draft_open(name, &draft, &file, error);
+    if (!draft)
+        return status;
+    if (!write_fully(file, data, size))
+        status = cannot_write(name, error);
+    if (close(file) != 0 && status == WEIR_OK)
         status = cannot_write(name, error);
     if (status == WEIR_OK)
         *written = draft;

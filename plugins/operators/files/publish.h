@@ -16,6 +16,8 @@ typedef struct draft {
     char *name, *temporary;
 } draft;
 
+/* An empty one, for the caller to fill and close. */
+weir_status draft_open(const char *name, draft **opened, int *file, weir_error *error);
 weir_status draft_write(const char *name, const void *data, size_t size, draft **written,
                         weir_error *error);
 void draft_discard(draft *draft);

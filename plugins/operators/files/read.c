@@ -25,11 +25,13 @@ typedef struct reader {
     guard guard;
 } reader;
 
+static bool is_image(const weir_engine *engine, finding finding, const char *path);
+
 static weir_status prepare(weir_stage *stage, weir_error *error)
 {
     (void)error;
     reader *self = weir_stage_state(stage);
-    guard_init(&self->guard);
+    guard_init(&self->guard, weir_stage_engine(stage), is_image);
     return WEIR_OK;
 }
 
