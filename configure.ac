@@ -21,9 +21,25 @@ WEIR_REQUIRE([XXHASH], [libxxhash >= 0.8])
 WEIR_REQUIRE([OPENCL], [OpenCL])
 WEIR_REQUIRE([JPEG], [libjpeg >= 2.0])
 WEIR_REQUIRE([PNG], [libpng >= 1.6.31])
-WEIR_REQUIRE([EXIF], [libexif])
+WEIR_REQUIRE([ZLIB], [zlib >= 1.2.9])
 WEIR_REQUIRE([LCMS], [lcms2 >= 2.9])
 AC_SEARCH_LIBS([dlopen], [dl])
+
+dnl WEIR_CODEC(name, VARIABLE, modules): built if its library is found, unless --without-name.
+AC_DEFUN([WEIR_CODEC], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out the $1 codec])])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$have_$1" = yes], [codecs="$codecs $1"],
+    [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3])],
+    [codecs_left_out="$codecs_left_out (no $1)"])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
+])
+codecs="jpeg png"
+codecs_left_out=
+WEIR_CODEC([webp], [WEBP], [libwebp >= 1.0 libwebpdemux libwebpmux])
+dnl Earlier versions have only handlers that the whole process shares.
+WEIR_CODEC([tiff], [TIFF], [libtiff-4 >= 4.5])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -45,7 +61,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([
   prefix      $prefix
   devices     opencl
-  codecs      jpeg png
+  codecs      $codecs$codecs_left_out
   unit tests  $have_cmocka
   sanitizers  $enable_sanitizers
 ])

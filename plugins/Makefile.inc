@@ -20,14 +20,31 @@ plugins_opencl_la_SOURCES = \
 	plugins/devices/opencl/queue.c
 
 noinst_LTLIBRARIES += plugins/codecs/libcommon.la
-plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(EXIF_CFLAGS)
-plugins_codecs_libcommon_la_LIBADD = $(EXIF_LIBS)
+plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)
+plugins_codecs_libcommon_la_LIBADD = $(LCMS_LIBS) $(ZLIB_LIBS)
 plugins_codecs_libcommon_la_SOURCES = \
+	plugins/codecs/common/bytes.h \
+	plugins/codecs/common/ink.c \
+	plugins/codecs/common/limits.c \
 	plugins/codecs/common/orient.c \
 	plugins/codecs/common/output.c \
 	plugins/codecs/common/picture.h \
 	plugins/codecs/common/profile.c \
-	plugins/codecs/common/rows.c
+	plugins/codecs/common/rows.c \
+	plugins/codecs/deflate/block.c \
+	plugins/codecs/deflate/block.h \
+	plugins/codecs/deflate/deflate.c \
+	plugins/codecs/deflate/deflate.h \
+	plugins/codecs/deflate/huffman.c \
+	plugins/codecs/deflate/matches.c \
+	plugins/codecs/metadata/exif.c \
+	plugins/codecs/metadata/iptc.c \
+	plugins/codecs/metadata/metadata.c \
+	plugins/codecs/metadata/metadata.h \
+	plugins/codecs/metadata/notes.c \
+	plugins/codecs/metadata/tags.c \
+	plugins/codecs/metadata/tags.h \
+	plugins/codecs/metadata/xmp.c
 
 plugin_LTLIBRARIES += plugins/jpeg.la
 plugins_jpeg_la_CPPFLAGS = $(AM_CPPFLAGS) $(JPEG_CFLAGS)
@@ -37,17 +54,49 @@ plugins_jpeg_la_SOURCES = \
 	plugins/codecs/jpeg/decode.c \
 	plugins/codecs/jpeg/encode.c \
 	plugins/codecs/jpeg/jpeg.c \
-	plugins/codecs/jpeg/jpeg.h
+	plugins/codecs/jpeg/jpeg.h \
+	plugins/codecs/jpeg/segments.c \
+	plugins/codecs/jpeg/segments.h
 
 plugin_LTLIBRARIES += plugins/png.la
-plugins_png_la_CPPFLAGS = $(AM_CPPFLAGS) $(PNG_CFLAGS)
+plugins_png_la_CPPFLAGS = $(AM_CPPFLAGS) $(PNG_CFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)
 plugins_png_la_LDFLAGS = $(plugin_flags)
 plugins_png_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(PNG_LIBS)
 plugins_png_la_SOURCES = \
+	plugins/codecs/png/chunks.c \
 	plugins/codecs/png/codec.c \
 	plugins/codecs/png/codec.h \
 	plugins/codecs/png/decode.c \
-	plugins/codecs/png/encode.c
+	plugins/codecs/png/encode.c \
+	plugins/codecs/png/filter.c \
+	plugins/codecs/png/space.c
+
+if HAVE_WEBP
+plugin_LTLIBRARIES += plugins/webp.la
+plugins_webp_la_CPPFLAGS = $(AM_CPPFLAGS) $(WEBP_CFLAGS)
+plugins_webp_la_LDFLAGS = $(plugin_flags)
+plugins_webp_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(WEBP_LIBS)
+plugins_webp_la_SOURCES = \
+	plugins/codecs/webp/codec.c \
+	plugins/codecs/webp/codec.h \
+	plugins/codecs/webp/decode.c \
+	plugins/codecs/webp/encode.c
+endif
+
+if HAVE_TIFF
+plugin_LTLIBRARIES += plugins/tiff.la
+plugins_tiff_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
+plugins_tiff_la_LDFLAGS = $(plugin_flags)
+plugins_tiff_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(TIFF_LIBS) -lm
+plugins_tiff_la_SOURCES = \
+	plugins/codecs/tiff/codec.c \
+	plugins/codecs/tiff/codec.h \
+	plugins/codecs/tiff/decode.c \
+	plugins/codecs/tiff/encode.c \
+	plugins/codecs/tiff/layout.c \
+	plugins/codecs/tiff/samples.c \
+	plugins/codecs/tiff/source.c
+endif
 
 plugin_LTLIBRARIES += plugins/color.la
 plugins_color_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color

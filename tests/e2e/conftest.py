@@ -52,6 +52,19 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def press_profile():
+    path = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
+    require(path.exists(), "libgs-common")
+    return path.read_bytes()
+
+
+@pytest.fixture
+def every_codec(weir):
+    for name in ["webp", "tiff"]:
+        require((weir.prefix / f"lib/weir/{name}.so").exists(), f"the {name} codec")
+
+
+@pytest.fixture(scope="session")
 def german(tmp_path_factory):
     """The environment of a locale that has a decimal comma."""
     require(shutil.which("localedef") and Path("/usr/share/i18n/locales/de_DE").exists(), "locales")

@@ -35,18 +35,45 @@ def png_bytes(image, claimed_size=None):
     return b"\x89PNG\r\n\x1a\n" + chunks
 
 
-def load_deep_png(data):
-    width, height, _, color_type = struct.unpack(">IIBB", data[16:26])
-    stream, at = b"", 8
+def png_chunks(data):
+    """Pairs of type and contents."""
+    at = 8
     while at < len(data):
         (length,) = struct.unpack(">I", data[at : at + 4])
-        stream += data[at + 8 : at + 8 + length] if data[at + 4 : at + 8] == b"IDAT" else b""
+        kind, contents = data[at + 4 : at + 8], data[at + 8 : at + 8 + length]
+        assert data[at : at + length + 12] == chunk(kind, contents)
+        yield kind, contents
         at += length + 12
-    rows = np.frombuffer(zlib.decompress(stream), np.uint8).reshape(height, -1).copy()
-    for y in range(1, height):
-        assert rows[y, 0] in (0, 2), "only the filters None and Up are undone here"
-        rows[y, 1:] += rows[y - 1, 1:] * (rows[y, 0] // 2)
-    return rows[:, 1:].copy().view(">u2").astype(np.uint16).reshape(height, width, -1)
+
+
+def load_deep_png(data):
+    """Filters never mix a sample's two bytes, so Pillow can read each half as a PNG of 8 bits."""
+    height = struct.unpack(">I", data[20:24])[0]
+    stream = b"".join(contents for kind, contents in png_chunks(data) if kind == b"IDAT")
+    rows = np.frombuffer(zlib.decompress(stream), np.uint8).reshape(height, -1)
+    header = chunk(b"IHDR", data[16:24] + b"\x08" + data[25:29])
+    halves = []
+    for first in (1, 2):
+        pixels = chunk(
+            b"IDAT", zlib.compress(np.hstack([rows[:, :1], rows[:, first::2]]).tobytes(), 0)
+        )
+        half = Image.open(io.BytesIO(data[:8] + header + pixels + chunk(b"IEND", b"")))
+        halves.append(np.atleast_3d(np.asarray(half)).astype(np.uint16))
+    return halves[0] << 8 | halves[1]
+
+
+def with_chunks(png, before=b"", after=b""):
+    """Adds chunks on either side of the pixels."""
+    return png[:33] + before + png[33:-12] + after + png[-12:]
+
+
+def encoded(image, kind, **options):
+    """By Pillow, from an array or from an image of its own."""
+    if isinstance(image, np.ndarray):
+        image = Image.fromarray(image[..., 0] if image.shape[2] == 1 else image)
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
 
 
 def load(path):
@@ -57,9 +84,7 @@ def load(path):
 
 
 def jpeg_bytes(width=64, height=48, seed=0, **options):
-    file = io.BytesIO()
-    Image.fromarray(noise(width, height, seed=seed)).save(file, "JPEG", **options)
-    return file.getvalue()
+    return encoded(noise(width, height, seed=seed), "JPEG", **options)
 
 
 def save(path, content):

@@ -13,9 +13,17 @@ from pictures import jpeg_bytes, noise, png_bytes, save
 GOOD = jpeg_bytes(200, 160)
 PROGRESSIVE = jpeg_bytes(200, 160, progressive=True)
 PNG = png_bytes(noise(30, 30))
+FRAME = GOOD.index(b"\xff\xc0")
 SCAN = GOOD.index(b"\xff\xda")
 LAST_SCAN = PROGRESSIVE.rindex(b"\xff\xda")
 BAD = {
+    "scans.jpg": (PROGRESSIVE[:-2] + PROGRESSIVE[LAST_SCAN:-2] * 300, "more than 100 scans"),
+    "bomb.jpg": (GOOD[: FRAME + 5] + b"\xf0\0\xf0\0" + GOOD[FRAME + 9 :], "more than max_pixels"),
+    "jpeg-ls.jpg": (GOOD[: FRAME + 1] + b"\xf7" + GOOD[FRAME + 2 :], "lossless JPEG"),
+    "no-end.png": (PNG[:-12], "ends early"),
+    "nikon.nef": (b"MM\0*" + bytes(20), "this is camera raw"),
+    "canon.cr3": (b"\0\0\0\x18ftypcrx " + bytes(20), "this is camera raw"),
+    "really-gif.png": (b"GIF89a" + bytes(20), "this is GIF"),
     "empty.jpg": (b"", "the file is empty"),
     "text.png": (b"hello", "not an image"),
     "half.jpg": (GOOD[: len(GOOD) // 2], "of 160 rows"),

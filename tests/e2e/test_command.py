@@ -38,7 +38,7 @@ from pictures import load, save_set
         ),
         ("run -e sepia! in -o out", "-e:2: expected the name of an operator"),
         ("run -e push in -o out", "for programs that use weir.h"),
-        ("run sepia in/000.png -o out.webp", "no codec is installed"),
+        ("run sepia in/000.png -o out.heic", "no codec is installed"),
         ("check sepia in", 'does not take "in"'),
         ("ops sepai", 'did you mean "sepia"?'),
     ],

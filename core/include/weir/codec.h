@@ -14,6 +14,19 @@ typedef enum weir_side {
     WEIR_SIDE_DEVICE,
 } weir_side;
 
+/* What is written besides the pixels and their profile. */
+typedef enum weir_metadata {
+    WEIR_METADATA_SAFE, /* author, copyright and capture time */
+    WEIR_METADATA_KEEP, /* all that is still true, with location and serial numbers */
+    WEIR_METADATA_STRIP,
+} weir_metadata;
+
+/* How much time goes into making a file small. */
+typedef enum weir_compression {
+    WEIR_COMPRESSION_FAST,
+    WEIR_COMPRESSION_SMALL,
+} weir_compression;
+
 /* The engine allocates the next three structs, zeroed, and may add members at their ends. */
 
 typedef struct weir_decoding {
@@ -21,6 +34,7 @@ typedef struct weir_decoding {
     weir_side side;
     bool shrink; /* a reduced decode is allowed where every consumer can do with less */
     uint64_t max_pixels;
+    bool first_frame; /* stands for an animation or several pages, which otherwise fail */
 } weir_decoding;
 
 typedef struct weir_header {
@@ -37,6 +51,9 @@ typedef struct weir_encoding {
     int subsampling;    /* 420, 422, 440 or 444 */
     bool progressive;
     uint8_t background[3]; /* shows through where the format has no alpha */
+    bool lossless;         /* for a format that can be either */
+    weir_compression compression;
+    weir_metadata metadata;
 } weir_encoding;
 
 typedef struct weir_codec {

@@ -41,6 +41,11 @@ WEIR_API bool weir_item_set_field(weir_item *item, const char *name, weir_value 
 /* Named bytes that travel with an item but are not reported. Size 0 removes one. */
 #define WEIR_FORMAT "format"   /* the name of the codec that decoded it, with its terminator */
 #define WEIR_PROFILE "profile" /* ICC; a kernel that turns colour to gray, or back, drops it */
+/* The next four are as the input had them. Encoders leave out what is stale or private. */
+#define WEIR_EXIF "exif" /* a TIFF structure, without JPEG's "Exif" before it */
+#define WEIR_XMP "xmp"
+#define WEIR_IPTC "iptc"   /* IIM datasets */
+#define WEIR_NOTES "notes" /* pairs of a PNG keyword and UTF-8 text, each with its terminator */
 WEIR_API bool weir_item_attach(weir_item *item, const char *name, const void *data, size_t size);
 WEIR_API const void *weir_item_attachment(const weir_item *item, const char *name, size_t *size);
 

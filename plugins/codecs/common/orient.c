@@ -1,31 +1,5 @@
-/* Turning a picture upright as its EXIF asks. */
-#include <libexif/exif-data.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* Turning a picture upright. */
 #include "picture.h"
-
-int exif_orientation(const uint8_t *exif, size_t size)
-{
-    static const char header[6] = "Exif\0";
-    if (size >= sizeof header && memcmp(exif, header, sizeof header) == 0) {
-        exif += sizeof header;
-        size -= sizeof header;
-    }
-    uint8_t *whole = size < 1 << 24 ? malloc(sizeof header + size) : NULL;
-    if (!whole)
-        return 1;
-    memcpy(mempcpy(whole, header, sizeof header), exif, size);
-    ExifData *data = exif_data_new_from_data(whole, (unsigned)(sizeof header + size));
-    const ExifEntry *entry =
-        data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
-    int orientation = 1;
-    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
-        orientation = exif_get_short(entry->data, exif_data_get_byte_order(data));
-    exif_data_unref(data);
-    free(whole);
-    return orientation >= 1 && orientation <= 8 ? orientation : 1;
-}
 
 static bool transposes(int orientation)
 {
@@ -49,8 +23,8 @@ static inline void copy_spaced(uint8_t *to, ptrdiff_t step, const uint8_t *from,
         memcpy(to + (ptrdiff_t)i * step, from + i * size, size);
 }
 
-void orient_row(const uint8_t *row, uint32_t y, int orientation, const weir_shape *upright,
-                uint8_t *pixels)
+void orient_run(const uint8_t *run, uint32_t x, uint32_t y, uint32_t count, int orientation,
+                const weir_shape *upright, uint8_t *pixels)
 {
     bool leftward = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
     bool upward = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
@@ -61,11 +35,20 @@ void orient_row(const uint8_t *row, uint32_t y, int orientation, const weir_shap
     across = leftward ? -across : across;
     down = upward ? -down : down;
 
-    bool turned = transposes(orientation);
-    uint8_t *start = pixels + y * (turned ? across : down);
-    uint32_t count = turned ? upright->height : upright->width;
-    if (size == 3) /* a constant size makes the common case several times as fast */
-        copy_spaced(start, turned ? down : across, row, 3, count);
+    ptrdiff_t step = transposes(orientation) ? down : across;
+    uint8_t *start = pixels + x * step + y * (transposes(orientation) ? across : down);
+    if (step == (ptrdiff_t)size)
+        memcpy(start, run, count * size);
+    else if (size == 3) /* a constant size makes the common case several times as fast */
+        copy_spaced(start, step, run, 3, count);
     else
-        copy_spaced(start, turned ? down : across, row, size, count);
+        copy_spaced(start, step, run, size, count);
+}
+
+void orient_all(const uint8_t *stored, int orientation, const weir_shape *upright, uint8_t *pixels)
+{
+    weir_shape shape = orient_shape(*upright, orientation);
+    size_t stride = weir_shape_stride(&shape);
+    for (uint32_t y = 0; y < shape.height; y++)
+        orient_run(stored + y * stride, 0, y, shape.width, orientation, upright, pixels);
 }

@@ -1,6 +1,5 @@
 /* Decoding JPEG, and telling a damaged file from one that is merely odd. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "jpeg.h"
 
@@ -8,14 +7,17 @@ enum {
     MOST_SCANS = 100, /* real files have about ten, and each costs a pass over the whole image */
     MOST_STRAY_BYTES = 128,
     ROWS_AT_ONCE = 16,
+    START_OF_JPEG_LS = 0xf7,
 };
 
 typedef struct decoder {
     trap trap;
     struct jpeg_decompress_struct jpeg;
-    struct jpeg_progress_mgr progress;
     bool ran_out; /* of bytes, so that libjpeg made up an end marker */
+    metadata found;
     uint8_t *profile;
+    output notes;
+    ink ink;
 } decoder;
 
 static _Noreturn void fail_truncated(decoder *self)
@@ -28,7 +30,7 @@ static _Noreturn void fail_truncated(decoder *self)
                       jpeg->output_height,
                   jpeg->image_height);
     else
-        weir_fail(self->trap.error, WEIR_FAILED, "the file ends early (still being copied?)");
+        weir_fail(self->trap.error, WEIR_FAILED, ENDS_EARLY);
     longjmp(self->trap.escape, 1);
 }
 
@@ -36,7 +38,9 @@ static void on_error(j_common_ptr codec)
 {
     decoder *self = (decoder *)codec->err;
     const struct jpeg_error_mgr *manager = codec->err;
-    bool lossless = manager->msg_code == JERR_SOF_UNSUPPORTED && (manager->msg_parm.i[0] & 3) == 3;
+    int marker = manager->msg_parm.i[0];
+    bool lossless = (manager->msg_code == JERR_SOF_UNSUPPORTED && (marker & 3) == 3) ||
+                    (manager->msg_code == JERR_UNKNOWN_MARKER && marker == START_OF_JPEG_LS);
     if (self->ran_out)
         fail_truncated(self);
     if (!lossless && manager->msg_code != JERR_BAD_PRECISION)
@@ -88,13 +92,11 @@ static void on_message(j_common_ptr codec, int level)
     }
 }
 
-static void limit_scans(j_common_ptr codec)
+/* Counted ahead, since decoding the first hundred would itself take long. */
+static bool has_too_many_scans(struct jpeg_decompress_struct *jpeg)
 {
-    decoder *self = (decoder *)codec->err;
-    if (self->jpeg.input_scan_number > MOST_SCANS) {
-        weir_fail(self->trap.error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
-        longjmp(self->trap.escape, 1);
-    }
+    span rest = {jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer};
+    return jpeg_has_multiple_scans(jpeg) && 1 + segments_count_scans(rest) > MOST_SCANS;
 }
 
 /* For a file that ran out with no warning of missing data: it may have been cut between scans. An
@@ -116,30 +118,17 @@ static int read_header(decoder *self, const weir_item *file)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     jpeg_create_decompress(jpeg);
-    self->progress.progress_monitor = limit_scans;
-    jpeg->progress = &self->progress;
     jpeg_mem_src(jpeg, weir_item_data(file), weir_item_shape(file)->length);
-    jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
-    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xffff);
+    static const int wanted[] = {MARKER_EXIF, MARKER_PROFILE, MARKER_PHOTOSHOP, MARKER_COMMENT};
+    for (size_t i = 0; i < COUNT(wanted); i++)
+        jpeg_save_markers(jpeg, wanted[i], 0xffff);
     jpeg_read_header(jpeg, TRUE);
     if (self->ran_out)
         fail_truncated(self);
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-        if (marker->marker == JPEG_APP0 + 1 && marker->data_length > 6 &&
-            memcmp(marker->data, "Exif", 4) == 0)
-            return exif_orientation(marker->data, marker->data_length);
-    return 1;
-}
-
-/* In place. Adobe's programs store ink inverted, and mark their files. */
-static void ink_to_rgb(uint8_t *row, uint32_t width, bool inverted)
-{
-    unsigned flip = inverted ? 0 : 255;
-    for (size_t x = 0; x < width; x++) {
-        unsigned light = row[4 * x + 3] ^ flip;
-        for (size_t c = 0; c < 3; c++)
-            row[3 * x + c] = (uint8_t)(((row[4 * x + c] ^ flip) * light + 127) / 255);
-    }
+        segment_read(marker->marker, (span){marker->data, marker->data_length}, &self->found,
+                     &self->notes);
+    return exif_orientation(self->found.exif);
 }
 
 static void read_in_place(struct jpeg_decompress_struct *jpeg, size_t stride, uint8_t *pixels)
@@ -153,17 +142,23 @@ static void read_in_place(struct jpeg_decompress_struct *jpeg, size_t stride, ui
     }
 }
 
-static void read_by_row(struct jpeg_decompress_struct *jpeg, int orientation,
-                        const weir_shape *shape, uint8_t *pixels)
+static void read_by_row(decoder *self, int orientation, const weir_shape *shape, uint8_t *pixels)
 {
-    JSAMPARRAY row =
-        jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, 4 * jpeg->output_width, 1);
+    struct jpeg_decompress_struct *jpeg = &self->jpeg;
+    uint32_t width = jpeg->output_width;
+    JSAMPARRAY rows = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, 4 * width, 2);
+    bool inked = jpeg->out_color_space == JCS_CMYK;
+    if (inked)
+        self->ink = ink_open(self->found.profile, shape);
     while (jpeg->output_scanline < jpeg->output_height) {
         uint32_t y = jpeg->output_scanline;
-        jpeg_read_scanlines(jpeg, row, 1);
-        if (jpeg->out_color_space == JCS_CMYK)
-            ink_to_rgb(*row, jpeg->output_width, jpeg->saw_Adobe_marker);
-        orient_row(*row, y, orientation, shape, pixels);
+        jpeg_read_scanlines(jpeg, rows, 1);
+        /* Adobe's programs store ink inverted, and mark their files. */
+        for (size_t x = 0; inked && jpeg->saw_Adobe_marker && x < width; x++)
+            ((uint32_t *)rows[0])[x] ^= UINT32_MAX;
+        if (inked)
+            ink_to_rgb(&self->ink, rows[0], rows[1], width);
+        orient_run(rows[inked], 0, y, width, orientation, shape, pixels);
     }
 }
 
@@ -173,6 +168,7 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
     const weir_shape *shape = weir_item_shape(image);
     unsigned profile_size = 0;
     jpeg_read_icc_profile(jpeg, &self->profile, &profile_size);
+    self->found.profile = (span){self->profile, profile_size};
     jpeg->dct_method = JDCT_ISLOW;
     jpeg->do_fancy_upsampling = TRUE;
     jpeg->scale_num = 1;
@@ -186,13 +182,15 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
     if (orientation == 1 && jpeg->out_color_space != JCS_CMYK)
         read_in_place(jpeg, weir_shape_stride(shape), pixels);
     else
-        read_by_row(jpeg, orientation, shape, pixels);
+        read_by_row(self, orientation, shape, pixels);
     if (self->ran_out && !has_every_scan(jpeg)) {
         jpeg->output_scanline = 0; /* the count of rows would mislead */
         fail_truncated(self);
     }
+    /* Finishing frees the segments. */
+    weir_status status = metadata_attach(image, &self->found, self->trap.error);
     jpeg_finish_decompress(jpeg);
-    return attach_profile(image, self->profile, profile_size, self->trap.error);
+    return status;
 }
 
 /* Fills in `header` or else `pixels`. */
@@ -202,12 +200,14 @@ static weir_status attempt(decoder *self, const weir_item *file, weir_header *he
     if (setjmp(self->trap.escape))
         return WEIR_FAILED;
     int orientation = read_header(self, file);
-    const struct jpeg_decompress_struct *jpeg = &self->jpeg;
+    struct jpeg_decompress_struct *jpeg = &self->jpeg;
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return weir_fail(self->trap.error, WEIR_FAILED, "JPEG with %d components is not supported",
                          jpeg->num_components);
     if (!header)
         return read_pixels(self, orientation, image, pixels);
+    if (has_too_many_scans(jpeg))
+        return weir_fail(self->trap.error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
     uint32_t channels = jpeg->num_components == 1 ? 1 : 3;
     header->shape = orient_shape(
         weir_image_shape(jpeg->image_width, jpeg->image_height, channels, WEIR_U8), orientation);
@@ -224,6 +224,8 @@ static weir_status run(const weir_item *file, weir_header *header, weir_item *im
     self.trap.manager.emit_message = on_message;
     weir_status status = attempt(&self, file, header, image, pixels);
     jpeg_destroy_decompress(&self.jpeg);
+    ink_close(&self.ink);
+    free(self.notes.data);
     free(self.profile);
     return status;
 }

@@ -13,25 +13,26 @@ typedef struct encoder {
     output output;
 } encoder;
 
+static void offer_room(j_compress_ptr jpeg)
+{
+    encoder *self = (encoder *)jpeg->err;
+    output *output = &self->output;
+    if (!output_reserve(output, output->size < output->capacity ? 1 : LEAST_ROOM))
+        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
+    self->destination.next_output_byte = output->data + output->size;
+    self->destination.free_in_buffer = output->capacity - output->size;
+}
+
 /* libjpeg calls this only with all of its room used. */
 static boolean grow_output(j_compress_ptr jpeg)
 {
     encoder *self = (encoder *)jpeg->err;
-    output *output = &self->output;
-    output->size = output->capacity;
-    if (!output_reserve(output, LEAST_ROOM))
-        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
-    self->destination.next_output_byte = output->data + output->size;
-    self->destination.free_in_buffer = output->capacity - output->size;
+    self->output.size = self->output.capacity;
+    offer_room(jpeg);
     return TRUE;
 }
 
-static void begin_output(j_compress_ptr jpeg)
-{
-    grow_output(jpeg);
-}
-
-static void end_output(j_compress_ptr jpeg)
+static void take_back_room(j_compress_ptr jpeg)
 {
     encoder *self = (encoder *)jpeg->err;
     self->output.size = self->output.capacity - self->destination.free_in_buffer;
@@ -72,10 +73,9 @@ static void compress(encoder *self, const weir_item *image, const weir_encoding 
     jpeg->dest = &self->destination;
     configure(jpeg, &shape, settings);
     jpeg_start_compress(jpeg, TRUE);
-    size_t profile_size;
-    const uint8_t *profile = profile_for(image, shape.channels, &profile_size);
-    if (profile)
-        jpeg_write_icc_profile(jpeg, profile, (unsigned)profile_size);
+    take_back_room(jpeg);
+    segments_write(image, shape.channels, settings->metadata, &self->output);
+    offer_room(jpeg);
 
     JSAMPARRAY room = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE,
                                               (JDIMENSION)weir_shape_stride(&shape), ROWS_AT_ONCE);
@@ -101,10 +101,12 @@ static weir_status attempt(encoder *self, const weir_item *image, const weir_enc
 weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                         weir_error *error)
 {
+    if (check_sides(image, "JPEG", JPEG_MAX_DIMENSION, error) != WEIR_OK)
+        return WEIR_FAILED;
     encoder self = {
-        .destination = {.init_destination = begin_output,
+        .destination = {.init_destination = offer_room,
                         .empty_output_buffer = grow_output,
-                        .term_destination = end_output},
+                        .term_destination = take_back_room},
     };
     self.jpeg.err = trap_set(&self.trap, error);
     weir_status status = attempt(&self, image, settings);

@@ -8,7 +8,7 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include "../common/picture.h"
+#include "segments.h"
 
 /* Turns libjpeg's errors into a jump to `escape`, with `error` filled in. */
 typedef struct trap {

@@ -1,75 +1,124 @@
-/* Encoding PNG, for speed rather than the last byte. Float becomes 16 bits. */
+/* Encoding PNG, a band of rows at a time, each with the filter that does best on a sample of it. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "codec.h"
 
 enum {
-    COMPRESSION_LEVEL = 2
+    SAMPLE_EVERY = 11,      /* rows */
+    LEAST_SAMPLE = 8 << 10, /* bytes; a smaller band is tried whole */
+    LEAST_CHUNK = 1 << 20,  /* bytes */
 };
 
-static void write_bytes(png_structp png, png_bytep from, size_t size)
+typedef uint16_t deep_lanes __attribute__((vector_size(FILTER_MARGIN)));
+
+typedef struct encoder {
+    const weir_item *image;
+    weir_shape shape; /* as stored */
+    size_t stride, pitch;
+    uint32_t band_height;
+    uint8_t *rows;     /* the row above the band and then the band, `pitch` apart, with margins */
+    uint8_t *filtered; /* the band */
+    deflater *deflater;
+} encoder;
+
+static uint8_t *row_in_band(const encoder *self, size_t index)
 {
-    output *output = png_get_io_ptr(png);
-    if (!output_reserve(output, size))
-        png_error(png, "there is not memory enough to encode it");
-    memcpy(output->data + output->size, from, size);
-    output->size += size;
+    return self->rows + FILTER_MARGIN + (index + 1) * self->pitch;
 }
 
-static void flush_nothing(png_structp png)
+static void load_row(const encoder *self, uint32_t y, uint8_t *to)
 {
-    (void)png;
+    const uint8_t *row = row_as(self->image, y, &self->shape, NULL, to);
+    if (row != to)
+        memcpy(to, row, self->stride);
+    if (self->shape.sample == WEIR_U8 || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        return;
+    for (size_t i = 0; i < self->stride; i += sizeof(deep_lanes)) {
+        deep_lanes samples;
+        memcpy(&samples, to + i, sizeof samples);
+        samples = samples << 8 | samples >> 8;
+        memcpy(to + i, &samples, sizeof samples);
+    }
 }
 
-static void write_image(png_structp png, png_infop info, const weir_item *image,
-                        const weir_shape *shape, uint8_t *room)
+static span filter_rows(const encoder *self, filter filter, uint32_t first, uint32_t end,
+                        uint32_t step)
 {
-    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                PNG_COLOR_TYPE_RGB_ALPHA};
-    png_set_user_limits(png, WEIR_MAX_SIDE, WEIR_MAX_SIDE);
-    png_set_benign_errors(png, 1); /* a profile that libpng dislikes is left out */
-    png_set_compression_level(png, COMPRESSION_LEVEL);
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_set_IHDR(png, info, shape->width, shape->height, shape->sample == WEIR_U8 ? 8 : 16,
-                 types[shape->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
-                 PNG_FILTER_TYPE_BASE);
-    size_t profile_size;
-    const uint8_t *profile = profile_for(image, shape->channels, &profile_size);
-    if (profile)
-        png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE, profile,
-                     (png_uint_32)profile_size);
-    png_write_info(png, info);
-    png_use_host_order(png);
-    for (uint32_t y = 0; y < shape->height; y++)
-        png_write_row(png, row_as(image, y, shape, NULL, room));
-    png_write_end(png, NULL);
+    size_t size = 0;
+    for (uint32_t i = first; i < end; i += step, size += 1 + self->stride)
+        filter_row(filter, row_in_band(self, i), row_in_band(self, i) - self->pitch, self->stride,
+                   self->stride / self->shape.width, self->filtered + size);
+    return (span){self->filtered, size};
 }
 
-static weir_status attempt(png_structp png, png_infop info, const weir_item *image,
-                           const weir_shape *shape, uint8_t *room, output *output)
+static filter choose_filter(const encoder *self, uint32_t height)
 {
-    if (setjmp(png_jmpbuf(png)))
-        return WEIR_FAILED;
-    png_set_write_fn(png, output, write_bytes, flush_nothing);
-    write_image(png, info, image, shape, room);
-    return WEIR_OK;
+    filter best = FILTER_PAETH;
+    uint64_t least = UINT64_MAX;
+    uint32_t step = MIN(SAMPLE_EVERY, 1 + height * self->stride / LEAST_SAMPLE);
+    for (int filter = FILTER_PAETH; filter >= FILTER_NONE; filter--) {
+        uint64_t bits =
+            deflate_estimate(filter_rows(self, filter, MIN(step, height) / 2, height, step));
+        best = bits < least ? (enum filter)filter : best;
+        least = MIN(bits, least);
+    }
+    return best;
+}
+
+static void write_pixels(const encoder *self, output *output)
+{
+    size_t start = chunk_begin(output, "IDAT");
+    for (uint32_t top = 0, height; top < self->shape.height; top += height) {
+        height = MIN(self->band_height, self->shape.height - top);
+        for (uint32_t i = 0; i < height; i++)
+            load_row(self, top + i, row_in_band(self, i));
+        span band = filter_rows(self, choose_filter(self, height), 0, height, 1);
+        if (output->size - start >= LEAST_CHUNK) {
+            chunk_end(output, start);
+            start = chunk_begin(output, "IDAT");
+        }
+        deflater_add(self->deflater, band, top + height == self->shape.height, output);
+        memcpy(self->rows + FILTER_MARGIN, row_in_band(self, height - 1), self->stride);
+    }
+    chunk_end(output, start);
+}
+
+static void write_file(const encoder *self, weir_metadata policy, output *output)
+{
+    static const uint8_t color_types[] = {0, 4, 2, 6};
+    const weir_shape *shape = &self->shape;
+    output_add_span(output, SIGNATURE);
+    size_t start = chunk_begin(output, "IHDR");
+    output_add_big_endian(output, shape->width, 4);
+    output_add_big_endian(output, shape->height, 4);
+    uint8_t depth = shape->sample == WEIR_U8 ? 8 : 16;
+    output_add(output, (uint8_t[5]){depth, color_types[shape->channels - 1]}, 5);
+    chunk_end(output, start);
+
+    selection selection;
+    output->failed |= !metadata_select(&selection, self->image, shape->channels, policy);
+    chunks_write(&selection.blocks, self->deflater, output);
+    selection_free(&selection);
+    write_pixels(self, output);
+    chunk_end(output, chunk_begin(output, "IEND"));
 }
 
 weir_status png_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                        weir_error *error)
 {
-    (void)settings;
-    weir_shape shape = *weir_item_shape(image);
-    shape.sample = shape.sample == WEIR_U8 ? WEIR_U8 : WEIR_U16;
-    output output = {0};
-    uint8_t *room = malloc(weir_shape_stride(&shape));
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, error, png_on_error, png_on_warning);
-    png_infop info = png_create_info_struct(png);
-    weir_status status =
-        info && room ? attempt(png, info, image, &shape, room, &output) : weir_no_memory(error);
-    png_destroy_write_struct(&png, &info);
-    free(room);
-    return output_finish(&output, status, file, error);
+    encoder self = {.image = image, .shape = *weir_item_shape(image)};
+    self.shape.sample = self.shape.sample == WEIR_U8 ? WEIR_U8 : WEIR_U16;
+    self.stride = weir_shape_stride(&self.shape);
+    self.pitch = self.stride + 2 * FILTER_MARGIN;
+    self.band_height = (uint32_t)MIN(self.shape.height, MAX(DEFLATE_BLOCK / self.pitch, 1));
+    self.rows = calloc(self.band_height + 1, self.pitch);
+    self.filtered = malloc(self.band_height * self.pitch);
+    self.deflater = deflater_new(settings->compression);
+    output output = {.failed = !self.rows || !self.filtered || !self.deflater};
+    if (!output.failed)
+        write_file(&self, settings->metadata, &output);
+    deflater_free(self.deflater);
+    free(self.filtered);
+    free(self.rows);
+    return output_finish(&output, WEIR_OK, file, error);
 }

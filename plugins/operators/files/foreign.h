@@ -3,11 +3,11 @@
 #ifndef FILES_FOREIGN_H
 #define FILES_FOREIGN_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <weir/types.h>
 
 bool is_foreign_extension(const char *extension);
-/* The format's name, or NULL. */
-const char *foreign_format_of(const void *start, size_t size);
+/* The name of a file's format, if it is known and no installed codec reads it; otherwise NULL. */
+const char *foreign_format_of(const weir_engine *engine, const char *extension, const void *start,
+                              size_t size);
 
 #endif

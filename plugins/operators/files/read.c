@@ -16,6 +16,8 @@ static const weir_param params[] = {
      .choices = "auto,off"},
     {"max_pixels", WEIR_INT, "Refuse a file that claims more", .fallback = "500000000", .min = 1,
      .max = 1e14},
+    {"frames", WEIR_CHOICE, "Fail an animated or multi-page file, or take its first picture",
+     .choices = "fail,first"},
     {0},
 };
 
@@ -153,8 +155,9 @@ static weir_status load(weir_stage *stage, weir_item *item, weir_error *error)
     }
     const void *data = weir_item_data(item);
     size_t size = weir_item_shape(item)->length;
-    const char *foreign = foreign_format_of(data, size);
-    if (foreign && !weir_format_of(weir_stage_engine(stage), data, size))
+    const char *foreign =
+        foreign_format_of(weir_stage_engine(stage), extension_of(weir_item_key(item)), data, size);
+    if (foreign)
         return weir_fail(error, WEIR_FAILED, "this is %s, for which no codec is installed",
                          foreign);
     return WEIR_OK;
@@ -165,6 +168,7 @@ static bool decoding(const weir_stage *stage, weir_decoding *settings)
     settings->side = (weir_side)weir_key_int(stage, "decoder");
     settings->shrink = weir_key_int(stage, "shrink") == 0;
     settings->max_pixels = (uint64_t)weir_key_int(stage, "max_pixels");
+    settings->first_frame = weir_key_int(stage, "frames") == 1;
     return true;
 }
 
@@ -177,7 +181,10 @@ static bool owns(weir_stage *stage, const char *path)
 const weir_operator weir_read = {
     .size = sizeof(weir_operator),
     .name = "read",
-    .help = "Read image files; the format goes by content, and the picture is turned upright",
+    .help = "Read image files; the format goes by content, and the picture is turned upright\n"
+            "JPEG and PNG are always read, and WebP and TIFF if their codecs were built. 16 bits "
+            "and float are kept, and so is an ICC profile; CMYK becomes sRGB. A file that is "
+            "damaged, cut short or in a format that Weir lacks fails alone.",
     .params = WEIR_PARAMS(params),
     .source =
         {.produce = produce, .load = load, .decoding = decoding, .count = count, .owns = owns},

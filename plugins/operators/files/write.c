@@ -17,15 +17,20 @@ static const weir_param params[] = {
     {"name", WEIR_TEXT,
      "Instead of the key; takes {folder}, {stem}, {ext}, {index}, {part} and fields",
      .fallback = NULL},
-    {"format", WEIR_TEXT, "jpeg, png, or copy for the original bytes; otherwise the input's",
+    {"format", WEIR_TEXT, "jpeg, png, webp, tiff, or copy for the original bytes; else the input's",
      .fallback = NULL},
-    {"quality", WEIR_INT, "Of JPEG", .fallback = "90", .min = 1, .max = 100},
+    {"quality", WEIR_INT, "Of JPEG and lossy WebP", .fallback = "90", .min = 1, .max = 100},
     {"subsampling", WEIR_CHOICE, "Of colour in JPEG", .choices = "420,422,440,444",
      .fallback = "420"},
     {"progressive", WEIR_BOOL, "Write JPEG that shows a coarse picture first", .fallback = "no"},
     {"encoder", WEIR_CHOICE, "Where to encode, for a codec that can do both",
      .choices = "auto,host,device"},
     {"background", WEIR_COLOR, "Behind transparency, for JPEG", .fallback = "white"},
+    {"lossless", WEIR_BOOL, "Write WebP that keeps every pixel", .fallback = "no"},
+    {"compression", WEIR_CHOICE, "Favour time or size, for PNG, WebP and TIFF",
+     .choices = "fast,small"},
+    {"metadata", WEIR_CHOICE, "Author, copyright and time; location and the rest too; or none",
+     .choices = "safe,keep,strip"},
     {0},
 };
 
@@ -197,6 +202,9 @@ static weir_status encoding(const weir_stage *stage, const weir_item *item, weir
     settings->quality = (int)weir_key_int(stage, "quality");
     settings->subsampling = (int)strtol(weir_key_text(stage, "subsampling"), NULL, 10);
     settings->progressive = weir_key_bool(stage, "progressive");
+    settings->lossless = weir_key_bool(stage, "lossless");
+    settings->compression = (weir_compression)weir_key_int(stage, "compression");
+    settings->metadata = (weir_metadata)weir_key_int(stage, "metadata");
     for (int c = 0; c < 3; c++)
         settings->background[c] = (uint8_t)(weir_key_int(stage, "background") >> (24 - 8 * c));
     return WEIR_OK;
@@ -254,7 +262,11 @@ static weir_status commit(weir_stage *stage, const weir_item *item, void *draft,
 const weir_operator weir_write = {
     .size = sizeof(weir_operator),
     .name = "write",
-    .help = "Write image files, by default under the input's key and in its format",
+    .help =
+        "Write image files, by default under the input's key and in its format\n"
+        "What a format cannot hold is converted: JPEG shows transparency on background, JPEG and "
+        "WebP scale deeper samples to 8 bits, and PNG holds float as 16 bits. The ICC profile is "
+        "always written, if it suits the pixels; an orientation or a preview never is.",
     .params = WEIR_PARAMS(params),
     .sink = {.commit = commit,
              .draft = write_draft,

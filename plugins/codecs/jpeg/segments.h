@@ -1,0 +1,22 @@
+/* JPEG's marker segments, for any decoder or encoder of its pixels. */
+#ifndef CODECS_SEGMENTS_H
+#define CODECS_SEGMENTS_H
+
+#include "../metadata/metadata.h"
+
+enum {
+    MARKER_EXIF = 0xe1, /* and XMP */
+    MARKER_PROFILE = 0xe2,
+    MARKER_PHOTOSHOP = 0xed,
+    MARKER_COMMENT = 0xfe,
+};
+
+/* Notes in `found` what a segment holds, unless that is a part of the profile. */
+void segment_read(int marker, span contents, metadata *found, output *notes);
+/* From a place in a scan to the end of the picture. */
+uint32_t segments_count_scans(span rest);
+/* All that goes between the JFIF segment and the tables: nothing, for an image without metadata. */
+void segments_write(const weir_item *image, uint32_t channels, weir_metadata policy,
+                    output *output);
+
+#endif
