@@ -84,14 +84,18 @@ INLINE void add_value(tally *t, int quantity, whole value)
 }
 
 /* `inside` is all ones in the lanes that count. The others repeat one that does. */
-INLINE void add_pixel(tally *t, const pixel *p, whole inside)
+INLINE void add_pixel(tally *t, const pixel *p, whole inside, bool full)
 {
 #pragma unroll
     for (int c = 0; c < CHANNELS; c++) {
         real value = channel_of(p, c, CHANNELS);
         t->least[c] = value < t->least[c] ? value : t->least[c];
         t->greatest[c] = value > t->greatest[c] ? value : t->greatest[c];
-        add_value(t, c, nearest(scaled(value)) & inside);
+        whole steps = LOADED_SAMPLE == F32 ? nearest(scaled(value)) : VECTOR(convert_int)(value);
+        if (full)
+            add_value(t, c, steps & inside);
+        else
+            t->plain[c] += TO_SUM(steps & inside);
     }
 }
 
@@ -150,17 +154,25 @@ INLINE bool find_own_tile(global const frame *f, int width, int height, tile *ow
 #define SHARED_ARGUMENTS
 
 /* Fills a row with luma, from one before the tile to one after it. */
-INLINE void read_row(image in, tile own, int y, int *row, tally *t, bool counts, bool with_luma)
+INLINE void read_row(image in, tile own, int y, int *row, tally *t, bool counts, bool full)
 {
-    for (int x = 0; x < own.width; x += LANES) {
+    global const uchar *from = in.data + (ulong)(y - in.frame->y) * in.frame->stride;
+    int x = 0;
+    for (; counts && x + LANES <= own.width; x += LANES) {
+        pixel p = read_lanes(from + (long)(own.left + x) * INPUT_SIZE, CHANNELS, LOADED_SAMPLE);
+        add_pixel(t, &p, -1, full);
+        if (full)
+            EIGHT(row + x) = luma_of(p);
+    }
+    for (; x < own.width; x += LANES) {
         pixel p = load(in, own.left + x, y);
         if (counts)
-            add_pixel(t, &p, INSIDE(x, own.width));
-        if (with_luma)
+            add_pixel(t, &p, INSIDE(x, own.width), full);
+        if (full)
             EIGHT(row + x) = luma_of(p);
     }
     int width = in.frame->full_width, end = own.left + own.width;
-    if (with_luma) {
+    if (full) {
         row[-1] = own.left ? luma_of(load(in, own.left - 1, y)).s0 : row[mirror(-1, width)];
         EIGHT(row + own.width) = end < width ? luma_of(load(in, end, y)).s0 : row[own.width - 2];
     }
@@ -213,21 +225,20 @@ INLINE void publish(const tally *t, global uint *totals)
     }
 }
 
-INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool with_luma)
+INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool full)
 {
     int rows[3][ROW_LENGTH], height = in.frame->full_height;
     int *above = rows[0] + LANES, *row = rows[1] + LANES, *below = rows[2] + LANES;
     uint histograms[4][256] = {{0}};
     tally t;
     start_tally(&t);
-    for (int y = -with_luma; y < own.height + with_luma; y++) {
+    for (int y = -full; y < own.height + full; y++) {
         int *oldest = above;
         above = row;
         row = below;
         below = oldest;
-        read_row(in, own, mirror(own.top + y, height), below, &t, y >= 0 && y < own.height,
-                 with_luma);
-        if (with_luma && y > 0)
+        read_row(in, own, mirror(own.top + y, height), below, &t, y >= 0 && y < own.height, full);
+        if (full && y > 0)
             add_row(above, row, below, own.width, &t, histograms, bins);
     }
     publish(&t, totals);
@@ -258,17 +269,17 @@ typedef struct {
 #define SHARED_ARGUMENTS , &memory
 
 /* Sums the band's pixels, and shares their luma with a border of one. */
-INLINE void read_band(image in, tile band, tally *t, local shared *s, bool with_luma)
+INLINE void read_band(image in, tile band, tally *t, local shared *s, bool full)
 {
     int x = get_local_id(0), width = in.frame->full_width, height = in.frame->full_height;
-    for (int y = -with_luma; x < band.width && y < band.height + with_luma; y++) {
+    for (int y = -full; x < band.width && y < band.height + full; y++) {
         pixel p = load(in, band.left + x, mirror(band.top + y, height));
         if (y >= 0 && y < band.height)
-            add_pixel(t, &p, -1);
-        if (with_luma)
+            add_pixel(t, &p, -1, full);
+        if (full)
             s->luma[y + 1][x + 1] = luma_of(p);
     }
-    if (with_luma && x < 2 * band.height) {
+    if (full && x < 2 * band.height) {
         int y = x / 2, side = x % 2 ? band.width : -1;
         s->luma[y + 1][side + 1] = luma_of(load(in, mirror(band.left + side, width), band.top + y));
     }
@@ -322,8 +333,7 @@ INLINE void publish(const tally *t, local shared *s, global uint *totals, uint b
         add_to_counter(COUNTER(totals, FIRST_BIN + bin), s->histogram[bin]);
 }
 
-INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool with_luma,
-                     local shared *s)
+INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool full, local shared *s)
 {
     tally t;
     start_tally(&t);
@@ -331,8 +341,8 @@ INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool wi
         s->histogram[bin] = 0;
     for (int y = 0; y < own.height; y += BAND) {
         tile band = {own.left, own.top + y, own.width, min(BAND, own.height - y)};
-        read_band(in, band, &t, s, with_luma);
-        if (with_luma) {
+        read_band(in, band, &t, s, full);
+        if (full) {
             barrier(CLK_LOCAL_MEM_FENCE);
             add_band(band, &t, s, bins);
             barrier(CLK_LOCAL_MEM_FENCE);
@@ -343,7 +353,8 @@ INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool wi
 
 #endif
 
-#define SUMMING_KERNEL(name, with_luma) \
+/* Without `full`, only the extremes and the plain sums of the channels. */
+#define SUMMING_KERNEL(name, full) \
     kernel void name(BATCH, global uint *totals, uint bins) \
     { \
         SHARED \
@@ -351,7 +362,7 @@ INLINE void sum_tile(image in, tile own, global uint *totals, uint bins, bool wi
         totals += item * (8 + 3 * (FIRST_BIN + bins)); \
         tile own; \
         if (find_own_tile(OUTPUT_FRAME(item), TILE_WIDTH, TILE_HEIGHT, &own)) \
-            sum_tile(INPUT(0, item), own, totals, bins, with_luma SHARED_ARGUMENTS); \
+            sum_tile(INPUT(0, item), own, totals, bins, full SHARED_ARGUMENTS); \
     }
 
 SUMMING_KERNEL(statistics, true)

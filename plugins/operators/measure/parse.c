@@ -50,7 +50,7 @@ static term *unexpected(parser *in, const char *expected)
     else if (*in->at == ',' && strspn(in->at + 1, DIGITS))
         expected = "a number has a decimal point and no commas";
     else if ((unsigned char)*in->at >= 0x80)
-        expected = "outside text only ASCII may stand, and quotes are straight";
+        expected = "outside text there is only ASCII: spaces are plain, and quotes are straight";
     const char *place = in->at;
     while (!*in->at && place > in->start && strchr(SPACES, place[-1]))
         place--;
