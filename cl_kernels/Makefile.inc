@@ -1,11 +1,22 @@
 # Each kernel file becomes a header that holds it as a string.
 kernels = \
+	cl_kernels/color/adjust.cl \
+	cl_kernels/color/convert.cl \
+	cl_kernels/color/equalize.cl \
+	cl_kernels/color/flatten.cl \
 	cl_kernels/color/grayscale.cl \
+	cl_kernels/color/lookup.cl \
+	cl_kernels/color/luma.cl \
+	cl_kernels/color/lut.cl \
+	cl_kernels/color/matrix.cl \
 	cl_kernels/color/negative.cl \
+	cl_kernels/color/profile.cl \
 	cl_kernels/color/sepia.cl \
 	cl_kernels/compose/blend.cl \
 	cl_kernels/compose/composite.cl \
 	cl_kernels/compose/overlay.cl \
+	cl_kernels/color/threshold.cl \
+	cl_kernels/color/tiles.cl \
 	cl_kernels/engine/arithmetic.cl \
 	cl_kernels/engine/hooks.cl \
 	cl_kernels/engine/lanes.cl \

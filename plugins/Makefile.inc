@@ -101,12 +101,33 @@ endif
 plugin_LTLIBRARIES += plugins/color.la
 plugins_color_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color
 plugins_color_la_LDFLAGS = $(plugin_flags)
-plugins_color_la_LIBADD = libweir.la
+plugins_color_la_LIBADD = libweir.la -lm
 plugins_color_la_SOURCES = \
+	plugins/operators/color/adjust.c \
 	plugins/operators/color/color.c \
+	plugins/operators/color/convert.c \
+	plugins/operators/color/cube.c \
+	plugins/operators/color/cube.h \
+	plugins/operators/color/equalize.c \
+	plugins/operators/color/flatten.c \
 	plugins/operators/color/grayscale.c \
+	plugins/operators/color/lut.c \
+	plugins/operators/color/matrix.c \
 	plugins/operators/color/negative.c \
-	plugins/operators/color/sepia.c
+	plugins/operators/color/sepia.c \
+	plugins/operators/color/threshold.c \
+	plugins/operators/color/tiles.h
+
+plugin_LTLIBRARIES += plugins/profile.la
+plugins_profile_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color $(LCMS_CFLAGS)
+plugins_profile_la_LDFLAGS = $(plugin_flags)
+plugins_profile_la_LIBADD = libweir.la $(LCMS_LIBS) -lm
+plugins_profile_la_SOURCES = \
+	plugins/operators/profile/profile.c \
+	plugins/operators/profile/spaces.c \
+	plugins/operators/profile/spaces.h \
+	plugins/operators/profile/transform.c \
+	plugins/operators/profile/transform.h
 
 plugin_LTLIBRARIES += plugins/compose.la
 plugins_compose_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/compose

@@ -1,5 +1,5 @@
-/* Luma, with the weights of ITU-R BT.601. */
+/* Luma alone. */
 void apply(pixel *p)
 {
-    p->r = WEIGH(p, 0.299f, 0.587f, 0.114f);
+    p->r = luma_of(p);
 }

@@ -89,4 +89,16 @@ static const weir_operator statements = {
     .prepare = wrap_statements,
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&checker, &rotate_red, &retype, &statements));
+/* Three of the engine's functions in the first row, and the other three below. */
+static const weir_operator arithmetic = {
+    .size = sizeof(weir_operator),
+    .name = "arithmetic",
+    .pointwise = {.source = "void apply(pixel *p) {\n"
+                            "    real x = p->r, y = p->g, n = p->b;\n"
+                            "    p->r = p->y == 0.0f ? weir_reciprocal(x) : weir_log2(x);\n"
+                            "    p->g = p->y == 0.0f ? weir_divide(x, y) : weir_exp2(n * 64.0f);\n"
+                            "    p->b = p->y == 0.0f ? weir_sqrt(x) : weir_pow(x, n);\n"
+                            "}\n"},
+};
+
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&checker, &rotate_red, &retype, &statements, &arithmetic));

@@ -1,0 +1,6 @@
+/* White or black, by luma. */
+void apply(pixel *p, float level)
+{
+    real light = p->max, dark = 0.0f;
+    p->r = luma_of(p) > level * p->max ? light : dark;
+}

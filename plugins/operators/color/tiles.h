@@ -1,0 +1,29 @@
+/* Launching a map that works pixel by pixel, in the tiles of cl_kernels/color/tiles.cl. */
+#ifndef COLOR_TILES_H
+#define COLOR_TILES_H
+
+#include <weir/operator.h>
+
+/* For `count` items from `first` on, which lie along dimension 1. */
+static inline weir_grid tiles_for(const weir_work *work, size_t first, size_t count)
+{
+    const weir_device_info *device = weir_work_device(work);
+    bool cpu = device->type == WEIR_CPU;
+    size_t width = cpu ? 2048 : 256, height = 32;
+    size_t group_size = device->max_group_size < width ? device->max_group_size : width;
+    weir_grid grid = {.groups = {0, count}, .group_size = {cpu ? 1 : group_size}};
+    for (size_t i = first; i < first + count; i++) {
+        const weir_frame *frame = weir_work_frame(work, i, 0);
+        size_t tiles = (frame->width + width - 1) / width * ((frame->height + height - 1) / height);
+        if (tiles > grid.groups[0])
+            grid.groups[0] = tiles;
+    }
+    return grid;
+}
+
+static inline void no_halo(const weir_stage *stage, const weir_query *query, weir_region *region)
+{
+    (void)stage, (void)query, (void)region;
+}
+
+#endif
