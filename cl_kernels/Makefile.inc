@@ -12,11 +12,11 @@ kernels = \
 	cl_kernels/color/negative.cl \
 	cl_kernels/color/profile.cl \
 	cl_kernels/color/sepia.cl \
+	cl_kernels/color/threshold.cl \
+	cl_kernels/color/tiles.cl \
 	cl_kernels/compose/blend.cl \
 	cl_kernels/compose/composite.cl \
 	cl_kernels/compose/overlay.cl \
-	cl_kernels/color/threshold.cl \
-	cl_kernels/color/tiles.cl \
 	cl_kernels/engine/arithmetic.cl \
 	cl_kernels/engine/hooks.cl \
 	cl_kernels/engine/lanes.cl \

@@ -33,16 +33,12 @@ typedef int8 whole;
 #define TO_REAL convert_float8
 #define BITS_OF as_int8
 
+/* AVX2's own gather takes twice as long on AMD's processors. */
 INLINE real gather(global const float *table, whole index)
 {
-#ifdef __AVX2__
-    real all = as_float8((int8)-1);
-    return __builtin_ia32_gatherd_ps256(all, (const float *)(size_t)table, index, all, 4);
-#else
     uint8 i = as_uint8(index);
     return (real)(table[i.s0], table[i.s1], table[i.s2], table[i.s3], table[i.s4], table[i.s5],
                   table[i.s6], table[i.s7]);
-#endif
 }
 
 /* Eight whole entries and a transposition take a third of the loads of three gathers. */

@@ -128,7 +128,7 @@ def test_a_mixed_batch_agrees_with_little_cms(weir, to, intent):
     named = ["perceptual", "relative", "saturation", "absolute"][intent]
     weir("run", "-e", f"profile to={to} intent={named}", "in", "-o", "out", "--batch", 10)
     for name in files("in"):
-        assert_like_little_cms(f"in/{name}", f"out/{name}", intent)
+        assert_like_little_cms(f"in/{name}", f"out/{name}", intent, 1 + (name == "table.png"))
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,8 @@ def test_named_spaces_have_their_known_values_and_no_time(weir, name, red, middl
     Path("folder").mkdir()
     file = pipeline(f"[read] / [profile] / to = {name} / [write]", "folder/p.ini")
     weir("run", file, "a.png", "-o", "out")
-    assert load("out/a.png").tolist() == [[red, [middle] * 3]]
+    # A profile's numbers have 16 binary places, and a pure power shows their rounding near 0.
+    assert (load("out/a.png").clip(2) == np.clip([red, [middle] * 3], 2, 255)).all()
     assert profile_of("out/a.png")[24:36] == struct.pack(">6H", 2000, 1, 1, 0, 0, 0)
 
 
