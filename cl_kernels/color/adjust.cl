@@ -11,7 +11,7 @@ INLINE void adjust_about(pixel *p, real centre, real factor)
 INLINE real adjust_gamma(real value, float max, float gamma, global const float *powers)
 {
     if (max == 255.0f)
-        return gather(powers, TO_WHOLE(value));
+        return table_gather(powers, TO_INDEX(value));
     return weir_pow(value * weir_divide(1.0f, max), (real)weir_divide(1.0f, gamma)) * max;
 }
 
@@ -29,5 +29,5 @@ void apply(pixel *p, float gamma, float brightness, float contrast, float satura
     if (contrast != 1.0f)
         adjust_about(p, p->max * 0.5f, contrast);
     if (saturation != 1.0f)
-        adjust_about(p, luma_of(p), saturation);
+        adjust_about(p, color_luma(p), saturation);
 }

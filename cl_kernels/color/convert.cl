@@ -1,7 +1,7 @@
 /* To another sample type, and to gray. The engine adds and drops the other channels. */
 
 /* Between integer types the product is exact, and so is a quotient that is whole. */
-INLINE real rescale(const pixel *p, real value)
+INLINE real convert_scale(const pixel *p, real value)
 {
     if (p->max == p->out_max)
         return value;
@@ -12,8 +12,8 @@ INLINE real rescale(const pixel *p, real value)
 void apply(pixel *p, int channels, int sample)
 {
     bool to_gray = channels % 4 == 1 || channels % 4 == 2;
-    p->r = rescale(p, to_gray ? luma_of(p) : p->r);
-    p->g = rescale(p, p->g);
-    p->b = rescale(p, p->b);
-    p->a = rescale(p, p->a);
+    p->r = convert_scale(p, to_gray ? color_luma(p) : p->r);
+    p->g = convert_scale(p, p->g);
+    p->b = convert_scale(p, p->b);
+    p->a = convert_scale(p, p->a);
 }

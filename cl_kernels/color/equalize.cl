@@ -4,15 +4,15 @@
 
 #define DEEP (LOADED_SAMPLE != U8)
 
-INLINE whole level_of(real value)
+INLINE table_index level_of(real value)
 {
     if (LOADED_SAMPLE == F32)
-        value = NEAREST(held(value, 0.0f, 1.0f) * 65535.0f);
-    return TO_WHOLE(value);
+        value = NEAREST(table_clamp(value, 0.0f, 1.0f) * 65535.0f);
+    return TO_INDEX(value);
 }
 
 /* BT.601 in 15 bits, which leaves no doubt about the level. */
-INLINE whole luma_level(const pixel *p)
+INLINE table_index luma_level(const pixel *p)
 {
     if (LOADED_CHANNELS < 3)
         return level_of(p->r);
@@ -21,16 +21,19 @@ INLINE whole luma_level(const pixel *p)
 
 /* Neighbours often share a level, so they count in different copies and need not wait. The levels
  * of a deep image are too many for local memory, but for the same reason they seldom collide. */
-#define COPIES 8
+#define COPIES 4
+#define UNSEEN -1
 
-INLINE void tally(global uint *counts, local uint *copies, uint level, uint x)
+INLINE void tally(global uint *counts, local uint *copies, int level, uint turn)
 {
+    if (HAS_ALPHA(LOADED_CHANNELS) && level == UNSEEN)
+        return;
     if (DEEP)
         atomic_inc(counts + level);
     else if (CPU)
-        copies[level * COPIES + x % COPIES]++;
+        copies[level * COPIES + turn % COPIES]++;
     else
-        atomic_inc(copies + level * COPIES + x % COPIES);
+        atomic_inc(copies + level * COPIES + turn % COPIES);
 }
 
 kernel void count(BATCH, uint item, global uint *counts)
@@ -42,12 +45,15 @@ kernel void count(BATCH, uint item, global uint *counts)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (walk at = begin_walk(in.frame); at.y < at.bottom; advance(&at)) {
-        pixel p = load(in, at.x, at.y);
-        whole levels = luma_level(&p);
-#pragma unroll
-        for (int lane = 0; lane < LANES; lane++)
-            if (at.x + lane < in.frame->width && ((float *)&p.a)[lane] > 0.0f)
-                tally(counts, copies, ((int *)&levels)[lane], CPU ? lane : at.x);
+        table_index levels[RUN];
+        EACH_OF_RUN (i, at) {
+            pixel p = load(in, at.x + i * LANES, at.y);
+            levels[i] = p.a > 0.0f ? luma_level(&p) : UNSEEN;
+        }
+#pragma unroll 4
+        for (int i = 0; i < RUN * LANES; i++)
+            if (at.x + i < at.right)
+                tally(counts, copies, ((int *)levels)[i], CPU ? i : get_local_id(0));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -64,11 +70,14 @@ kernel void shift(BATCH, uint item, global const float *shifts)
 {
     image in = INPUT(0, item), out = OUTPUT(item);
     for (walk at = begin_walk(in.frame); at.y < at.bottom; advance(&at)) {
-        pixel p = load(in, at.x, at.y);
-        real by = gather(shifts, luma_level(&p));
-        p.r += by;
-        p.g += by;
-        p.b += by;
-        store(out, at.x, at.y, p);
+        pixel run[RUN];
+        load_run(in, at, run);
+        EACH_OF_RUN (i, at) {
+            real by = table_gather(shifts, luma_level(run + i));
+            run[i].r += by;
+            run[i].g += by;
+            run[i].b += by;
+        }
+        store_run(out, at, run);
     }
 }

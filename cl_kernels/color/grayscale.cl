@@ -1,5 +1,5 @@
 /* Luma alone. */
 void apply(pixel *p)
 {
-    p->r = luma_of(p);
+    p->r = color_luma(p);
 }

@@ -3,7 +3,7 @@
 #define LUMA_CL
 
 /* From the distances to green, so that a gray is exactly its own luma. */
-INLINE real luma_of(const pixel *p)
+INLINE real color_luma(const pixel *p)
 {
     return fma(p->b - p->g, (real)0.114f, fma(p->r - p->g, (real)0.299f, p->g));
 }

@@ -2,5 +2,5 @@
 void apply(pixel *p, float level)
 {
     real light = p->max, dark = 0.0f;
-    p->r = luma_of(p) > level * p->max ? light : dark;
+    p->r = color_luma(p) > level * p->max ? light : dark;
 }

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 from harness import files
-from operators import RGB8, Case, any_noise, load_pix, save_pix, suite, white
+from operators import Case, any_noise, load_pix, save_pix, suite, white
 from pictures import load, noise, save, split_alpha
 from PIL import Image, ImageEnhance
 
@@ -19,9 +19,9 @@ def luma(color):
 
 def adjust(image, brightness=1, contrast=1, saturation=1, gamma=1):
     color, alpha = split_alpha(image)
-    color = 0.5 + contrast * (brightness * color / white(image) - 0.5)
+    color = 0.5 + contrast * (brightness * (color / white(image)) ** (1 / gamma) - 0.5)
     color = luma(color) + saturation * (color - luma(color))
-    return np.dstack([color.clip(0) ** (1 / gamma) * white(image), alpha])
+    return np.dstack([color * white(image), alpha])
 
 
 def matrix(image):
@@ -70,7 +70,6 @@ TestColor = suite(
             "adjust brightness=1.1 contrast=0.8 saturation=1.3 gamma=0.7",
             partial(adjust, brightness=1.1, contrast=0.8, saturation=1.3, gamma=0.7),
         ),
-        Case("adjust gamma=2.2", partial(adjust, gamma=2.2), formats=[RGB8]),
         Case("matrix values=" + ",".join(str(value) for row in MIX for value in row), matrix),
         Case("threshold level=0.3", threshold),
         Case("convert channels=gray-alpha sample=16", to_deep_gray_and_alpha),

@@ -98,8 +98,9 @@ const weir_operator weir_equalize = {
     .size = sizeof(weir_operator),
     .name = "equalize",
     .help = "Spread the tones evenly from black to white\n"
-            "Of the pixels above the darkest level, the share that are at or below a level is "
-            "where that level goes, as in OpenCV's equalizeHist. The levels are those of luma: 256 "
+            "A level goes to (n - d) / (all - d) of white, as in OpenCV's equalizeHist, where n "
+            "pixels are at or below it and d are at the darkest level. "
+            "The levels are those of luma: 256 "
             "in 8 bits, and otherwise 65,536. Red, green and blue all move as far as their luma "
             "does, so hues stay. Wholly transparent pixels are not counted, and alpha is left "
             "alone. An image of one level is unchanged.",

@@ -28,7 +28,8 @@ typedef struct cached {
     transform transform;
 } cached;
 
-/* Devices keep copies of the cached tables, so none is ever replaced. */
+/* Devices keep copies of the cached tables, so none is ever replaced. Once the cache is full,
+ * tables for further profiles are made anew for each launch. */
 typedef struct state {
     icc to, assumed, srgb;
     uint32_t intent;
@@ -42,7 +43,7 @@ static bool same_icc(icc a, icc b)
     return a.size == b.size && (a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
 }
 
-/* Returns the cache's entry, which it makes if there is room. NULL if there is none. */
+/* Finds the cache's entry, or makes it. `found` is NULL if there is no room. */
 static weir_status look_up(state *self, icc source, const transform **found, weir_error *error)
 {
     cached *entry = self->cache, *end = entry + self->cache_count;
@@ -61,7 +62,7 @@ static weir_status look_up(state *self, icc source, const transform **found, wei
     return WEIR_OK;
 }
 
-/* A gray profile says nothing about colours. */
+/* A gray profile says nothing about colours, so they are then taken as sRGB. */
 static icc source_of(const weir_work *work, size_t item)
 {
     const state *self = weir_stage_state(weir_work_stage(work));

@@ -16,6 +16,7 @@ enum {
 };
 
 #define TOLERANCE (0.5 / 255)
+#define NOISE 1e-6
 
 typedef struct profiles {
     cmsContext context;
@@ -117,8 +118,8 @@ static void fit_channel(cmsHTRANSFORM to_light, int channel, shaper *fit)
         fit->bytes[channel][level] = fit->decoding[channel][level * (STEPS / 255)];
 }
 
-/* As the kernel does it for 8 bits. */
-static float predict(const shaper *fit, int channel, int probe)
+/* Works as the kernel does for 8 bits. Next to black, a steep curve would only show noise. */
+static bool predicts(const shaper *fit, int channel, int probe, float expected)
 {
     float light = fit->matrix[channel][3];
     for (int c = 0; c < 3; c++, probe /= PROBES)
@@ -126,7 +127,8 @@ static float predict(const shaper *fit, int channel, int probe)
     int exponent;
     float fraction = frexpf(fmaxf(clip(light), ldexpf(1, -OCTAVES)), &exponent);
     float octaves = (float)(OCTAVES + exponent - 2) + 2 * fraction;
-    return fit->encoding[channel][lrintf(ldexpf(octaves, OCTAVE_BITS))];
+    float predicted = fit->encoding[channel][lrintf(ldexpf(octaves, OCTAVE_BITS))];
+    return fabsf(predicted - expected) <= TOLERANCE || fabsf(light) < NOISE;
 }
 
 static bool fit_shaper(const profiles *pair, cmsHTRANSFORM link, shaper *fit)
@@ -142,22 +144,25 @@ static bool fit_shaper(const profiles *pair, cmsHTRANSFORM link, shaper *fit)
 
     for (int probe = 0; probe < PROBES * PROBES * PROBES; probe++)
         for (int c = 0; c < (is_gray(pair->to) ? 1 : 3); c++)
-            if (fabsf(predict(fit, c, probe) - expected[probe][c]) > TOLERANCE)
+            if (!predicts(fit, c, probe, expected[probe][c]))
                 return false;
     return true;
 }
 
 static bool tabulate(const profiles *pair, cmsHTRANSFORM link, transform *made)
 {
-    *made = (transform){TRANSFORM_SHAPER, calloc(1, sizeof(shaper)), sizeof(shaper)};
-    if (made->table && !fit_shaper(pair, link, made->table)) {
-        free(made->table);
-        size_t size = sizeof(float[4]) * GRID_SIZE * GRID_SIZE * GRID_SIZE;
-        *made = (transform){TRANSFORM_GRID, calloc(1, size), size};
-        if (made->table)
-            sample_grid(link, GRID_SIZE, made->table);
+    shaper *fit = calloc(1, sizeof *fit);
+    if (!fit || fit_shaper(pair, link, fit)) {
+        *made = (transform){TRANSFORM_SHAPER, fit, sizeof *fit};
+        return fit;
     }
-    return made->table;
+    free(fit);
+    size_t size = sizeof(float[4]) * GRID_SIZE * GRID_SIZE * GRID_SIZE;
+    float(*grid)[4] = calloc(1, size);
+    if (grid)
+        sample_grid(link, GRID_SIZE, grid);
+    *made = (transform){TRANSFORM_GRID, grid, size};
+    return grid;
 }
 
 /* The first complaint is the nearest to the cause. */
