@@ -20,6 +20,7 @@ BAD = {
     "scans.jpg": (PROGRESSIVE[:-2] + PROGRESSIVE[LAST_SCAN:-2] * 300, "more than 100 scans"),
     "bomb.jpg": (GOOD[: FRAME + 5] + b"\xf0\0\xf0\0" + GOOD[FRAME + 9 :], "more than max_pixels"),
     "jpeg-ls.jpg": (GOOD[: FRAME + 1] + b"\xf7" + GOOD[FRAME + 2 :], "lossless JPEG"),
+    "zero-filled.jpg": (GOOD[:5000] + bytes(10 * len(GOOD)), "ends early"),
     "no-end.png": (PNG[:-12], "ends early"),
     "nikon.nef": (b"MM\0*" + bytes(20), "this is camera raw"),
     "canon.cr3": (b"\0\0\0\x18ftypcrx " + bytes(20), "this is camera raw"),

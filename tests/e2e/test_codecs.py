@@ -112,7 +112,8 @@ def test_png_is_no_larger_than_with_opencvs_settings(weir, shared_data):
         packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
         theirs = packer.compress(np.insert(rows, 0, 1, axis=1).tobytes()) + packer.flush()
         weir("run", "-e", "write", "a.png", "-o", "b.png")
-        assert Path("b.png").stat().st_size <= len(theirs)
+        weir("run", "-e", "write compression=small", "a.png", "-o", "c.png")
+        assert Path("c.png").stat().st_size <= Path("b.png").stat().st_size <= len(theirs)
 
 
 def test_float_is_clamped_to_sixteen_bits_in_png(kit):

@@ -79,7 +79,10 @@ def test_tiff_with_other_kinds_of_sample(kit, tiff):
     palette = noise(256, 3, 1)[..., 0]
     ink = noise(45, 37, 5, np.uint16)
     light = (65535 - ink[..., :3]) * (1 - ink[..., 3:4] / 65535)
+    rgba = np.dstack([RGB, gray])
+    extra_samples, unknown = (struct.pack("<HH", tag, 3) for tag in (338, 337))
     cases = {
+        "unlabelled-alpha": (tiff(rgba).replace(extra_samples, unknown, 1), rgba),
         "half": (tiff(real.astype(np.float16)), real.astype(np.float16).astype(np.float32)),
         "double": (tiff(real.astype(np.float64), byteorder=">"), real),
         "white": (tiff(gray, "miniswhite"), 255 - gray),
@@ -93,7 +96,7 @@ def test_tiff_with_other_kinds_of_sample(kit, tiff):
         ),
         "lzw": (encoded(RGB, "TIFF", compression="tiff_lzw"), RGB),
         "packbits": (encoded(RGB, "TIFF", compression="packbits"), RGB),
-        "spare": (tiff(np.dstack([RGB, gray]), extrasamples=["unspecified"]), RGB),
+        "spare": (tiff(rgba, extrasamples=["unspecified"]), RGB),
         "ink": (
             tiff(ink, "separated", extrasamples=["unassalpha"]),
             np.dstack([np.rint(light), ink[..., 4]]).astype(np.uint16),

@@ -1,4 +1,4 @@
-/* A zlib stream around our own blocks, or from zlib itself. */
+/* A zlib stream of our own blocks and, where asked for and shorter, of zlib's. */
 #define ZLIB_CONST
 #include <stdlib.h>
 #include <zlib.h>
@@ -6,78 +6,89 @@
 #include "block.h"
 
 enum {
-    FAST_HEADER = 0x7801,
-    SMALL_LEVEL = 7,
+    HEADER = 0x7801,
+    ZLIB_LEVEL = 7,
+    ALIGNING_SIZE = 6, /* bytes at most */
 };
 
 struct deflater {
-    z_stream zlib;
-    block *block; /* NULL where zlib does the work */
-    bool began;
+    bool small, began;
     uLong checksum;
     bits pending;
+    z_stream zlib; /* sees every block, so that its matches may reach into any of them */
+    uint8_t attempt[2 * DEFLATE_BLOCK];
+    block block;
 };
 
 deflater *deflater_new(weir_compression compression)
 {
-    deflater *self = calloc(1, sizeof *self);
-    if (self && compression == WEIR_COMPRESSION_FAST && (self->block = malloc(sizeof(block))))
-        return self;
-    if (self && compression == WEIR_COMPRESSION_SMALL &&
-        deflateInit2(&self->zlib, SMALL_LEVEL, Z_DEFLATED, MAX_WBITS, MAX_MEM_LEVEL, Z_FILTERED) ==
-            Z_OK)
+    deflater *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    memset(self, 0, offsetof(deflater, attempt));
+    self->small = compression == WEIR_COMPRESSION_SMALL;
+    if (!self->small || deflateInit2(&self->zlib, ZLIB_LEVEL, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL,
+                                     Z_DEFAULT_STRATEGY) == Z_OK)
         return self;
     free(self);
     return NULL;
 }
 
-static void add_small(z_stream *zlib, span data, bool last, output *output)
+/* Whole bytes. */
+static span ask_zlib(deflater *self, span data, bool last)
 {
+    z_stream *zlib = &self->zlib;
     zlib->next_in = data.data;
     zlib->avail_in = (uInt)data.size;
-    do {
-        if (!output_reserve(output, DEFLATE_BLOCK))
-            return;
-        zlib->next_out = output->data + output->size;
-        zlib->avail_out = DEFLATE_BLOCK;
-        deflate(zlib, last ? Z_FINISH : Z_NO_FLUSH);
-        output->size += DEFLATE_BLOCK - zlib->avail_out;
-    } while (!zlib->avail_out);
+    zlib->next_out = self->attempt;
+    zlib->avail_out = sizeof self->attempt;
+    deflate(zlib, last ? Z_FINISH : Z_SYNC_FLUSH);
+    span result = {self->attempt, sizeof self->attempt - zlib->avail_out};
     if (last)
         deflateReset(zlib);
+    return result;
 }
 
-static void add_fast(deflater *self, span data, bool last, output *output)
+static void add_block(deflater *self, span data, bool last, output *output)
+{
+    size_t start = output->size;
+    bits before = self->pending;
+    self->checksum = adler32_z(self->checksum, data.data, data.size);
+    block_parse(&self->block, data);
+    block_write(&self->block, data, last, &self->pending, output);
+    if (!self->small)
+        return;
+    span theirs = ask_zlib(self, data, last);
+    if (start + ALIGNING_SIZE + theirs.size >= output->size)
+        return;
+    output->size = start;
+    self->pending = (bits){0};
+    if (before.count) { /* an empty stored block, whose three bits are zero, fills the byte */
+        output_add(output, (uint8_t[]){(uint8_t)before.value, 0}, (before.count + 3 + 7) / 8);
+        output_add_span(output, LITERAL("\0\0\xff\xff"));
+    }
+    output_add_span(output, theirs);
+}
+
+void deflater_add(deflater *self, span data, bool last, output *output)
 {
     if (!self->began) {
-        output_add_big_endian(output, FAST_HEADER, 2);
-        block_start_stream(self->block);
+        output_add_big_endian(output, HEADER, 2);
+        block_start_stream(&self->block);
         self->checksum = 1;
     }
     for (span part; data.size; data = span_from(data, part.size)) {
         part = span_part(data, 0, MIN(data.size, DEFLATE_BLOCK));
-        self->checksum = adler32_z(self->checksum, part.data, part.size);
-        block_parse(self->block, part);
-        block_write(self->block, part, last && part.size == data.size, &self->pending, output);
+        add_block(self, part, last && part.size == data.size, output);
     }
     if (last)
         output_add_big_endian(output, (uint32_t)self->checksum, 4);
     self->began = !last;
 }
 
-void deflater_add(deflater *self, span data, bool last, output *output)
-{
-    if (self->block)
-        add_fast(self, data, last, output);
-    else
-        add_small(&self->zlib, data, last, output);
-}
-
 void deflater_free(deflater *self)
 {
-    if (!self)
-        return;
-    deflateEnd(&self->zlib);
-    free(self->block);
+    if (self && self->small)
+        deflateEnd(&self->zlib);
     free(self);
 }

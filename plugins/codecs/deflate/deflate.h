@@ -1,8 +1,8 @@
 /* Writing zlib streams of filtered pixels.
  *
  * Such data is mostly noise, in which a search for matches finds little. The fast form hardly
- * searches there, and spends its time on Huffman codes; the small form is zlib. Neither needs the
- * whole image at once, as libdeflate would. */
+ * searches there, and spends its time on Huffman codes; the small form also has zlib try each
+ * block. Neither needs the whole image at once, as libdeflate would. */
 #ifndef CODECS_DEFLATE_H
 #define CODECS_DEFLATE_H
 

@@ -4,7 +4,7 @@
 enum {
     WINDOW = 32768,
     LONGEST_STEP = 31,
-    MISSES_A_STEP = 4,
+    MISSES_A_STEP = 2,
     UNSEEN_COST = 11, /* bits for a symbol that the last block did not have */
     RUN_COST = 12,    /* bits */
 };
@@ -33,9 +33,12 @@ static match extend(span data, size_t floor, size_t at, size_t distance)
            bytes[start - 1] == bytes[start - 1 - distance])
         start--;
     size_t limit = MIN(data.size, start + LONGEST_MATCH);
-    while (end + 8 <= limit && word_at(bytes + end) == word_at(bytes + end - distance))
+    uint64_t changed = 0;
+    while (end + 8 <= limit && !(changed = word_at(bytes + end) ^ word_at(bytes + end - distance)))
         end += 8;
-    while (end < limit && bytes[end] == bytes[end - distance])
+    if (changed)
+        end += (size_t)__builtin_ctzll(changed) / 8;
+    while (!changed && end < limit && bytes[end] == bytes[end - distance])
         end++;
     return (match){(uint32_t)start, (uint16_t)(end - start), (uint16_t)distance};
 }
@@ -61,13 +64,14 @@ static bool saves_bits(const block *self, span data, match match)
 static void find_matches(block *self, span data)
 {
     size_t done = 0, misses = 0;
+    size_t spurned = 0; /* the end of a match that was not worth it; only runs are tried before */
     self->match_count = 0;
     for (size_t at = 1; at + SHORTEST_MATCH <= data.size;) {
         uint64_t word = word_at(data.data + at);
         uint16_t *seen = &self->seen[word * 0x9e3779b97f4a7c15 >> (64 - HASH_BITS)];
         size_t distance = word == word_at(data.data + at - 1) ? 1 : (at - *seen - 1) % WINDOW + 1;
         *seen = (uint16_t)at;
-        if (distance <= at && word == word_at(data.data + at - distance)) {
+        if (distance <= (at < spurned ? 1 : at) && word == word_at(data.data + at - distance)) {
             match match = extend(data, done, at, distance);
             if (saves_bits(self, data, match)) {
                 self->matches[self->match_count++] = match;
@@ -75,6 +79,7 @@ static void find_matches(block *self, span data)
                 misses = 0;
                 continue;
             }
+            spurned = match.start + match.length;
             at += SHORTEST_MATCH - 1;
         }
         misses++;

@@ -13,6 +13,7 @@ enum {
 typedef struct decoder {
     trap trap;
     struct jpeg_decompress_struct jpeg;
+    span file;
     bool ran_out; /* of bytes, so that libjpeg made up an end marker */
     metadata found;
     uint8_t *profile;
@@ -113,12 +114,19 @@ static bool has_every_scan(const struct jpeg_decompress_struct *jpeg)
     return !jpeg->arith_code;
 }
 
+/* A copy that set its room aside and then stopped ends in zeros, which decode without complaint. */
+static bool ends_in_zeros(span file)
+{
+    static const uint8_t zeros[32];
+    return span_begins(span_from(file, file.size - sizeof zeros), (span){zeros, sizeof zeros});
+}
+
 /* Returns the orientation. */
-static int read_header(decoder *self, const weir_item *file)
+static int read_header(decoder *self)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, weir_item_data(file), weir_item_shape(file)->length);
+    jpeg_mem_src(jpeg, self->file.data, self->file.size);
     static const int wanted[] = {MARKER_EXIF, MARKER_PROFILE, MARKER_PHOTOSHOP, MARKER_COMMENT};
     for (size_t i = 0; i < COUNT(wanted); i++)
         jpeg_save_markers(jpeg, wanted[i], 0xffff);
@@ -190,16 +198,17 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
     /* Finishing frees the segments. */
     weir_status status = metadata_attach(image, &self->found, self->trap.error);
     jpeg_finish_decompress(jpeg);
+    if (self->ran_out && ends_in_zeros(self->file))
+        return weir_fail(self->trap.error, WEIR_FAILED, ENDS_EARLY);
     return status;
 }
 
 /* Fills in `header` or else `pixels`. */
-static weir_status attempt(decoder *self, const weir_item *file, weir_header *header,
-                           weir_item *image, void *pixels)
+static weir_status attempt(decoder *self, weir_header *header, weir_item *image, void *pixels)
 {
     if (setjmp(self->trap.escape))
         return WEIR_FAILED;
-    int orientation = read_header(self, file);
+    int orientation = read_header(self);
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return weir_fail(self->trap.error, WEIR_FAILED, "JPEG with %d components is not supported",
@@ -218,11 +227,11 @@ static weir_status attempt(decoder *self, const weir_item *file, weir_header *he
 static weir_status run(const weir_item *file, weir_header *header, weir_item *image, void *pixels,
                        weir_error *error)
 {
-    decoder self = {0};
+    decoder self = {.file = span_of_file(file)};
     self.jpeg.err = trap_set(&self.trap, error);
     self.trap.manager.error_exit = on_error;
     self.trap.manager.emit_message = on_message;
-    weir_status status = attempt(&self, file, header, image, pixels);
+    weir_status status = attempt(&self, header, image, pixels);
     jpeg_destroy_decompress(&self.jpeg);
     ink_close(&self.ink);
     free(self.notes.data);

@@ -100,11 +100,11 @@ static void add_code_point(output *text, unsigned long code)
 /* Returns what follows the character or the entity. */
 static const char *add_character(output *text, const char *at)
 {
-    static const char *const entities[] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;"};
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
     for (size_t i = 0; i < COUNT(entities); i++) {
-        if (strncmp(at, entities[i] + 1, strlen(entities[i] + 1)) == 0) {
-            output_add(text, entities[i], 1);
-            return at + strlen(entities[i] + 1);
+        if (strncmp(at, entities[i], strlen(entities[i])) == 0) {
+            output_add(text, &"&<>\"'"[i], 1);
+            return at + strlen(entities[i]);
         }
     }
     if (at[0] == '&' && at[1] == '#') {

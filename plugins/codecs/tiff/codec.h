@@ -13,6 +13,7 @@ typedef struct source {
     span file;
     uint64_t position;
     uint32_t pages;
+    tags tags;           /* of the page, as the file has them */
     bool ran_out;        /* something was looked for past the end */
     char complaint[256]; /* libtiff's first; empty if there is none */
 } source;
@@ -43,7 +44,7 @@ typedef struct layout {
     uint32_t piece_width, piece_height; /* of a tile or a strip */
 } layout;
 
-weir_status layout_read(TIFF *tiff, layout *layout, weir_error *error);
+weir_status layout_read(const source *source, layout *layout, weir_error *error);
 
 /* samples.c */
 

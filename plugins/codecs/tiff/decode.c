@@ -103,19 +103,18 @@ static bool describes_layout(span description)
 
 static weir_status read_page(decoder *self, weir_error *error)
 {
-    tags tags = {0};
-    tags_read(&tags, self->source.file, TIFFCurrentDirOffset(self->source.tiff));
-    metadata found = {.profile = tags_find(&tags, TIFFTAG_ICCPROFILE).value,
-                      .xmp = tags_find(&tags, TIFFTAG_XMLPACKET).value,
-                      .iptc = tags_find(&tags, TIFFTAG_RICHTIFFIPTC).value};
+    tags *tags = &self->source.tags;
+    metadata found = {.profile = tags_find(tags, TIFFTAG_ICCPROFILE).value,
+                      .xmp = tags_find(tags, TIFFTAG_XMLPACKET).value,
+                      .iptc = tags_find(tags, TIFFTAG_RICHTIFFIPTC).value};
     weir_status status = self->layout.by_libtiff ? read_by_libtiff(self, error)
                                                  : read_pieces(self, found.profile, error);
     if (status != WEIR_OK)
         return status;
-    if (describes_layout(tags_find(&tags, TIFFTAG_IMAGEDESCRIPTION).value))
-        tags_remove(&tags, TIFFTAG_IMAGEDESCRIPTION);
+    if (describes_layout(tags_find(tags, TIFFTAG_IMAGEDESCRIPTION).value))
+        tags_remove(tags, TIFFTAG_IMAGEDESCRIPTION);
     output exif = {0};
-    exif_write(&tags, WEIR_METADATA_KEEP, &exif);
+    exif_write(tags, WEIR_METADATA_KEEP, &exif);
     found.exif = span_of_output(&exif);
     status = exif.failed ? weir_no_memory(error) : metadata_attach(self->image, &found, error);
     free(exif.data);
@@ -143,7 +142,7 @@ weir_status tiff_probe(const weir_item *file, const weir_decoding *settings, wei
     source source;
     layout layout;
     weir_status status = source_open(&source, file, settings, error);
-    if (status == WEIR_OK && (status = layout_read(source.tiff, &layout, error)) == WEIR_OK) {
+    if (status == WEIR_OK && (status = layout_read(&source, &layout, error)) == WEIR_OK) {
         header->shape = orient_shape(layout.shape, layout.orientation);
         uint64_t pixels = (uint64_t)layout.shape.width * layout.shape.height;
         if (!settings->max_pixels || pixels <= settings->max_pixels) /* or the engine says so */
@@ -159,7 +158,7 @@ weir_status tiff_decode(const weir_item *file, const weir_decoding *settings, we
     decoder self = {.image = image, .pixels = pixels};
     weir_status status = source_open(&self.source, file, settings, error);
     if (status == WEIR_OK)
-        status = layout_read(self.source.tiff, &self.layout, error);
+        status = layout_read(&self.source, &self.layout, error);
     if (status == WEIR_OK)
         status = read_page(&self, error);
     ink_close(&self.ink);

@@ -63,11 +63,15 @@ static weir_status read_colors(TIFF *tiff, layout *self, weir_error *error)
     return WEIR_OK;
 }
 
-/* Extra samples that are not called alpha are left out. */
-static void read_alpha(TIFF *tiff, layout *self)
+/* Extra samples that are said to be something else are left out. One that the file says nothing
+ * about, as OpenCV's do, is alpha. */
+static void read_alpha(const source *source, layout *self)
 {
+    if (self->samples == self->colors + 1 &&
+        !tags_find(&source->tags, TIFFTAG_EXTRASAMPLES).value.size)
+        self->alpha = self->colors;
     uint16_t count = 0, *kinds = NULL;
-    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    TIFFGetField(source->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
     for (uint32_t i = 0; i < count && !self->alpha; i++) {
         uint32_t place = self->samples - count + i;
         if (kinds[i] != EXTRASAMPLE_UNSPECIFIED && place >= self->colors) {
@@ -77,8 +81,9 @@ static void read_alpha(TIFF *tiff, layout *self)
     }
 }
 
-static weir_status read_samples(TIFF *tiff, layout *self, weir_error *error)
+static weir_status read_samples(const source *source, layout *self, weir_error *error)
 {
+    TIFF *tiff = source->tiff;
     uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), bits = self->bits;
     bool indexed = self->photometric == PHOTOMETRIC_PALETTE;
     bool real = format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64);
@@ -89,7 +94,7 @@ static weir_status read_samples(TIFF *tiff, layout *self, weir_error *error)
                          : format == SAMPLEFORMAT_UINT   ? "integer"
                          : format == SAMPLEFORMAT_IEEEFP ? "float"
                                                          : "complex");
-    read_alpha(tiff, self);
+    read_alpha(source, self);
     self->shape.sample = real ? WEIR_F32 : bits > 8 ? WEIR_U16 : WEIR_U8;
     self->shape.channels = (self->colors == 1 && !indexed ? 1 : 3) + (self->alpha > 0);
     return indexed ? read_palette(tiff, self, error) : WEIR_OK;
@@ -110,8 +115,9 @@ static weir_status read_pieces(TIFF *tiff, layout *self, weir_error *error)
     return WEIR_OK;
 }
 
-weir_status layout_read(TIFF *tiff, layout *self, weir_error *error)
+weir_status layout_read(const source *source, layout *self, weir_error *error)
 {
+    TIFF *tiff = source->tiff;
     uint16_t orientation = short_field(tiff, TIFFTAG_ORIENTATION, 1);
     *self = (layout){
         .shape = weir_image_shape(long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
@@ -123,6 +129,6 @@ weir_status layout_read(TIFF *tiff, layout *self, weir_error *error)
     };
     weir_status status = read_colors(tiff, self, error);
     if (status == WEIR_OK && !self->by_libtiff)
-        status = read_samples(tiff, self, error);
+        status = read_samples(source, self, error);
     return status == WEIR_OK ? read_pieces(tiff, self, error) : status;
 }

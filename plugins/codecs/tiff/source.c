@@ -156,6 +156,8 @@ weir_status source_open(source *self, const weir_item *file, const weir_decoding
         status = check_frames(settings, self->pages, "pages", error);
     if (status == WEIR_OK && self->ran_out)
         status = source_fail(self, error);
+    if (status == WEIR_OK)
+        tags_read(&self->tags, self->file, TIFFCurrentDirOffset(self->tiff));
     *self->complaint = 0; /* about tags that it could do without */
     return status;
 }
