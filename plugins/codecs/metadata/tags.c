@@ -1,6 +1,4 @@
 /* Reading and writing TIFF's directories of tags. */
-#include <sys/param.h>
-
 #include "tags.h"
 
 enum {
@@ -157,7 +155,8 @@ static size_t write_directory(const tags *tags, uint32_t directory, size_t link,
         if (output->failed)
             return 0;
         uint8_t *entry = output->data + start + 2 + i * ENTRY_SIZE;
-        uint32_t elements = (uint32_t)(tag->value.size / MAX(element_size(tag->type), 1));
+        size_t each = element_size(tag->type);
+        uint32_t elements = each ? (uint32_t)(tag->value.size / each) : 0;
         memcpy(entry, (uint16_t[]){(uint16_t)tag->name, (uint16_t)tag->type}, 4);
         memcpy(entry + 4, (uint32_t[]){elements, offset}, 8);
         copy_value(offset ? output->data + offset : entry + 8, tag);
