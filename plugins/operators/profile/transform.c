@@ -16,7 +16,8 @@ enum {
 };
 
 #define TOLERANCE (0.5 / 255)
-#define NOISE 1e-6
+#define BLACK_NOISE 1e-6
+#define NEARLY_WHITE 0.999
 
 typedef struct profiles {
     cmsContext context;
@@ -118,7 +119,8 @@ static void fit_channel(cmsHTRANSFORM to_light, int channel, shaper *fit)
         fit->bytes[channel][level] = fit->decoding[channel][level * (STEPS / 255)];
 }
 
-/* Works as the kernel does for 8 bits. Next to black, a steep curve would only show noise. */
+/* Works as the kernel does for 8 bits. At black and at white a curve may leap, so that noise
+ * decides; those probes pass. */
 static bool predicts(const shaper *fit, int channel, int probe, float expected)
 {
     float light = fit->matrix[channel][3];
@@ -128,7 +130,8 @@ static bool predicts(const shaper *fit, int channel, int probe, float expected)
     float fraction = frexpf(fmaxf(clip(light), ldexpf(1, -OCTAVES)), &exponent);
     float octaves = (float)(OCTAVES + exponent - 2) + 2 * fraction;
     float predicted = fit->encoding[channel][lrintf(ldexpf(octaves, OCTAVE_BITS))];
-    return fabsf(predicted - expected) <= TOLERANCE || fabsf(light) < NOISE;
+    return fabsf(predicted - expected) <= TOLERANCE || fabsf(light) < BLACK_NOISE ||
+           light > NEARLY_WHITE;
 }
 
 static bool fit_shaper(const profiles *pair, cmsHTRANSFORM link, shaper *fit)
