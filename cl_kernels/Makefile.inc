@@ -14,6 +14,7 @@ kernels = \
 	cl_kernels/color/sepia.cl \
 	cl_kernels/color/threshold.cl \
 	cl_kernels/color/tiles.cl \
+	cl_kernels/common/sums.cl \
 	cl_kernels/compose/blend.cl \
 	cl_kernels/compose/composite.cl \
 	cl_kernels/compose/overlay.cl \
@@ -22,8 +23,21 @@ kernels = \
 	cl_kernels/engine/lanes.cl \
 	cl_kernels/engine/pointwise_cpu.cl \
 	cl_kernels/engine/pointwise_gpu.cl \
-	cl_kernels/engine/prelude.cl
-kernels += cl_kernels/measure/sums.cl
+	cl_kernels/engine/prelude.cl \
+	cl_kernels/filter/convolve.cl \
+	cl_kernels/filter/edges.cl \
+	cl_kernels/filter/gaussian.cl \
+	cl_kernels/filter/gaussian_cpu.cl \
+	cl_kernels/filter/gaussian_gpu.cl \
+	cl_kernels/filter/median.cl \
+	cl_kernels/filter/morphology.cl \
+	cl_kernels/filter/window.cl \
+	cl_kernels/filter/window_cpu.cl \
+	cl_kernels/filter/window_gpu.cl \
+	cl_kernels/measure/sums.cl \
+	cl_kernels/resize/resize.cl \
+	cl_kernels/resize/resize_cpu.cl \
+	cl_kernels/resize/resize_gpu.cl
 
 EXTRA_DIST += $(kernels)
 BUILT_SOURCES += $(kernels:.cl=.cl.h)

@@ -193,6 +193,33 @@ plugins_measure_la_SOURCES = \
 	plugins/operators/measure/term.c \
 	plugins/operators/measure/term.h
 
+plugin_LTLIBRARIES += plugins/filter.la
+plugins_filter_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/common -Icl_kernels/filter
+plugins_filter_la_LDFLAGS = $(plugin_flags)
+plugins_filter_la_LIBADD = libweir.la -lm
+plugins_filter_la_SOURCES = \
+	plugins/operators/filter/convolve.c \
+	plugins/operators/filter/edges.c \
+	plugins/operators/filter/filter.c \
+	plugins/operators/filter/gaussian.c \
+	plugins/operators/filter/median.c \
+	plugins/operators/filter/morphology.c \
+	plugins/operators/filter/tiling.c \
+	plugins/operators/filter/tiling.h \
+	plugins/operators/filter/window.c \
+	plugins/operators/filter/window.h
+
+plugin_LTLIBRARIES += plugins/resize.la
+plugins_resize_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/common -Icl_kernels/resize
+plugins_resize_la_LDFLAGS = $(plugin_flags)
+plugins_resize_la_LIBADD = libweir.la -lm
+plugins_resize_la_SOURCES = \
+	plugins/operators/resize/axis.c \
+	plugins/operators/resize/axis.h \
+	plugins/operators/resize/fit.c \
+	plugins/operators/resize/fit.h \
+	plugins/operators/resize/resize.c
+
 plugin_LTLIBRARIES += plugins/program.la
 plugins_program_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_program_la_LDFLAGS = $(plugin_flags)

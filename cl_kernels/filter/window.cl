@@ -1,0 +1,93 @@
+/* Filters over a small window, each channel by itself. A tile and its margins are first copied to
+ * fast memory as cells, and the filter then defines, over one cell or a vector of them:
+ *
+ *     cells window(place_in_tile at)    the result at a place, from TAP(at, dx, dy)
+ *     cells column(place_in_tile at)    if it is SEPARABLE: a first pass, whose results `window`
+ * then gets
+ *
+ * The host defines REACH_X, REACH_Y, the tile, and RANKED. A ranked filter only compares, so its
+ * cells are unsigned integers of the samples' own size. Any other has floats, and keeps alpha. */
+#define FILTERED_CHANNELS (RANKED ? CHANNELS : COLORS)
+
+#if !RANKED
+typedef float cell;
+#elif LOADED_SAMPLE == U8
+typedef uchar cell;
+#define CONVERT_CELLS convert_uchar8
+#elif LOADED_SAMPLE == U16
+typedef ushort cell;
+#define CONVERT_CELLS convert_ushort8
+#else
+typedef uint cell;
+#define CONVERT_CELLS convert_uint8
+#endif
+
+/* With nothing fused, a CPU ranks whole numbers as they lie in memory, channels interleaved. */
+#define INTERLEAVED (CPU && RANKED && LOADED_SAMPLE != F32 && !FUSED_LOAD && !FUSED_STORE)
+#define PLANES (INTERLEAVED ? 1 : CHANNELS)
+#define STEP (INTERLEAVED ? CHANNELS : 1)
+
+#if CPU
+/* 32 bytes, where the compiler goes beyond OpenCL's 16 lanes. */
+#if RANKED && LOADED_SAMPLE == U8 && defined(__clang__) && !defined(__SPIR__)
+#define CELLS 32
+#else
+#define CELLS (RANKED && LOADED_SAMPLE != F32 ? 16 : 8)
+#endif
+#define MARGINS ((2 * REACH_X * STEP + CELLS - 1) / CELLS) /* both, in vectors */
+#define PITCH (TILE_WIDTH * STEP + MARGINS * CELLS)
+typedef cell cells __attribute__((ext_vector_type(CELLS)));
+typedef cell eight_cells __attribute__((ext_vector_type(8)));
+typedef cells __attribute__((aligned(1))) unaligned_cells;
+typedef const cell *place_in_tile;
+#define TAP(at, dx, dy) (*(const unaligned_cells *)((at) + (dy)*PITCH + (dx)*STEP))
+#else
+#define PITCH (TILE_WIDTH + 2 * REACH_X)
+#if RANKED
+typedef uint cells;
+#else
+typedef float cells;
+#endif
+typedef local const cell *place_in_tile;
+#define TAP(at, dx, dy) ((cells)(at)[(dy)*PITCH + (dx)])
+#endif
+
+#define SMALL (REACH_X * REACH_Y <= 9 && REACH_X + REACH_Y <= 12)
+#if SMALL
+#define UNROLL_ROWS _Pragma("unroll")
+#else
+#define UNROLL_ROWS _Pragma("unroll 1")
+#endif
+
+#if LANES == 1
+#define LANES_OF(name) name
+#else
+#define LANES_OF(name) name##8
+#endif
+
+/* As numbers, these are in the order of the samples: a float's sign moves to the top, and the other
+ * bits of a negative one are inverted. Whole samples are in the low bits. */
+INLINE LANES_OF(uint) rank_of(real value)
+{
+    if (LOADED_SAMPLE != F32)
+        return LANES_OF(as_uint)(value + ROUNDER) & 0xffff;
+    LANES_OF(uint) bits = LANES_OF(as_uint)(value);
+    return bits ^ (-(bits >> 31) | 0x80000000u);
+}
+
+INLINE real value_of(LANES_OF(uint) rank)
+{
+    if (LOADED_SAMPLE != F32)
+        return LANES_OF(as_float)(rank | as_uint(ROUNDER)) - ROUNDER;
+    return LANES_OF(as_float)(rank ^ (((rank >> 31) - 1) | 0x80000000u));
+}
+
+INLINE cells lesser(cells a, cells b)
+{
+    return a < b ? a : b;
+}
+
+INLINE cells greater(cells a, cells b)
+{
+    return a > b ? a : b;
+}

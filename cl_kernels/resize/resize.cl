@@ -1,0 +1,66 @@
+/* What both forms of resize share. They filter along the rows, clamp as Pillow does, and then
+ * filter down the columns, adding each pixel's inputs in ascending order. */
+
+/* `block` in axis.h: four consecutive outputs along one axis. */
+typedef struct {
+    int first, end;
+    uint weights, unused;
+} block;
+
+/* The table opens with an entry for each item. */
+typedef struct {
+    uint across, down, unused[2];
+} axes;
+
+typedef struct {
+    global const block *blocks; /* of this tile */
+    int count, first, end;
+} tile_axis;
+
+INLINE tile_axis axis_of_tile(global const block *blocks, int start, int size, int full)
+{
+    tile_axis axis = {blocks + start / 4, (min(size, full - start) + 3) / 4};
+    axis.first = axis.blocks[0].first;
+    axis.end = axis.blocks[axis.count - 1].end;
+    return axis;
+}
+
+#if CPU
+#define STAGED private
+#else
+#define STAGED local
+#endif
+
+/* Adds to a block's sums those of its inputs that are among the `count` from `first`. They lie
+ * `step` apart in `staged`, and their channels `channel_step` apart. */
+INLINE void accumulate(real sums[4][CHANNELS], block b, global const float4 *table,
+                       STAGED const real *staged, int first, int count, int step, int channel_step)
+{
+    int end = min(b.end, first + count);
+    for (int i = max(b.first, first); i < end; i++) {
+        global const float *weights = (global const float *)(table + b.weights + (i - b.first));
+#if CPU
+        real w[] = {weights[0], weights[1], weights[2], weights[3]};
+#else
+        float4 four = *(global const float4 *)weights;
+        real w[] = {four.x, four.y, four.z, four.w};
+#endif
+        EACH_CHANNEL {
+            real value = staged[(i - first) * step + c * channel_step];
+#pragma unroll
+            for (int j = 0; j < 4; j++)
+                sums[j][c] = fma(value, w[j], sums[j][c]);
+        }
+    }
+}
+
+/* Clamping colours apart from their alpha keeps an overshoot of alpha from tinting them. */
+INLINE void clamp_between_passes(real *channel)
+{
+    if (LOADED_SAMPLE == F32)
+        return;
+    unpremultiply(channel);
+    EACH_CHANNEL
+        channel[c] = settle_sample(channel[c], LOADED_SAMPLE, THEN_STORED);
+    premultiply(channel);
+}

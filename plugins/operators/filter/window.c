@@ -1,0 +1,47 @@
+/* Putting together the source of a window filter. */
+#include "window.h"
+
+#include "sums.cl.h"
+#include "window.cl.h"
+#include "window_cpu.cl.h"
+#include "window_gpu.cl.h"
+
+enum {
+    LOCAL_MEMORY = 32 << 10, /* that every GPU has */
+    LARGEST_PIXEL = 16,
+    GPU_GROUP_SIZE = 256,
+};
+
+static uint32_t local_bytes(const window *window, const tile *tile)
+{
+    uint32_t rows = tile->height * (1 + window->separable) + 2 * (uint32_t)window->reach_y;
+    return rows * (tile->width + 2 * (uint32_t)window->reach_x) * LARGEST_PIXEL;
+}
+
+static tile gpu_tile(const window *window)
+{
+    tile tile = {64, 16, GPU_GROUP_SIZE};
+    while (local_bytes(window, &tile) > LOCAL_MEMORY) {
+        if (tile.width > 2 * tile.height)
+            tile.width /= 2;
+        else
+            tile.height /= 2;
+    }
+    if (tile.group_size > tile.width * tile.height)
+        tile.group_size = tile.width * tile.height;
+    return tile;
+}
+
+weir_status window_prepare(weir_stage *stage, window window, weir_error *error)
+{
+    *(tiling *)weir_stage_state(stage) =
+        (tiling){window.reach_x, window.reach_y, .cpu = {512, 32, 1}, .gpu = gpu_tile(&window)};
+    bool added = add_tile(stage) &&
+                 weir_stage_add_source(stage,
+                                       "#define REACH_X %d\n#define REACH_Y %d\n#define RANKED %d\n"
+                                       "#define SEPARABLE %d\n#define WEIGHTED 0\n%s%s%s",
+                                       window.reach_x, window.reach_y, window.ranked,
+                                       window.separable, sums_cl, window_cl, window.source) &&
+                 add_kernels(stage, window_cpu_cl, window_gpu_cl);
+    return added ? WEIR_OK : weir_no_memory(error);
+}
