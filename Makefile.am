@@ -19,9 +19,16 @@ include tests/Makefile.inc
 pipelinedir = $(pkgdatadir)/pipelines
 dist_pipeline_DATA = \
 	pipelines/chain.ini \
+	pipelines/develop.ini \
+	pipelines/edges.ini \
+	pipelines/find-blurry.ini \
 	pipelines/grayscale.ini \
 	pipelines/negative.ini \
-	pipelines/sepia.ini
+	pipelines/sepia.ini \
+	pipelines/thumbnail.ini \
+	pipelines/watermark.ini \
+	pipelines/watermark.png \
+	pipelines/web-sizes.ini
 
 # libweir finds plugins and pipelines from where it lies itself. These links give the build tree
 # the layout of an install, so that bin/weir works in it.

@@ -14,7 +14,7 @@ kernels = \
 	cl_kernels/color/sepia.cl \
 	cl_kernels/color/threshold.cl \
 	cl_kernels/color/tiles.cl \
-	cl_kernels/common/sums.cl \
+	cl_kernels/common/summands.cl \
 	cl_kernels/compose/blend.cl \
 	cl_kernels/compose/composite.cl \
 	cl_kernels/compose/overlay.cl \
@@ -31,6 +31,7 @@ kernels = \
 	cl_kernels/filter/gaussian_gpu.cl \
 	cl_kernels/filter/median.cl \
 	cl_kernels/filter/morphology.cl \
+	cl_kernels/filter/pairs_gpu.cl \
 	cl_kernels/filter/window.cl \
 	cl_kernels/filter/window_cpu.cl \
 	cl_kernels/filter/window_gpu.cl \

@@ -31,6 +31,9 @@ INLINE cells window(place_in_tile at)
     UNROLL_ROWS
     for (int dy = -REACH_Y; dy <= REACH_Y; dy++) {
         cells left = TAP(at, 0, dy), right = left;
+#if SMALL
+#pragma unroll
+#endif
         for (int dx = 1; dx <= reaches[dy + REACH_Y]; dx++) {
             left = EXTREME(left, TAP(at, -dx, dy));
             right = EXTREME(right, TAP(at, dx, dy));

@@ -41,6 +41,11 @@ typedef cell eight_cells __attribute__((ext_vector_type(8)));
 typedef cells __attribute__((aligned(1))) unaligned_cells;
 typedef const cell *place_in_tile;
 #define TAP(at, dx, dy) (*(const unaligned_cells *)((at) + (dy)*PITCH + (dx)*STEP))
+#elif PAIRS
+#define PITCH (4 * (CHANNELS + 2))
+typedef uint cells;
+typedef const cells *place_in_tile;
+#define TAP(at, dx, dy) ((at)[(dy)*PITCH + (dx)*CHANNELS])
 #else
 #define PITCH (TILE_WIDTH + 2 * REACH_X)
 #if RANKED
@@ -82,12 +87,25 @@ INLINE real value_of(LANES_OF(uint) rank)
     return LANES_OF(as_float)(rank ^ (((rank >> 31) - 1) | 0x80000000u));
 }
 
+#if PAIRS && NVIDIA_ARCHITECTURE >= 90
+/* One instruction, which NVIDIA's compiler does not find by itself. */
+#define RETURN_EXTREME(name, a, b) \
+    asm(#name ".u16x2 %0, %0, %1;" : "+r"(a) : "r"(b)); \
+    return a
+#elif PAIRS
+#define RETURN_EXTREME(name, a, b) return as_uint(name(as_ushort2(a), as_ushort2(b)))
+#else
+#define min_of(a, b) (a < b ? a : b)
+#define max_of(a, b) (a > b ? a : b)
+#define RETURN_EXTREME(name, a, b) return name##_of(a, b)
+#endif
+
 INLINE cells lesser(cells a, cells b)
 {
-    return a < b ? a : b;
+    RETURN_EXTREME(min, a, b);
 }
 
 INLINE cells greater(cells a, cells b)
 {
-    return a > b ? a : b;
+    RETURN_EXTREME(max, a, b);
 }

@@ -37,7 +37,8 @@ kernel void filter(BATCH)
     if (!find_tile(out.frame, TILE_WIDTH, TILE_HEIGHT, &x, &y))
         return;
     int width = min(TILE_WIDTH, (int)out.frame->width - x);
-    int height = min(TILE_HEIGHT, (int)out.frame->height - y), rows = (height + RUN - 1) / RUN * RUN;
+    int height = min(TILE_HEIGHT, (int)out.frame->height - y),
+        rows = (height + RUN - 1) / RUN * RUN;
     x += out.frame->x;
     y += out.frame->y;
     stage_tile(tile, in, x - REACH_X, y - REACH_Y, width + 2 * REACH_X, rows + 2 * REACH_Y);
@@ -70,6 +71,5 @@ kernel void filter(BATCH)
 #pragma unroll
     for (int j = 0; j < RUN; j++)
         if (down + j < height)
-            store(out, x + across, y + down + j,
-                  make_pixel(results[j], CHANNELS, LOADED_SAMPLE));
+            store(out, x + across, y + down + j, make_pixel(results[j], CHANNELS, LOADED_SAMPLE));
 }

@@ -26,7 +26,8 @@ INLINE void stage(local float *staged, image in, int left, int top, int width, i
         float channel[CHANNELS];
         if (y < height) {
             load_summands(in, left + x, top + y, channel);
-            EACH_CHANNEL staged[c * PLANE + y * PITCH + x] = channel[c];
+            EACH_CHANNEL
+                staged[c * PLANE + y * PITCH + x] = channel[c];
         }
     }
 }

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import probes, throughput
+from . import operators, probes, throughput
 from .contenders import Machine
 from .corpus import Corpus
 
-PARTS = ["throughput", "kernel", "startup", "memory"]
+PARTS = ["throughput", "kernel", "operators", "startup", "memory"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,6 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
     add("--case", action="append", help="of throughput, such as 'sepia 1080p'; repeatable")
+    add("--stage", action="append", choices=operators.STAGES, help="of operators; repeatable")
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
@@ -53,12 +54,14 @@ def main() -> None:
             for case in throughput.CASES
             if not arguments.case or f"{case.workload} {case.pictures}" in arguments.case
         ]
+        stages = arguments.stage or list(operators.STAGES)
         tables = {
             "throughput": (
                 throughput.HEADER,
                 throughput.measure(machine, corpus, cases, rounds, scale),
             ),
             "kernel": (probes.KERNEL_HEADER, probes.kernel(machine, corpus, rounds)),
+            "operators": (operators.HEADER, operators.measure(machine, corpus, stages, rounds)),
             "startup": (probes.STARTUP_HEADER, probes.startup(machine, corpus)),
             "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),
         }

@@ -7,11 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from .peers import QUALITY, SEPIA
+from .peers import QUALITY, SEPIA, THUMBNAIL
 
 # Spares a peer the page faults of new buffers, as Weir and the ceiling spare themselves.
 KEEP_MEMORY = [f"MALLOC_MMAP_THRESHOLD_={1 << 30}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"]
@@ -37,9 +37,12 @@ class Machine:
         found = json.loads(capture([self.weir, "devices", "--json"]))
         return list({device["type"]: device for device in reversed(found)}.values())[::-1]
 
-    def weir_run(self, pipeline: str, source: Path, device: dict[str, Any]) -> list[str]:
+    def weir_run(
+        self, pipeline: str | list[str], source: Path, device: dict[str, Any]
+    ) -> list[str]:
+        words = [pipeline] if isinstance(pipeline, str) else pipeline
         options = ["--quiet", "--device", str(device["index"])]
-        return [self.weir, "run", pipeline, str(source), "-o", str(self.output), *options]
+        return [self.weir, "run", *words, str(source), "-o", str(self.output), *options]
 
     def clear_output(self) -> None:
         shutil.rmtree(self.output, ignore_errors=True)
@@ -59,7 +62,8 @@ def capture(command: list[str], folder: Path | None = None) -> str:
 
 def weir(machine: Machine, workload: str, device: dict[str, Any]) -> Contender:
     def run(source: Path) -> float:
-        stats = capture([*machine.weir_run(workload, source, device), "--stats", "-"])
+        pipeline = ["-e", "write format=png"] if workload == "png" else workload
+        stats = capture([*machine.weir_run(pipeline, source, device), "--stats", "-"])
         return float(json.loads(stats)["startup_seconds"])
 
     return Contender(f"Weir, {device['type'].upper()}", "weir", run)
@@ -98,12 +102,8 @@ def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Cont
     return Contender(f"{name} {found.stdout.strip()}{tuning}", "peer", run)
 
 
-def graphicsmagick(machine: Machine) -> Contender | None:
-    if not shutil.which("gm"):
-        return None
-    matrix = " ".join(str(weight) for row in SEPIA for weight in row)
-    command = ["gm", "mogrify", "-limit", "threads", "1", "-output-directory", str(machine.output)]
-    command += ["-recolor", matrix, "-quality", str(QUALITY), "-sampling-factor", "2x2"]
+def command_peer(machine: Machine, name: str, command: list[str]) -> Contender:
+    """A process for each core, with its share of the files."""
 
     def run(source: Path) -> None:
         machine.output.mkdir()
@@ -111,9 +111,27 @@ def graphicsmagick(machine: Machine) -> Contender | None:
         shares = [names[core :: machine.cores] for core in range(machine.cores)]
         processes = [subprocess.Popen([*command, *share], cwd=source) for share in shares if share]
         if max(abs(process.wait()) for process in processes):
-            raise SystemExit("GraphicsMagick failed")
+            raise SystemExit(f"{name} failed")
 
-    return Contender(f"GraphicsMagick {capture(['gm', 'version']).split()[1]}", "peer", run)
+    return Contender(name, "peer", run)
+
+
+def graphicsmagick(machine: Machine) -> Contender | None:
+    if not shutil.which("gm"):
+        return None
+    matrix = " ".join(str(weight) for row in SEPIA for weight in row)
+    command = ["gm", "mogrify", "-limit", "threads", "1", "-output-directory", str(machine.output)]
+    command += ["-recolor", matrix, "-quality", str(QUALITY), "-sampling-factor", "2x2"]
+    return command_peer(machine, f"GraphicsMagick {capture(['gm', 'version']).split()[1]}", command)
+
+
+def vipsthumbnail(machine: Machine) -> Contender | None:
+    if not shutil.which("vipsthumbnail"):
+        return None
+    version = capture(["vips", "--version"]).split("-")[1].strip()
+    command = ["env", *KEEP_MEMORY, "VIPS_CONCURRENCY=1", "vipsthumbnail", "-s", f"{THUMBNAIL}x>"]
+    command += ["-o", f"{machine.output}/%s.jpg[Q={QUALITY},subsample_mode=on,strip]"]
+    return command_peer(machine, f"vipsthumbnail {version}, malloc tuned", command)
 
 
 # Python that prints a peer's version, or fails if the peer cannot run.
@@ -126,14 +144,26 @@ PROBES = {
 }
 
 
+OTHER_PEERS = {
+    "sepia": ["Pillow", "libvips", "torchvision"],
+    "thumbnail": ["Pillow", "libvips"],
+    "develop": ["libvips"],
+}
+
+
 def contenders(machine: Machine, workload: str, every_peer: bool) -> list[Contender]:
     """Weir comes first. OpenCV, the fastest peer on a CPU, always runs, as it comes and tuned."""
-    names = list(PROBES) if every_peer else ["OpenCV"]
+    names = ["OpenCV", *(OTHER_PEERS[workload] if every_peer else [])]
     found: list[Contender | None] = [
         weir(machine, workload, device) for device in machine.devices()
     ]
     found.append(codec_ceiling(machine) if workload == "sepia" else None)
     found.append(python_peer(machine, workload, "OpenCV", tuned=False))
     found += [python_peer(machine, workload, name, tuned=True) for name in names]
-    found.append(graphicsmagick(machine) if every_peer else None)
+    if every_peer and workload == "sepia":
+        found.append(graphicsmagick(machine))
+    if every_peer and workload == "thumbnail":
+        rough = python_peer(machine, "rough thumbnail", "OpenCV", tuned=True)
+        found.append(rough and replace(rough, name=f"{rough.name}, smallest decode"))
+        found.append(vipsthumbnail(machine))
     return [contender for contender in found if contender]

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from .contenders import Machine, capture
 from .corpus import Corpus
@@ -18,6 +19,12 @@ MEMORY_HEADER = ["Run on the CPU", "Peak resident memory, MB"]
 PHOTO_BYTES = 1920 * 1080 * 3
 
 
+def copy_ceiling(machine: Machine, device: dict[str, Any], photos: int) -> float:
+    """Bytes a second, read plus written."""
+    program = str(machine.build / "bin/copy-ceiling")
+    return float(capture([program, device["name"], str(photos * PHOTO_BYTES)]))
+
+
 def kernel(machine: Machine, corpus: Corpus, rounds: int) -> Iterator[list[str]]:
     """Bytes read plus written, by the device's clock. One job leaves the cores to the kernel."""
     source = corpus.repeated("1080p", 96)
@@ -25,17 +32,12 @@ def kernel(machine: Machine, corpus: Corpus, rounds: int) -> Iterator[list[str]]
         for batch in (32, 1):
             command = machine.weir_run("sepia", source, device)
             command += ["--jobs", "1", "--batch", str(batch), "--stats", "-"]
-            copy = [
-                str(machine.build / "bin/copy-ceiling"),
-                device["name"],
-                str(batch * PHOTO_BYTES),
-            ]
             ours, ceilings = [], []
             for _ in range(rounds + 1):
                 machine.clear_output()
                 stats = json.loads(capture(command))
                 ours.append(2 * PHOTO_BYTES * stats["items"]["done"] / stats["kernel_seconds"])
-                ceilings.append(float(capture(copy)))
+                ceilings.append(copy_ceiling(machine, device, batch))
             rate, ceiling = median(ours[1:]) / 1e9, median(ceilings[1:]) / 1e9
             yield [
                 device["name"],

@@ -32,6 +32,14 @@ CASES = [
     Case("sepia", "12 MP", 32),
     # OpenCV rounds its weights to ten bits, which adds up over a hundred stages.
     Case("chain", "1080p", 60, tolerance=8.0),
+    # The peers filter by area, or in several steps.
+    Case("thumbnail", "1080p", 600, every_peer=True, tolerance=5.0),
+    Case("thumbnail", "mixed", 360, tolerance=5.0),
+    Case("thumbnail", "12 MP", 48, tolerance=5.0),
+    Case("develop", "1080p", 180, every_peer=True),
+    Case("develop", "mixed", 120),
+    Case("develop", "12 MP", 12),
+    Case("png", "1080p", 60),
 ]
 
 
@@ -46,6 +54,7 @@ class Result:
 @dataclass
 class Outputs:
     digest: bytes
+    size: int
     samples: list[np.ndarray]
 
     @classmethod
@@ -56,7 +65,10 @@ class Outputs:
         digest = hashlib.sha256()
         for file in files:
             digest.update(file.read_bytes())
-        return cls(digest.digest(), [np.asarray(Image.open(file)) for file in files[:SAMPLES]])
+        size = sum(file.stat().st_size for file in files)
+        return cls(
+            digest.digest(), size, [np.asarray(Image.open(file)) for file in files[:SAMPLES]]
+        )
 
     def compare(self, other: "Outputs", contender: Contender, tolerance: float) -> str:
         if contender.kind == "ceiling":
@@ -67,6 +79,8 @@ class Outputs:
         difference = max(np.abs(a.astype(np.int16) - b).mean() for a, b in pairs)
         if contender.kind == "weir" or difference > tolerance:
             raise SystemExit(f"{contender.name} differs from Weir by {difference:.2f} levels")
+        if not difference:
+            return f"same pixels, {other.size / self.size:.2f} times the size"
         return f"{difference:.2f} levels apart"
 
 

@@ -12,7 +12,8 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
-    bool is_gpu, is_oclgrind, is_pocl;
+    bool is_gpu, is_pocl;
+    char build_options[96];
 };
 
 struct weir_memory {

@@ -5,6 +5,8 @@
 
 #include "opencl.h"
 
+#include <CL/cl_ext.h>
+
 enum {
     MOST_PLATFORMS = 16,
     MOST_DEVICES = 32
@@ -179,6 +181,19 @@ const weir_device_info *opencl_describe(weir_platform *platform, size_t index)
     return index < platform->count ? &platform->devices[index].info : NULL;
 }
 
+/* Warnings are off because some compilers print their count straight to stderr. Oclgrind checks the
+ * code as it is written: its optimiser makes instructions that its checkers do not know. */
+static void choose_build_options(weir_context *context, const found_device *device)
+{
+    uint64_t architecture = 0;
+    if (strstr(device->extensions, "cl_nv_device_attribute_query"))
+        architecture = 10 * device_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                       device_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    snprintf(context->build_options, sizeof context->build_options,
+             "-cl-std=CL1.2 -w -DNVIDIA_ARCHITECTURE=%u%s", (unsigned)architecture,
+             is_oclgrind(device) ? " -cl-opt-disable" : "");
+}
+
 weir_status opencl_open(weir_platform *platform, size_t index, weir_context **opened,
                         weir_error *error)
 {
@@ -190,7 +205,7 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
-    context->is_oclgrind = is_oclgrind(device);
+    choose_build_options(context, device);
     context->is_gpu = device->info.type == WEIR_GPU;
     context->is_pocl = is_pocl(device->platform);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);

@@ -3,18 +3,11 @@
 
 #include "opencl.h"
 
-/* Warnings are off because some compilers print their count straight to stderr. Oclgrind checks the
- * code as it is written: its optimiser makes instructions that its checkers do not know. */
-static const char *build_options(const weir_context *context)
-{
-    return context->is_oclgrind ? "-cl-std=CL1.2 -w -cl-opt-disable" : "-cl-std=CL1.2 -w";
-}
-
 /* Takes over `program`. `source` is empty for a binary. */
 static weir_status build(const weir_context *context, cl_program program, const char *source,
                          weir_program **built, weir_error *error)
 {
-    cl_int code = clBuildProgram(program, 1, &context->device, build_options(context), NULL, NULL);
+    cl_int code = clBuildProgram(program, 1, &context->device, context->build_options, NULL, NULL);
     weir_status status = code == CL_BUILD_PROGRAM_FAILURE
                              ? opencl_build_log(context, program, source, error)
                              : opencl_check(code, "clBuildProgram", error);

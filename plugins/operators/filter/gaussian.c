@@ -6,7 +6,7 @@
 #include "gaussian.cl.h"
 #include "gaussian_cpu.cl.h"
 #include "gaussian_gpu.cl.h"
-#include "sums.cl.h"
+#include "summands.cl.h"
 
 enum {
     LARGEST_SIGMA = 100,
@@ -27,27 +27,30 @@ static bool add_gaussian(weir_stage *stage, double sigma, int radius)
            add_weights(stage, padded, 2 * (size_t)(radius + BLOCK) - 1);
 }
 
+/* Where the margins leave at least half of a chunk, a tile takes just that one. */
+static tile gpu_tile(int radius)
+{
+    uint32_t margins = (2 * (uint32_t)radius + 3) / 4 * 4;
+    uint32_t width = GPU_GROUP_SIZE - (margins <= GPU_GROUP_SIZE / 2 ? margins : 0);
+    return (tile){width, BLOCK, GPU_GROUP_SIZE};
+}
+
 /* What lies beyond three sigmas moves an 8-bit sample by a third of a level at most. Under a sixth
  * of a pixel, even the nearest neighbours weigh too little for a float. */
 static weir_status prepare(weir_stage *stage, weir_error *error)
 {
+    static const char kernels[] = "#define WEIGHTED KEY_PREMULTIPLY\n" summands_cl gaussian_cl
+                                  "#if CPU" gaussian_cpu_cl "#else" gaussian_gpu_cl "#endif\n";
     double sigma = weir_key_float(stage, "sigma");
     int radius = sigma < 1.0 / 6 ? 0 : (int)ceil(4 * sigma - 0.5);
     int short_radius = (int)fmin(radius, ceil(3 * sigma));
-    uint32_t margins = (2 * (uint32_t)radius + 3) / 4 * 4;
-    *(tiling *)weir_stage_state(stage) = (tiling){
-        radius,
-        radius,
-        .cpu = {radius <= 32 ? 256 : 512, radius <= 32 ? 32 : 64, 1},
-        .gpu = {GPU_GROUP_SIZE - (margins <= GPU_GROUP_SIZE / 2 ? margins : 0), BLOCK,
-                GPU_GROUP_SIZE},
-    };
+    tile cpu = radius <= 32 ? (tile){256, 32, 1} : (tile){512, 64, 1};
+    *(tiling *)weir_stage_state(stage) =
+        (tiling){radius, radius, cpu, gpu_tile(radius), gpu_tile(short_radius)};
     bool added = add_tile(stage) && weir_stage_add_source(stage, "#if LOADED_SAMPLE == U8\n") &&
                  add_gaussian(stage, sigma, short_radius) &&
                  weir_stage_add_source(stage, "#else\n") && add_gaussian(stage, sigma, radius) &&
-                 weir_stage_add_source(stage, "#endif\n#define WEIGHTED KEY_PREMULTIPLY\n%s%s",
-                                       sums_cl, gaussian_cl) &&
-                 add_kernels(stage, gaussian_cpu_cl, gaussian_gpu_cl);
+                 weir_stage_add_source(stage, "#endif\n%s", kernels);
     return added ? WEIR_OK : weir_no_memory(error);
 }
 

@@ -3,15 +3,27 @@
 
 #include "tiling.h"
 
+static const tile *tile_for(const tiling *self, bool cpu, bool eight_bits)
+{
+    if (cpu)
+        return &self->cpu;
+    return eight_bits && self->gpu_8_bits.group_size ? &self->gpu_8_bits : &self->gpu;
+}
+
+static bool define_tile(weir_stage *stage, const char *condition, const tile *tile)
+{
+    return weir_stage_add_source(
+        stage, "%s\n#define TILE_WIDTH %u\n#define TILE_HEIGHT %u\n#define GROUP_SIZE %u\n",
+        condition, tile->width, tile->height, tile->group_size);
+}
+
 bool add_tile(weir_stage *stage)
 {
     const tiling *self = weir_stage_state(stage);
-    return weir_stage_add_source(stage,
-                                 "#define TILE_WIDTH (CPU ? %u : %u)\n"
-                                 "#define TILE_HEIGHT (CPU ? %u : %u)\n"
-                                 "#define GROUP_SIZE %u\n",
-                                 self->cpu.width, self->gpu.width, self->cpu.height,
-                                 self->gpu.height, self->gpu.group_size);
+    return define_tile(stage, "#if CPU", tile_for(self, true, false)) &&
+           define_tile(stage, "#elif LOADED_SAMPLE == U8", tile_for(self, false, true)) &&
+           define_tile(stage, "#else", tile_for(self, false, false)) &&
+           weir_stage_add_source(stage, "#endif\n");
 }
 
 bool add_weights(weir_stage *stage, const float *weights, size_t count)
@@ -25,15 +37,11 @@ bool add_weights(weir_stage *stage, const float *weights, size_t count)
     return added && weir_stage_add_source(stage, "};\n");
 }
 
-bool add_kernels(weir_stage *stage, const char *for_cpu, const char *for_gpu)
-{
-    return weir_stage_add_source(stage, "#if CPU%s#else%s#endif\n", for_cpu, for_gpu);
-}
-
-weir_status tiling_enqueue(weir_work *work)
+static weir_status enqueue(weir_work *work)
 {
     const tiling *self = weir_stage_state(weir_work_stage(work));
-    const tile *tile = weir_work_device(work)->type == WEIR_CPU ? &self->cpu : &self->gpu;
+    const tile *tile = tile_for(self, weir_work_device(work)->type == WEIR_CPU,
+                                weir_work_shape(work, 0, 0)->sample == WEIR_U8);
     weir_grid grid =
         weir_work_tiles(work, WEIR_OUTPUT, tile->width, tile->height, tile->group_size);
     return weir_work_launch(work, "filter", &grid, WEIR_NO_ARGS);
@@ -50,5 +58,5 @@ void tiling_halo(const weir_stage *stage, const weir_query *query, weir_region *
 }
 
 const weir_form tiled_forms[2] = {
-    {.enqueue = tiling_enqueue, .fuses_load = true, .fuses_store = true},
+    {.enqueue = enqueue, .fuses_load = true, .fuses_store = true},
 };

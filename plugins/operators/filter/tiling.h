@@ -12,6 +12,7 @@ typedef struct tile {
 typedef struct tiling {
     int32_t reach_x, reach_y; /* the farthest, in any format */
     tile cpu, gpu;
+    tile gpu_8_bits; /* if its size is set, a GPU's for 8-bit samples */
 } tiling;
 
 /* These add to the stage's source, and give false when out of memory. */
@@ -20,9 +21,7 @@ typedef struct tiling {
 bool add_tile(weir_stage *stage);
 /* The array `weights`, as the bits of floats. */
 bool add_weights(weir_stage *stage, const float *weights, size_t count);
-bool add_kernels(weir_stage *stage, const char *for_cpu, const char *for_gpu);
 
-weir_status tiling_enqueue(weir_work *work);
 void tiling_halo(const weir_stage *stage, const weir_query *query, weir_region *region);
 
 extern const weir_form tiled_forms[2];

@@ -1,7 +1,8 @@
 /* Putting together the source of a window filter. */
 #include "window.h"
 
-#include "sums.cl.h"
+#include "pairs_gpu.cl.h"
+#include "summands.cl.h"
 #include "window.cl.h"
 #include "window_cpu.cl.h"
 #include "window_gpu.cl.h"
@@ -34,14 +35,19 @@ static tile gpu_tile(const window *window)
 
 weir_status window_prepare(weir_stage *stage, window window, weir_error *error)
 {
-    *(tiling *)weir_stage_state(stage) =
-        (tiling){window.reach_x, window.reach_y, .cpu = {512, 32, 1}, .gpu = gpu_tile(&window)};
-    bool added = add_tile(stage) &&
-                 weir_stage_add_source(stage,
-                                       "#define REACH_X %d\n#define REACH_Y %d\n#define RANKED %d\n"
-                                       "#define SEPARABLE %d\n#define WEIGHTED 0\n%s%s%s",
-                                       window.reach_x, window.reach_y, window.ranked,
-                                       window.separable, sums_cl, window_cl, window.source) &&
-                 add_kernels(stage, window_cpu_cl, window_gpu_cl);
+    static const char source[] =
+        "#define REACH_X %d\n#define REACH_Y %d\n#define RANKED %d\n#define SEPARABLE %d\n"
+        "#define PAIRS (%d && !CPU && LOADED_SAMPLE == U8)\n#define WEIGHTED 0\n%s%s%s";
+    static const char kernels[] =
+        "#if CPU" window_cpu_cl "#elif PAIRS" pairs_gpu_cl "#else" window_gpu_cl "#endif\n";
+    bool pairs = window.ranked && window.reach_x == 1 && window.reach_y == 1;
+    tiling *self = weir_stage_state(stage);
+    *self = (tiling){window.reach_x, window.reach_y, .cpu = {512, 32, 1}, .gpu = gpu_tile(&window)};
+    if (pairs)
+        self->gpu_8_bits = (tile){128, 32, 128};
+    bool added =
+        add_tile(stage) && weir_stage_add_source(stage, source, window.reach_x, window.reach_y,
+                                                 window.ranked, window.separable, pairs,
+                                                 summands_cl window_cl, window.source, kernels);
     return added ? WEIR_OK : weir_no_memory(error);
 }

@@ -11,7 +11,7 @@
 #include "resize.cl.h"
 #include "resize_cpu.cl.h"
 #include "resize_gpu.cl.h"
-#include "sums.cl.h"
+#include "summands.cl.h"
 
 enum {
     CPU_TILE_WIDTH = 256,
@@ -42,7 +42,7 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
         return error->status;
     bool added =
         weir_stage_add_source(stage, "#define WEIGHTED %d\n%s%s",
-                              weir_key_int(stage, "filter") != NEAREST, sums_cl, resize_cl) &&
+                              weir_key_int(stage, "filter") != NEAREST, summands_cl, resize_cl) &&
         weir_stage_add_source(stage, form, "CPU", CPU_TILE_WIDTH, CPU_TILE_HEIGHT, resize_cpu_cl) &&
         weir_stage_add_source(stage, form, "!CPU", GPU_TILE_WIDTH, GPU_TILE_HEIGHT, resize_gpu_cl);
     return added ? WEIR_OK : weir_no_memory(error);
