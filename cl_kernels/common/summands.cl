@@ -33,9 +33,8 @@ INLINE void unpremultiply(real *channel)
     }
 }
 
-INLINE void load_channels(image in, int x, int y, bool tamed, real *channel)
+INLINE void split_channels(pixel p, bool tamed, real *channel)
 {
-    pixel p = load(in, x, y);
     EACH_CHANNEL {
         channel[c] = channel_of(&p, c, CHANNELS);
         if (tamed && LOADED_SAMPLE == F32)
@@ -43,9 +42,9 @@ INLINE void load_channels(image in, int x, int y, bool tamed, real *channel)
     }
 }
 
-INLINE void load_summands(image in, int x, int y, real *channel)
+INLINE void split_summands(pixel p, real *channel)
 {
-    load_channels(in, x, y, true, channel);
+    split_channels(p, true, channel);
     premultiply(channel);
 }
 

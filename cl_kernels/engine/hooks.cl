@@ -37,18 +37,34 @@ INLINE void place(pixel *p, global const frame *f, int x, int y)
     p->height = f->full_height;
 }
 
-/* LANES pixels from (x, y) rightward. Edges are replicated. */
-INLINE pixel load(image in, int x, int y)
+/* Starts a CPU fetching a pixel's memory, which it cannot foresee when a kernel works in tiles. The
+ * pixel may be outside the image. */
+INLINE void anticipate(image of, int x, int y)
 {
-    global const frame *f = in.frame;
-    int row = clamp(y - (int)f->y, 0, (int)f->height - 1);
-    pixel p = read_pixels(in.data + (ulong)row * f->stride, x - (int)f->x, f->width, in.channels,
-                          in.sample);
-    place(&p, f, x, f->y + row);
+#if CPU && defined(__clang__) && !defined(__SPIR__)
+    long offset = (long)(y - (int)of.frame->y) * of.frame->stride +
+                  (x - (int)of.frame->x) * PIXEL_SIZE(of.channels, of.sample);
+    __builtin_prefetch((const void *)((size_t)of.data + offset));
+#endif
+}
+
+INLINE pixel as_loaded(image in, int x, int y, pixel p)
+{
+    place(&p, in.frame, x, y);
     if (in.fused)
         after_load(&p, in.tables);
     p.max = p.out_max;
     return p;
+}
+
+/* LANES pixels from (x, y) rightward. Edges are replicated. */
+INLINE pixel load(image in, int x, int y)
+{
+    global const frame *f = in.frame;
+    uint row = clamp(y - (int)f->y, 0, (int)f->height - 1);
+    pixel p = read_pixels(in.data + (ulong)row * f->stride, x - (int)f->x, f->width, in.channels,
+                          in.sample);
+    return as_loaded(in, x, f->y + row, p);
 }
 
 INLINE pixel as_stored(image out, int x, int y, pixel p)
@@ -69,7 +85,36 @@ INLINE void store(image out, int x, int y, pixel p)
 }
 
 #if LANES == 1
-/* The same for four pixels in a row, as whole words where they are aligned. */
+/* Whether the four pixels from x are whole words in every row, as `load_four` needs. */
+INLINE bool in_words(image in, int x)
+{
+    int first = x - (int)in.frame->x;
+    return first >= 0 && first + 4 <= (int)in.frame->width &&
+           (in.frame->stride | first * PIXEL_SIZE(in.channels, in.sample)) % 4 == 0;
+}
+
+INLINE void load_four(image in, int x, int y, pixel *four)
+{
+    global const frame *f = in.frame;
+    int row = clamp(y - (int)f->y, 0, (int)f->height - 1),
+        size = PIXEL_SIZE(in.channels, in.sample);
+    global const uint *from =
+        (global const uint *)(in.data + (ulong)row * f->stride + (x - f->x) * size);
+    uint words[16];
+#pragma unroll
+    for (int i = 0; i < size; i++)
+        words[i] = from[i];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        float channel[4];
+#pragma unroll
+        for (int c = 0; c < in.channels; c++)
+            channel[c] = unpack(words, i * in.channels + c, in.sample);
+        four[i] = as_loaded(in, x + i, f->y + row, make_pixel(channel, in.channels, in.sample));
+    }
+}
+
+/* Stores four pixels in a row, as whole words where they are aligned. */
 INLINE void store_four(image out, int x, int y, const pixel *four)
 {
     global const frame *f = out.frame;

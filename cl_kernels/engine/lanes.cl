@@ -98,6 +98,15 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
     write_some(at, p, 1, channels, sample);
 }
 
+INLINE float unpack(const uint *words, int index, int sample)
+{
+    int bit = index * 8 * SAMPLE_SIZE(sample);
+    if (sample == F32)
+        return as_float(words[index]);
+    uint value = words[bit / 32] >> bit % 32 & (sample == U8 ? 0xff : 0xffff);
+    return as_float(as_uint(ROUNDER) | value) - ROUNDER;
+}
+
 /* Puts a sample among words that start as zero. */
 INLINE void pack(uint *words, int index, float value, int sample)
 {
@@ -266,8 +275,10 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
 /* LANES pixels from pixel `first` of a row of `count`, wherever `first` is. */
 INLINE pixel read_pixels(global const uchar *row, int first, int count, int channels, int sample)
 {
-    if (first >= 0 && first + LANES <= count)
-        return read_lanes(row + (long)first * PIXEL_SIZE(channels, sample), channels, sample);
+    if (LANES == 1)
+        first = clamp(first, 0, count - 1);
+    if (LANES == 1 || (first >= 0 && first + LANES <= count))
+        return read_lanes(row + (uint)first * PIXEL_SIZE(channels, sample), channels, sample);
     return read_clamped(row, first, count, channels, sample);
 }
 
@@ -275,9 +286,9 @@ INLINE pixel read_pixels(global const uchar *row, int first, int count, int chan
 INLINE void write_pixels(global uchar *row, int first, int count, const pixel *p, int channels,
                          int sample)
 {
-    global uchar *at = row + (long)first * PIXEL_SIZE(channels, sample);
+    global uchar *at = row + (uint)first * PIXEL_SIZE(channels, sample);
     if (first + LANES <= count)
         write_lanes(at, p, channels, sample);
-    else
+    else if (LANES > 1)
         write_some(at, p, count - first, channels, sample);
 }

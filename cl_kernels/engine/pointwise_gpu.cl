@@ -31,15 +31,6 @@ INLINE void store_words(global uchar *to, const uint *words, int count)
     }
 }
 
-INLINE float unpack(const uint *words, int index, int sample)
-{
-    int bit = index * 8 * SAMPLE_SIZE(sample);
-    if (sample == F32)
-        return as_float(words[index]);
-    uint value = words[bit / 32] >> bit % 32 & (sample == U8 ? 0xff : 0xffff);
-    return as_float(as_uint(ROUNDER) | value) - ROUNDER;
-}
-
 kernel void pointwise(BATCH)
 {
     global const frame *in = INPUT_FRAME(0, get_global_id(1));

@@ -8,8 +8,10 @@ typedef float8 __attribute__((aligned(4))) anywhere;
 INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
 {
     real column[TILE_HEIGHT + 2 * RADIUS][CHANNELS];
-    for (int i = 0; i < height + 2 * RADIUS; i++)
-        load_summands(in, x, y - RADIUS + i, column[i]);
+    for (int i = 0; i < height + 2 * RADIUS; i++) {
+        anticipate(in, x + 48, y - RADIUS + i);
+        split_summands(load(in, x, y - RADIUS + i), column[i]);
+    }
     for (int row = 0; row < height; row += BLOCK) {
 #pragma unroll 1
         for (int c = 0; c < CHANNELS; c++) {
@@ -59,6 +61,7 @@ kernel void filter(BATCH)
                 blur_rows(lines + row, c, v);
         for (int v = 0; v < vectors; v++) {
             real sums[CHANNELS];
+            anticipate(out, x + v * 8, y + row + 2);
             EACH_CHANNEL
                 sums[c] = lines[row][c][v];
             store(out, x + v * 8, y + row, finish(in, x + v * 8, y + row, sums));

@@ -10,7 +10,7 @@ INLINE void blur_column(local float *staged, image in, int x, int y)
     UNROLL_TAPS
     for (int i = 0; i < TAPS + BLOCK - 1; i++) {
         float channel[CHANNELS];
-        load_summands(in, x, y - RADIUS + i, channel);
+        split_summands(load(in, x, y - RADIUS + i), channel);
         EACH_CHANNEL
             spread(channel[c], i, &sums[0][c], BLOCK, CHANNELS);
     }

@@ -18,7 +18,12 @@ INLINE cells middle(cells a, cells b, cells c)
 INLINE void sort(cells *v, int step)
 {
 #define ORDER(i, j) order(v + (i)*step, v + (j)*step)
-#if SIDE == 3
+#if PAIRS /* where the least of three, and an exclusive or of three, are one instruction each */
+    cells a = v[0], b = v[step], c = v[2 * step];
+    v[0] = lesser(lesser(a, b), c);
+    v[2 * step] = greater(greater(b, c), a);
+    v[step] = a ^ b ^ c ^ v[0] ^ v[2 * step];
+#elif SIDE == 3
     ORDER(0, 1), ORDER(1, 2), ORDER(0, 1);
 #else
     ORDER(0, 1), ORDER(3, 4), ORDER(2, 4), ORDER(2, 3), ORDER(0, 3);

@@ -11,7 +11,7 @@
 INLINE void load_row(uint *words, image in, int x, int y, bool quick)
 {
     global const frame *f = in.frame;
-    if (quick) {
+    if (quick && !FUSED_LOAD) {
         int row = clamp(y - (int)f->y, 0, (int)f->height - 1);
         global const uint *own =
             (global const uint *)(in.data + (ulong)row * f->stride) + x / 4 * CHANNELS;
@@ -29,19 +29,19 @@ INLINE void load_row(uint *words, image in, int x, int y, bool quick)
 #pragma unroll
     for (int i = -1; i <= 4; i++) {
         float channel[CHANNELS];
-        load_channels(in, x + i, y, false, channel);
+        split_channels(load(in, x + i, y), false, channel);
         EACH_CHANNEL
             pack(words, 4 + i * CHANNELS + c, channel[c], U8);
     }
 }
 
-INLINE void store_row(image out, int x, int y, const uint *words)
+INLINE void store_row(image out, int x, int y, const uint *words, bool quick)
 {
     global const frame *f = out.frame;
     if (y >= (int)(f->y + f->height))
         return;
-    if (!FUSED_STORE && f->stride % 4 == 0 && x + 4 <= (int)(f->x + f->width)) {
-        global uchar *at = out.data + (ulong)(y - f->y) * f->stride + (x - f->x) * CHANNELS;
+    if (quick && !FUSED_STORE) {
+        global uchar *at = out.data + (ulong)(y - f->y) * f->stride + x * CHANNELS;
         EACH_CHANNEL ((global uint *)at)
             [c] = words[c];
         return;
@@ -65,41 +65,54 @@ INLINE void exchange_halves(uint *a, uint *b)
     *a = lows;
 }
 
-INLINE void load_pairs(cells *row, image in, int x, int y, bool quick)
-{
+typedef struct {
     uint upper[WORDS], lower[WORDS];
-    load_row(upper, in, x, y, quick);
-    load_row(lower, in, x, y + RUN, quick);
+} row_pair;
+
+INLINE void load_pair(row_pair *pair, image in, int x, int y, bool quick)
+{
+    load_row(pair->upper, in, x, y, quick);
+    load_row(pair->lower, in, x, y + RUN, quick);
+}
+
+/* Moves the three rows of cells up, and makes the last from `pair`. */
+INLINE void scroll(cells *rows, row_pair *pair)
+{
+#pragma unroll
+    for (int i = 0; i < 2 * PITCH; i++)
+        rows[i] = rows[i + PITCH];
 #pragma unroll
     for (int i = 0; i < WORDS; i++) {
-        exchange_halves(&upper[i], &lower[i]);
-        row[4 * i] = upper[i] << 8, row[4 * i + 1] = upper[i];
-        row[4 * i + 2] = lower[i] << 8, row[4 * i + 3] = lower[i];
+        cells *four = rows + 2 * PITCH + 4 * i;
+        exchange_halves(&pair->upper[i], &pair->lower[i]);
+        four[0] = pair->upper[i] << 8, four[1] = pair->upper[i];
+        four[2] = pair->lower[i] << 8, four[3] = pair->lower[i];
     }
 }
 
-INLINE void filter_pairs(image out, int x, int y, const cells *row)
+INLINE uint high_bytes(uint even, uint odd)
 {
+    return bitselect(even >> 8, odd, 0xff00ff00u);
+}
+
+/* Loads a row ahead, so that the wait for it overlaps with the filtering. */
+INLINE void take_row(cells *rows, row_pair *ahead, image in, image out, int x, int top, int i,
+                     bool quick)
+{
+    scroll(rows, ahead);
+    if (i <= RUN)
+        load_pair(ahead, in, x, top + i, quick);
+    if (i < 2)
+        return;
     uint upper[CHANNELS], lower[CHANNELS];
     EACH_CHANNEL {
-        const cells *at = row + 4 + 4 * c;
-        upper[c] = (window(at) >> 8 & 0x00ff00ff) | (window(at + 1) & 0xff00ff00);
-        lower[c] = (window(at + 2) >> 8 & 0x00ff00ff) | (window(at + 3) & 0xff00ff00);
+        const cells *at = rows + PITCH + 4 + 4 * c;
+        upper[c] = high_bytes(window(at), window(at + 1));
+        lower[c] = high_bytes(window(at + 2), window(at + 3));
         exchange_halves(&upper[c], &lower[c]);
     }
-    store_row(out, x, y, upper);
-    store_row(out, x, y + RUN, lower);
-}
-
-INLINE void filter_run(image in, image out, int x, int y, bool quick)
-{
-    cells rows[(RUN + 2) * PITCH];
-#pragma unroll
-    for (int i = 0; i < RUN + 2; i++) {
-        load_pairs(rows + i * PITCH, in, x, y - 1 + i, quick);
-        if (i >= 2)
-            filter_pairs(out, x, y + i - 2, rows + (i - 1) * PITCH);
-    }
+    store_row(out, x, top + i - 2, upper, quick);
+    store_row(out, x, top + i - 2 + RUN, lower, quick);
 }
 
 kernel void filter(BATCH)
@@ -112,9 +125,20 @@ kernel void filter(BATCH)
     y += get_local_id(0) / (TILE_WIDTH / 4) * 2 * RUN;
     if (x >= (int)out.frame->width || y >= (int)out.frame->height)
         return;
-    bool whole_words = out.frame->width == out.frame->full_width && out.frame->width % 4 == 0;
-    if (!FUSED_LOAD && whole_words)
-        filter_run(in, out, x, out.frame->y + y, true);
-    else
-        filter_run(in, out, out.frame->x + x, out.frame->y + y, false);
+    x += out.frame->x;
+    y += out.frame->y;
+
+    cells rows[3 * PITCH] = {0};
+    row_pair ahead;
+    if (out.frame->width == out.frame->full_width && out.frame->width % 4 == 0) {
+        load_pair(&ahead, in, x, y - 1, true);
+#pragma unroll
+        for (int i = 0; i < RUN + 2; i++)
+            take_row(rows, &ahead, in, out, x, y, i, true);
+    } else {
+        load_pair(&ahead, in, x, y - 1, false);
+#pragma unroll 1
+        for (int i = 0; i < RUN + 2; i++)
+            take_row(rows, &ahead, in, out, x, y, i, false);
+    }
 }

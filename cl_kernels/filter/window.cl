@@ -90,7 +90,7 @@ INLINE real value_of(LANES_OF(uint) rank)
 #if PAIRS && NVIDIA_ARCHITECTURE >= 90
 /* One instruction, which NVIDIA's compiler does not find by itself. */
 #define RETURN_EXTREME(name, a, b) \
-    asm(#name ".u16x2 %0, %0, %1;" : "+r"(a) : "r"(b)); \
+    asm(#name ".u16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b)); \
     return a
 #elif PAIRS
 #define RETURN_EXTREME(name, a, b) return as_uint(name(as_ushort2(a), as_ushort2(b)))

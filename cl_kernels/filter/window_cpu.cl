@@ -39,7 +39,7 @@ INLINE void stage_row(cell *to, image in, int x, int y, int count)
 {
     for (int i = 0; i < count; i += 8) {
         real channel[CHANNELS];
-        load_channels(in, x + i, y, !RANKED, channel);
+        split_channels(load(in, x + i, y), !RANKED, channel);
         EACH_CHANNEL {
 #if RANKED
             *(eight_cells *)(to + c * PLANE + i) = CONVERT_CELLS(rank_of(channel[c]));
@@ -99,6 +99,10 @@ kernel void filter(BATCH)
         stage_row((cell *)tile[0][staged], in, x - REACH_X, y - REACH_Y + staged,
                   vectors * CELLS + (SEPARABLE ? MARGINS * CELLS : 2 * REACH_X * STEP));
         int row = staged - 2 * REACH_Y;
+        for (int i = 0; i < width; i += 64 / INPUT_SIZE)
+            anticipate(in, x + i, y - REACH_Y + staged + 2);
+        for (int i = 0; i < width; i += 64 / OUTPUT_SIZE)
+            anticipate(out, x + i, y + row + 2);
         if (row < 0)
             continue;
 #pragma unroll 1

@@ -9,7 +9,7 @@ INLINE void stage_tile(local cell *tile, image in, int x, int y, int width, int 
         if (i % PITCH >= width)
             continue;
         float channel[CHANNELS];
-        load_channels(in, x + i % PITCH, y + i / PITCH, !RANKED, channel);
+        split_channels(load(in, x + i % PITCH, y + i / PITCH), !RANKED, channel);
 #if RANKED
         EACH_CHANNEL
             tile[c * PLANE + i] = rank_of(channel[c]);

@@ -37,6 +37,9 @@ INLINE void accumulate(real sums[4][CHANNELS], block b, global const float4 *tab
                        STAGED const real *staged, int first, int count, int step, int channel_step)
 {
     int end = min(b.end, first + count);
+#if !CPU
+#pragma unroll 4
+#endif
     for (int i = max(b.first, first); i < end; i++) {
         global const float *weights = (global const float *)(table + b.weights + (i - b.first));
 #if CPU

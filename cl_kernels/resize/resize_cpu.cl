@@ -63,8 +63,10 @@ INLINE void resize_rows(real rows[][8][CHANNELS], image in, int top, tile_axis a
     for (int left = across.first; left < across.end; left += CHUNK) {
         real columns[CHUNK][CHANNELS];
         for (int x = 0; x < min(CHUNK, across.end - left); x += 8) {
-            for (int i = 0; i < 8; i++)
-                load_summands(in, left + x, top + i, columns[x + i]);
+            for (int i = 0; i < 8; i++) {
+                anticipate(in, left + x, top + i + 8);
+                split_summands(load(in, left + x, top + i), columns[x + i]);
+            }
             EACH_CHANNEL
                 transpose(&columns[x][c], &columns[x][c]);
         }

@@ -173,8 +173,7 @@ weir_status block_view(block *block, device *device, weir_memory **memory, weir_
     weir_memory **view = &block->views[device->index];
     if (!*view) {
         TRY(device_open(device, error));
-        /* A table may be larger than a small limit for images. */
-        size_t size = MIN(block->size, MAX(device->info.max_buffer, MEBIBYTE));
+        size_t size = MIN(block->size, MAX(device->info.max_buffer, SMALL_TABLE));
         weir_memory *made;
         TRY(device_blame(device,
                          device->driver->allocate(device->context, size, block->host, &made, error),

@@ -5,6 +5,11 @@
 
 #include "host/device.h"
 
+/* Bytes that every device has room for in one buffer, whatever limit it states for images. */
+enum {
+    SMALL_TABLE = 1 << 20
+};
+
 typedef enum block_kind {
     BLOCK_HOST,
     BLOCK_PINNED,

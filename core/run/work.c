@@ -105,8 +105,7 @@ weir_status work_resume(weir_work *work)
 static weir_status add_temporary(weir_work *work, const void *data, size_t bytes,
                                  weir_memory **memory)
 {
-    /* Every device has room for a small table, whatever limit it is given for images. */
-    if (bytes > MAX(work->device->info.max_buffer, MEBIBYTE))
+    if (bytes > MAX(work->device->info.max_buffer, SMALL_TABLE))
         return weir_fail(work->error, WEIR_FAILED,
                          "needs a buffer of %zu bytes, more than %s allows", bytes,
                          work->device->info.name);

@@ -44,7 +44,7 @@ weir_status window_prepare(weir_stage *stage, window window, weir_error *error)
     tiling *self = weir_stage_state(stage);
     *self = (tiling){window.reach_x, window.reach_y, .cpu = {512, 32, 1}, .gpu = gpu_tile(&window)};
     if (pairs)
-        self->gpu_8_bits = (tile){128, 32, 128};
+        self->gpu_8_bits = (tile){128, 24, 64};
     bool added =
         add_tile(stage) && weir_stage_add_source(stage, source, window.reach_x, window.reach_y,
                                                  window.ranked, window.separable, pairs,
