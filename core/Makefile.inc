@@ -79,6 +79,7 @@ core_libcore_la_SOURCES = \
 	core/pipeline/stage.c \
 	core/plan/codecs.c \
 	core/plan/describe.c \
+	core/plan/foresee.c \
 	core/plan/generate.c \
 	core/plan/place.c \
 	core/plan/plan.c \

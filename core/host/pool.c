@@ -129,6 +129,12 @@ static block *take_surplus(pool *pool, size_t keep)
     return surplus;
 }
 
+static size_t idle_allowance(const pool *pool, size_t wanted)
+{
+    size_t busy = pool->busy_bytes, budget = pool->budget ? pool->budget : SIZE_MAX;
+    return MIN(MAX(busy, LEAST_IDLE_BYTES), budget - MIN(budget, busy + wanted));
+}
+
 weir_status pool_take(weir_engine *engine, block_kind kind, device *device, size_t size,
                       block **taken, weir_error *error)
 {
@@ -136,7 +142,7 @@ weir_status pool_take(weir_engine *engine, block_kind kind, device *device, size
     pthread_mutex_lock(&pool->lock);
     *taken = take_best_fit(pool, kind, device, size);
     /* The pool grows only on a miss, so that is the time to shrink it. */
-    block *surplus = *taken ? NULL : take_surplus(pool, MAX(pool->busy_bytes, LEAST_IDLE_BYTES));
+    block *surplus = *taken ? NULL : take_surplus(pool, idle_allowance(pool, size));
     pthread_mutex_unlock(&pool->lock);
 
     destroy_list(engine, surplus);

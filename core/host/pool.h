@@ -30,6 +30,7 @@ typedef struct pool {
     pthread_mutex_t lock;
     block *idle; /* most recently used first */
     atomic_size_t busy_bytes;
+    atomic_size_t budget; /* of the latest run, if any; no block lies idle beyond it */
 } pool;
 
 weir_status pool_take(weir_engine *engine, block_kind kind, device *device, size_t size,

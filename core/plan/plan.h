@@ -62,8 +62,7 @@ typedef struct plan {
     bool fuses;
 
     uint32_t batch;     /* items; zero to go by `batch_bytes` */
-    size_t batch_bytes; /* decoded */
-    size_t peak_copies; /* of a batch that are alive at once, for estimating memory */
+    size_t batch_bytes; /* of its largest value */
     size_t light_from;  /* from this step on, a batch holds no payload */
 
     tuning *tunings;

@@ -104,7 +104,6 @@ static bool insert_transfers(plan *plan, step *old, size_t count, whereabouts *v
 
 static void find_lifetimes(plan *plan, bool *needed_later)
 {
-    size_t alive = 0;
     bool light = true;
     plan->light_from = plan->step_count;
     for (size_t i = plan->step_count; i-- > 0;) {
@@ -112,11 +111,7 @@ static void find_lifetimes(plan *plan, bool *needed_later)
         for (size_t port = step->input_count; port-- > 0;) {
             step->last_use[port] = !needed_later[step->inputs[port]];
             needed_later[step->inputs[port]] = true;
-            alive += step->last_use[port];
         }
-        plan->peak_copies = MAX(plan->peak_copies, alive);
-        alive -= step->kind != STEP_TRANSFER && needed_later[step->output];
-
         const weir_operator *op = operator_of(step_stage(step));
         light &= step->kind == STEP_COMMIT && (op->sink.draft || op->ports.fields_only);
         if (light)

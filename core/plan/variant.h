@@ -37,6 +37,15 @@ void fragment_format(const weir_stage *stage, weir_shape *shape);
 weir_status step_program(plan *plan, step *step, const signature *signature, weir_program **program,
                          weir_error *error);
 void variants_free(step *step);
+
+/* foresee.c */
+
+typedef struct footprint {
+    uint64_t largest, peak; /* bytes: of any one value, and of those alive at once */
+} footprint;
+
+/* `shapes` has a place for each value, empty but for those of the sources, as decoded. */
+footprint plan_footprint(const plan *plan, const weir_item *item, weir_shape *shapes);
 /* Opens the devices and builds every program for 8-bit RGB, which most inputs are. */
 weir_status plan_warm_up(plan *plan, weir_error *error);
 

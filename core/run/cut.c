@@ -141,12 +141,12 @@ job *cut_job(weir_run *run, double *deadline)
     bool tried = false;
     job *job = run->drained ? NULL : cut(run, deadline, &tried);
     if (tried && !job) {
-        if (!run->aborted)
-            weir_no_memory(&run->error);
-        run->aborted = true;
-        run->stopping = true;
+        weir_error error;
+        weir_no_memory(&error);
         run->drained = true;
-        pthread_cond_broadcast(&run->room);
+        pthread_mutex_unlock(&run->lock);
+        run_abort(run, &error);
+        pthread_mutex_lock(&run->lock);
     }
     return job;
 }

@@ -1,9 +1,14 @@
 /* A job's first step: loading its inputs and learning their sizes. Only then is it known how many
  * make a batch, so the rest are handed on as another job. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "host/decode.h"
+#include "host/engine.h"
+#include "plan/variant.h"
 #include "run/job.h"
 
 enum {
@@ -39,53 +44,66 @@ static weir_status load(job *job, size_t source, arrival *arrival, weir_error *e
     return encoded ? probe(step, arrival, error) : WEIR_OK;
 }
 
+static bool goes_on(const input *input, size_t source)
+{
+    return input->arrivals[source].item && !input->failed && !input->skipped;
+}
+
 /* Does nothing for one that was loaded by the job that handed it on. */
 static weir_status load_input(job *job, input *input, weir_error *error)
 {
     for (size_t source = 0; source < job->run->feed_count; source++) {
         arrival *arrival = &input->arrivals[source];
-        if (arrival->item && !arrival->shape.payload && !input->failed && !input->skipped)
+        if (goes_on(input, source) && !arrival->shape.payload)
             TRY(absorb(input, job->run->feeds[source].stage, load(job, source, arrival, error),
                        error));
     }
     return WEIR_OK;
 }
 
-typedef struct weight {
-    size_t payloads; /* once decoded */
-    uint64_t memory;
-} weight;
-
-static weight add_weight(const job *job, const input *input, weight sum)
+static footprint weigh(const job *job, const input *input, weir_shape *shapes)
 {
-    /* A value is alive beside the one made from it, and a discrete device has its own copy. */
-    size_t copies = MAX(job->plan->peak_copies, 2);
+    uint64_t files = 0;
+    memset(shapes, 0, job->plan->value_count * sizeof *shapes);
     for (size_t source = 0; source < job->run->feed_count; source++) {
         const arrival *arrival = &input->arrivals[source];
-        if (!arrival->item || input->failed || input->skipped)
-            continue;
-        size_t size = weir_shape_size(&arrival->shape);
-        sum.payloads += size;
-        sum.memory += (uint64_t)size * copies + (arrival->codec ? arrival->item->shape.length : 0);
+        if (goes_on(input, source)) {
+            shapes[source] = arrival->shape;
+            files += arrival->codec ? arrival->item->shape.length : 0;
+        }
     }
-    return sum;
+    footprint own = plan_footprint(job->plan, input->label, shapes);
+    own.peak += files;
+    return own;
+}
+
+static void warn_of_excess(weir_run *run, const input *input, uint64_t bytes)
+{
+    if (bytes > run->memory && !atomic_exchange(&run->warned_of_memory, true))
+        engine_log(
+            run->engine, WEIR_WARNING,
+            "%s needs about %zu MiB, which is over the memory budget; such items go one at a "
+            "time",
+            weir_item_path(input->label), divide_up(bytes, MEBIBYTE));
 }
 
 /* Loads inputs until they make a batch, and counts those that do. */
-static weir_status fill(job *job, size_t *taken, weight *sum, weir_error *error)
+static weir_status fill(job *job, weir_shape *shapes, size_t *taken, footprint *sum,
+                        weir_error *error)
 {
     size_t enough = job->plan->batch ? SIZE_MAX : job->plan->batch_bytes;
-    for (bool huge = false; *taken < job->input_count && sum->payloads < enough && !huge;
-         ++*taken) {
+    for (bool huge = false; *taken < job->input_count && sum->largest < enough && !huge; ++*taken) {
         input *input = job->inputs[*taken];
         TRY(load_input(job, input, error));
-        weight more = add_weight(job, input, *sum);
-        huge = more.payloads - sum->payloads > HUGE;
-        if (*taken && (huge || more.memory > job->run->memory))
+        footprint own = weigh(job, input, shapes);
+        huge = own.largest > HUGE;
+        if (*taken && (huge || sum->peak + own.peak > job->run->memory))
             break;
-        *sum = more;
+        warn_of_excess(job->run, input, own.peak);
+        sum->largest += own.largest;
+        sum->peak += own.peak;
         for (size_t source = 0; source < job->run->feed_count; source++)
-            if (input->arrivals[source].item && !input->failed && !input->skipped)
+            if (goes_on(input, source))
                 TRY(batch_add(&job->batches[source], weir_item_copy(input->arrivals[source].item),
                               input, error));
     }
@@ -121,17 +139,19 @@ weir_status intake(job *job, weir_error *error)
         return WEIR_OK;
     double start = now();
     size_t taken = 0;
-    weight sum = {0};
-    TRY(fill(job, &taken, &sum, error));
-    job->memory = sum.memory;
+    footprint sum = {0};
+    weir_shape *shapes = calloc(plan->value_count, sizeof *shapes);
+    weir_status status = shapes ? fill(job, shapes, &taken, &sum, error) : weir_no_memory(error);
+    free(shapes);
+    TRY(status);
+    job->memory = sum.peak;
     double end = now();
     trace_span(run, "load", run->feeds[0].stage, NULL, start, end, taken);
 
     pthread_mutex_lock(&run->lock);
     run->posts[run->feeds[0].stage->index].seconds += end - start;
     run->totals.batches++;
-    run->batch_guess =
-        MIN(divide_up(plan->batch_bytes, sum.payloads / MAX(taken, 1) + 1), MOST_ITEMS);
+    run->batch_guess = MIN(divide_up(plan->batch_bytes * taken, sum.largest + 1), MOST_ITEMS);
     bool handed_on = taken == job->input_count || hand_on_rest(job, taken);
     pthread_mutex_unlock(&run->lock);
     return handed_on ? WEIR_OK : weir_no_memory(error);

@@ -1,6 +1,7 @@
 /* Steps that see every item and marker in order: reduces, and the commits of sinks. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "run/job.h"
 #include "run/transfer.h"
@@ -86,6 +87,8 @@ typedef struct lane {
     batch *in;
     size_t next;
     weir_emitter out;
+    const step *step;
+    double seconds;
 } lane;
 
 /* Slots belong to the input with their number, or to the end if `input` is NULL. */
@@ -128,19 +131,24 @@ static weir_status run_lanes(job *job, lane *lanes, size_t count, weir_error *er
         input *input = i < job->input_count ? job->inputs[i] : NULL;
         for (const lane *lane = lanes; lane < lanes + count; lane++)
             TRY(approve(lane, input, error));
-        for (lane *lane = lanes; lane < lanes + count; lane++)
+        for (lane *lane = lanes; lane < lanes + count; lane++) {
+            double start = now();
             TRY(pass_input(job, lane, input, error));
+            lane->seconds += now() - start;
+        }
     }
+    for (const lane *lane = lanes; lane < lanes + count; lane++)
+        tally_seconds(job->run, lane->step, lane->seconds);
     return WEIR_OK;
 }
 
 static weir_status open_lane(job *job, const step *step, lane *opened, weir_error *error)
 {
     weir_stage *stage = step->stages[0];
-    *opened = (lane){stage,
-                     &job->batches[step->inputs[0]],
-                     0,
-                     {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]}};
+    *opened =
+        (lane){stage, &job->batches[step->inputs[0]],
+               0,     {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]},
+               step,  0};
     return step_inputs_to_host(job, step, error);
 }
 

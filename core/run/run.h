@@ -89,7 +89,7 @@ struct weir_run {
 
     pthread_t *threads;
     size_t thread_count;
-    atomic_bool stopping, aborted;
+    atomic_bool stopping, aborted, warned_of_memory;
 
     pthread_mutex_t constants_lock;
     struct constant *constants;
@@ -146,7 +146,8 @@ bool feed_has_room(const feed *feed);
 /* outbox.c */
 bool outboxes_are_full(const weir_run *run);
 
-/* cut.c. With the lock held. Gives NULL, and perhaps a time to try again, if it is too soon. */
+/* cut.c. With the lock held. Gives NULL, and perhaps a time to try again, if it is too soon.
+ * Lets go of the lock only to abort the run. */
 job *cut_job(weir_run *run, double *deadline);
 
 /* schedule.c */

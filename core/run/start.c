@@ -235,6 +235,7 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     run->one_thread = needs_one_thread(plans);
     generation_install(run, plans);
     run->memory = first_given(run->options.memory, run->graph, "memory", default_memory(run));
+    run->engine->pool.budget = run->memory;
     TRY(trace_open(run, error));
     return start_threads(run, error);
 }

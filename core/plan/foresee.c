@@ -1,0 +1,88 @@
+/* Following an input's shapes through a plan before it runs: for the programs that it will need,
+ * and for the memory. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "plan/variant.h"
+
+/* True for a kernel whose passage is known. The output's shape stays empty if it is not, and any
+ * other step is taken to give what it gets. */
+static bool foresee_step(const step *step, const weir_item *item, weir_shape *shapes,
+                         passage *passage)
+{
+    *passage = (struct passage){0};
+    for (size_t port = 0; port < step->input_count; port++) {
+        passage->stored[port] = shapes[step->inputs[port]];
+        if (step->kind == STEP_KERNEL &&
+            !(passage->stored[port].payload & operator_of(step->stages[0])->ports.takes[port]))
+            return false;
+    }
+    if (step->kind != STEP_KERNEL) {
+        if (step->stages[0]->gives & passage->stored[0].payload)
+            shapes[step->output] = passage->stored[0];
+        return false;
+    }
+    weir_error ignored;
+    if (trace_passage(step, item, passage, &ignored) != WEIR_OK)
+        return false;
+    shapes[step->output] = passage->output;
+    return true;
+}
+
+static size_t size_if_known(const weir_shape *shape)
+{
+    return shape->payload ? weir_shape_size(shape) : 0;
+}
+
+/* An encoded file counts as much as its pixels, which is the worst case. */
+footprint plan_footprint(const plan *plan, const weir_item *item, weir_shape *shapes)
+{
+    footprint found = {0};
+    uint64_t alive = 0;
+    for (size_t i = 0; i < plan->source_count; i++)
+        alive += size_if_known(&shapes[i]);
+    found.largest = found.peak = alive;
+    for (const step *step = plan->steps; step < plan->steps + plan->light_from; step++) {
+        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT)
+            continue;
+        passage passage;
+        foresee_step(step, item, shapes, &passage);
+        if (step->kind == STEP_DRAFT)
+            shapes[step->output] = (weir_shape){0};
+        size_t size = size_if_known(&shapes[step->output]);
+        alive += size;
+        found.largest = MAX(found.largest, size);
+        found.peak = MAX(found.peak, alive);
+        for (size_t port = 0; port < step->input_count; port++)
+            alive -= step->last_use[port] ? size_if_known(&shapes[step->inputs[port]]) : 0;
+    }
+    return found;
+}
+
+static weir_status warm_step(plan *plan, step *step, const weir_item *item, weir_shape *shapes,
+                             weir_error *error)
+{
+    passage passage;
+    if (step->place.device)
+        TRY(device_open(step->place.device, error));
+    if (!foresee_step(step, item, shapes, &passage) || step->place.native)
+        return WEIR_OK;
+    signature signature = signature_of(step, &passage, NULL);
+    weir_program *program;
+    return step_program(plan, step, &signature, &program, error);
+}
+
+weir_status plan_warm_up(plan *plan, weir_error *error)
+{
+    weir_shape *shapes = calloc(plan->value_count, sizeof *shapes);
+    weir_item *item = weir_item_new(plan->graph->engine, NULL);
+    weir_status status = shapes && item ? WEIR_OK : weir_no_memory(error);
+    for (size_t i = 0; i < plan->source_count && status == WEIR_OK; i++)
+        shapes[i] = weir_image_shape(1920, 1080, 3, WEIR_U8);
+    for (size_t i = 0; i < plan->step_count && status == WEIR_OK; i++)
+        status = warm_step(plan, &plan->steps[i], item, shapes, error);
+    weir_item_free(item);
+    free(shapes);
+    return status;
+}
