@@ -1,4 +1,4 @@
-/* Running one item through a kernel step in strips that fit the device's largest buffer. */
+/* Running one item through a kernel step in pieces that fit the device's largest buffer. */
 #include <string.h>
 
 #include "base/error.h"
@@ -41,9 +41,8 @@ static void clip(int32_t *first, int32_t *end, uint32_t size)
     *end = MAX(MIN(*end, (int32_t)size), *first + 1);
 }
 
-static strip strip_for(const step *step, const task *task, int32_t top, int32_t bottom)
+static strip strip_for(const step *step, const task *task, weir_region output)
 {
-    weir_region output = {0, top, (int32_t)task->output->shape.width, bottom};
     strip strip = {.regions[OUTPUT_PORT] = output};
     for (size_t port = 0; port < step->input_count; port++) {
         weir_region *region = &strip.regions[port];
@@ -98,6 +97,20 @@ static void cut_out(uint8_t *to, const weir_item *item, const weir_frame *frame)
         memcpy(to + y * frame->stride, from + y * stride, frame->stride);
 }
 
+/* The reverse, for the output. */
+static void paste(weir_item *item, const uint8_t *from, const weir_frame *frame)
+{
+    uint8_t *to = item->buffer->host + item->offset;
+    if (frame->width == frame->full_width) {
+        memcpy(to + (size_t)frame->y * frame->stride, from, frame->length);
+        return;
+    }
+    size_t stride = weir_shape_stride(&item->shape);
+    to += frame->y * stride + frame->x * (stride / item->shape.width);
+    for (size_t y = 0; y < frame->height; y++)
+        memcpy(to + y * stride, from + y * frame->stride, frame->stride);
+}
+
 static weir_status run_strip(job *job, step *step, task *task, const strip *strip,
                              port_buffers *buffers, weir_error *error)
 {
@@ -126,10 +139,8 @@ static weir_status run_strip(job *job, step *step, task *task, const strip *stri
     buffer *output = task->surveying ? NULL : buffers->at[OUTPUT_PORT];
     TRY(buffer_to_host(job, output, error));
     TRY(job_finish(job, error));
-    const weir_frame *rows = &task->frames[OUTPUT_PORT];
     if (output)
-        memcpy(task->output->buffer->host + task->output->offset + (size_t)rows->y * rows->stride,
-               output->host, output->size);
+        paste(task->output, output->host, &task->frames[OUTPUT_PORT]);
     return WEIR_OK;
 }
 
@@ -151,21 +162,41 @@ static weir_status too_large(const step *step, weir_error *error)
         weir_stage_name(step_stage(step)), device->name, (unsigned long long)device->max_buffer);
 }
 
-static weir_status sweep(job *job, step *step, task *task, weir_error *error)
+static int32_t height_of(const weir_region *region)
 {
-    int32_t height = (int32_t)task->output->shape.height, rows = height;
-    for (int32_t first = 0; first < height && !task->match.input->failed;) {
-        strip next = strip_for(step, task, first, MIN(first + rows, height));
-        if (fits(step, task, &next)) {
-            TRY(run_and_release(job, step, task, &next, error));
-            first += rows;
-        } else if (rows > 1) {
-            rows = rows * 3 / 4;
-        } else {
-            return too_large(step, error);
-        }
-    }
-    return WEIR_OK;
+    return region->bottom - region->top;
+}
+
+/* Narrower pieces are for where one row is too much, and for where a row of the output crosses rows
+ * of the input, as in a rotation: a thin strip would then need as much input as a square. */
+static bool should_narrow(const step *step, const task *task, weir_region piece)
+{
+    if (!uses_port(step, OUTPUT_PORT) || step_survey(step) ||
+        piece.right - piece.left <= height_of(&piece))
+        return false;
+    int32_t x = (piece.left + piece.right) / 2, y = (piece.top + piece.bottom) / 2;
+    strip row = strip_for(step, task, (weir_region){piece.left, y, piece.right, y + 1});
+    strip dot = strip_for(step, task, (weir_region){x, y, x + 1, y + 1});
+    return !fits(step, task, &row) || height_of(row.regions) > height_of(dot.regions);
+}
+
+/* Halves a piece of the output until its parts fit. */
+static weir_status cover(job *job, step *step, task *task, weir_region piece, weir_error *error)
+{
+    if (task->match.input->failed)
+        return WEIR_OK;
+    strip strip = strip_for(step, task, piece);
+    if (fits(step, task, &strip))
+        return run_and_release(job, step, task, &strip, error);
+    weir_region rest = piece;
+    if (should_narrow(step, task, piece))
+        piece.right = rest.left = (piece.left + piece.right) / 2;
+    else if (height_of(&piece) > 1)
+        piece.bottom = rest.top = (piece.top + piece.bottom) / 2;
+    else
+        return too_large(step, error);
+    TRY(cover(job, step, task, piece, error));
+    return cover(job, step, task, rest, error);
 }
 
 weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error)
@@ -175,11 +206,13 @@ weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error
         return run_and_release(job, step, task, &whole, error);
     if (!can_split(step, task))
         return too_large(step, error);
+    weir_region all = {0, 0, (int32_t)task->output->shape.width,
+                       (int32_t)task->output->shape.height};
     if (step_survey(step)) {
         task->surveying = true;
-        TRY(sweep(job, step, task, error));
+        TRY(cover(job, step, task, all, error));
         task->surveying = false;
         task->surveyed = true;
     }
-    return sweep(job, step, task, error);
+    return cover(job, step, task, all, error);
 }

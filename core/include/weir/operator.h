@@ -148,8 +148,10 @@ typedef struct weir_map {
     const char *const *failures;
 
     /* Lets large images go in strips: turns a region of the output into the one needed of an input,
-     * which the engine then clips to the image. Strips are whole rows of the output, from the top.
-     * A map that `passes` finds in its output's frame the rows to measure. */
+     * which the engine then clips to the image. A strip is whole rows of the output, unless one
+     * row is too large or needs a slanting band of the input: it may then be any rectangle. A map
+     * that has a `survey` or `passes` always gets whole rows, from the top; the latter finds in its
+     * output's frame the rows to measure. */
     void (*halo)(const weir_stage *stage, const weir_query *query, weir_region *region);
     /* Allows a reduced decode: lowers an input's sides to the least that the stage needs. */
     void (*needs)(const weir_stage *stage, const weir_query *query, uint32_t *width,
