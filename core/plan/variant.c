@@ -84,6 +84,15 @@ static weir_program *recall(plan *plan, const step *step, const signature *signa
     return found ? found->program : NULL;
 }
 
+/* Source that was made from keys is the likelier to be wrong, a fragment's most of all. */
+static const weir_stage *suspect(const step *step)
+{
+    for (size_t i = 0; i < step->stage_count; i++)
+        if (step->stages[i]->source && step->stages[i] != step->map)
+            return step->stages[i];
+    return step_stage(step);
+}
+
 weir_status step_program(plan *plan, step *step, const signature *signature, weir_program **program,
                          weir_error *error)
 {
@@ -95,10 +104,10 @@ weir_status step_program(plan *plan, step *step, const signature *signature, wei
     free(source);
     if (status == WEIR_INVALID) {
         weir_error_prefix(error, "[%s]%s does not compile for %s:\n",
-                          weir_stage_name(step_stage(step)),
+                          weir_stage_name(suspect(step)),
                           step->stage_count > 1 ? ", with the stages fused to it," : "",
                           step->place.device->info.name);
-        return document_blame(&plan->graph->document, step_stage(step)->section->line, error);
+        return document_blame(&plan->graph->document, suspect(step)->section->line, error);
     }
     variant *added = status == WEIR_OK ? malloc(sizeof *added) : NULL;
     if (added) {

@@ -38,6 +38,21 @@ static void write_log(FILE *out, const char *log, const char *source)
     fputs(log, out);
 }
 
+/* Removes each stretch of the log from a `first` to the next `last`. */
+static void cut_out(char *log, const char *first, const char *last)
+{
+    for (char *from, *to; (from = strstr(log, first)) && (to = strstr(from, last)); log = from)
+        memmove(from, to + strlen(last), strlen(to + strlen(last)) + 1);
+}
+
+/* PoCL's built-in functions are macros, which shows in its messages. */
+static void tidy_pocl_log(char *log)
+{
+    cut_out(log, " <Spelling=", ">");
+    cut_out(log, "_cl_", "_cl_");
+    cut_out(log, "\nDevice ", " failed to build the program");
+}
+
 weir_status opencl_build_log(const weir_context *context, cl_program program, const char *source,
                              weir_error *error)
 {
@@ -47,6 +62,8 @@ weir_status opencl_build_log(const weir_context *context, cl_program program, co
     weir_fail(error, WEIR_INVALID, "CL_BUILD_PROGRAM_FAILURE, with no log");
     if (log)
         clGetProgramBuildInfo(program, context->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    if (log && context->is_pocl)
+        tidy_pocl_log(log);
     for (size = log ? strlen(log) : 0; size && log[size - 1] == '\n';)
         log[--size] = '\0';
     FILE *message = size ? fmemopen(error->message, sizeof error->message, "w") : NULL;
