@@ -10,10 +10,12 @@ weir_status probe_file(const weir_item *file, const weir_decoding *settings,
                        const weir_codec **codec, weir_header *header, weir_error *error)
 {
     const char *format = weir_format_of(file->engine, weir_item_data(file), file->shape.length);
-    if (!format)
-        return weir_fail(error, WEIR_FAILED,
-                         file->shape.length ? "not an image in any format that Weir can read"
-                                            : "the file is empty");
+    if (!format) {
+        weir_fail(error, WEIR_FAILED,
+                  file->shape.length ? "not an image in any format that Weir can read"
+                                     : "the file is empty");
+        return WEIR_FAILED;
+    }
     TRY(catalog_codec(&file->engine->catalog, format, codec, error));
     *header = (weir_header){.size = sizeof *header};
     TRY((*codec)->probe(file, settings, header, error));

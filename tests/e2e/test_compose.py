@@ -132,10 +132,10 @@ def test_marks_beyond_those_that_are_kept_are_the_same(kit):
 
 def test_a_mark_too_large_for_the_device_fails_that_image_alone(kit):
     save_marks()
-    save_set(sizes=[(20, 2), (900, 2)])
+    save_set(sizes=[(20, 2), (2000, 1)])
     stages = "overlay file=mark.png scale=0.3"
     log = kit("run", "-e", stages, "in", "-o", "out", "--device", "as-small", status=1).stderr
-    assert "001.png: a mark of 270x145 is too large" in log and list(files("out")) == ["000.png"]
+    assert "001.png: a mark of 600x323 is too large" in log and list(files("out")) == ["000.png"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,4 @@
 /* Two branches, one over the other. */
-#include <stdio.h>
-
 #include "modes.h"
 
 #include "blend.cl.h"
@@ -12,13 +10,6 @@ static const weir_param params[] = {
      .max = 1},
     {0},
 };
-
-static weir_status prepare(weir_stage *stage, weir_error *error)
-{
-    char source[sizeof composite_cl + sizeof blend_cl];
-    snprintf(source, sizeof source, "%s%s", composite_cl, blend_cl);
-    return weir_stage_set_source(stage, source) ? WEIR_OK : weir_no_memory(error);
-}
 
 static weir_status shape(const weir_stage *stage, const weir_item *item, const weir_shape *inputs,
                          weir_shape *output, weir_error *error)
@@ -36,7 +27,7 @@ static weir_status shape(const weir_stage *stage, const weir_item *item, const w
     return WEIR_OK;
 }
 
-static const weir_form forms[] = {{.source = blend_cl, .fuses_store = true}, {0}};
+static const weir_form forms[] = {{.source = composite_cl blend_cl, .fuses_store = true}, {0}};
 
 const weir_operator weir_blend = {
     .size = sizeof(weir_operator),
@@ -51,5 +42,4 @@ const weir_operator weir_blend = {
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_IMAGE, WEIR_IMAGE}},
     .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = same_region},
-    .prepare = prepare,
 };

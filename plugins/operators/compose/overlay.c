@@ -1,7 +1,6 @@
 /* A fixed picture over every image, as a watermark. */
 #include <math.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "../common/gravity.h"
@@ -17,6 +16,7 @@ enum {
     TILE_HEIGHT = 4,
     LARGEST_FILE = 1 << 30,
     MOST_PIXELS = 500000000,
+    SMALL_MARK = 1 << 20,  /* bytes; as with tables, every device has room for this */
     KEPT_BYTES = 64 << 20, /* of scaled marks; any more are made anew for each batch */
 };
 
@@ -71,13 +71,13 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
     if (decode_mark(stage, &state->mark, error) != WEIR_OK)
         return error->status;
     const weir_shape *mark = weir_item_shape(state->mark);
-    char source[128 + sizeof composite_cl + sizeof overlay_cl];
-    snprintf(source, sizeof source,
-             "#define TILE_WIDTH %d\n#define TILE_HEIGHT %d\n"
-             "#define MARK_CHANNELS %u\n#define MARK_SAMPLE %d\n%s%s",
-             TILE_WIDTH, TILE_HEIGHT, mark->channels,
-             weir_key_given(stage, "scale") ? WEIR_U16 : mark->sample, composite_cl, overlay_cl);
-    return weir_stage_set_source(stage, source) ? WEIR_OK : weir_no_memory(error);
+    bool added = weir_stage_add_source(stage,
+                                       "#define TILE_WIDTH %d\n#define TILE_HEIGHT %d\n"
+                                       "#define MARK_CHANNELS %u\n#define MARK_SAMPLE %d\n%s",
+                                       TILE_WIDTH, TILE_HEIGHT, mark->channels,
+                                       weir_key_given(stage, "scale") ? WEIR_U16 : mark->sample,
+                                       composite_cl overlay_cl);
+    return added ? WEIR_OK : weir_no_memory(error);
 }
 
 static void release(weir_stage *stage)
@@ -173,7 +173,7 @@ static weir_status launch(weir_work *work, size_t first, size_t end, weir_memory
 {
     weir_shape mark = mark_shape(work, first);
     const weir_device_info *device = weir_work_device(work);
-    if (weir_shape_size(&mark) > device->max_buffer) {
+    if (weir_shape_size(&mark) > device->max_buffer && weir_shape_size(&mark) > SMALL_MARK) {
         for (size_t i = first; i < end; i++)
             weir_work_fail(work, i, "a mark of %ux%u is too large for %s; lower its scale",
                            mark.width, mark.height, device->name);
