@@ -18,6 +18,8 @@ kernels = \
 	cl_kernels/compose/blend.cl \
 	cl_kernels/compose/composite.cl \
 	cl_kernels/compose/overlay.cl \
+	cl_kernels/custom/kernel.cl \
+	cl_kernels/custom/pixel.cl \
 	cl_kernels/engine/arithmetic.cl \
 	cl_kernels/engine/hooks.cl \
 	cl_kernels/engine/lanes.cl \
@@ -35,6 +37,10 @@ kernels = \
 	cl_kernels/filter/window.cl \
 	cl_kernels/filter/window_cpu.cl \
 	cl_kernels/filter/window_gpu.cl \
+	cl_kernels/geometry/common.cl \
+	cl_kernels/geometry/move.cl \
+	cl_kernels/geometry/rotate.cl \
+	cl_kernels/geometry/turn.cl \
 	cl_kernels/measure/sums.cl \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \

@@ -141,6 +141,23 @@ plugins_compose_la_SOURCES = \
 	plugins/operators/compose/scale.c \
 	plugins/operators/compose/scale.h
 
+plugin_LTLIBRARIES += plugins/custom.la
+plugins_custom_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/custom
+plugins_custom_la_LDFLAGS = $(plugin_flags)
+plugins_custom_la_LIBADD = libweir.la -lm
+plugins_custom_la_SOURCES = \
+	plugins/operators/custom/check.c \
+	plugins/operators/custom/check.h \
+	plugins/operators/custom/code.c \
+	plugins/operators/custom/code.h \
+	plugins/operators/custom/custom.c \
+	plugins/operators/custom/kernel.c \
+	plugins/operators/custom/names.c \
+	plugins/operators/custom/names.h \
+	plugins/operators/custom/pixel.c \
+	plugins/operators/custom/token.c \
+	plugins/operators/custom/token.h
+
 plugin_LTLIBRARIES += plugins/files.la
 plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_files_la_LDFLAGS = $(plugin_flags)
@@ -175,6 +192,21 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/retry.h \
 	plugins/operators/files/walk.c \
 	plugins/operators/files/write.c
+
+plugin_LTLIBRARIES += plugins/geometry.la
+plugins_geometry_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/geometry
+plugins_geometry_la_LDFLAGS = $(plugin_flags)
+plugins_geometry_la_LIBADD = libweir.la -lm
+plugins_geometry_la_SOURCES = \
+	plugins/operators/geometry/crop.c \
+	plugins/operators/geometry/flip.c \
+	plugins/operators/geometry/geometry.c \
+	plugins/operators/geometry/move.c \
+	plugins/operators/geometry/move.h \
+	plugins/operators/geometry/pad.c \
+	plugins/operators/geometry/rotate.c \
+	plugins/operators/geometry/tiles.c \
+	plugins/operators/geometry/tiles.h
 
 plugin_LTLIBRARIES += plugins/measure.la
 plugins_measure_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/measure
