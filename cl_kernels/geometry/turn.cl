@@ -17,9 +17,9 @@ INLINE int source_column(image in, int y)
 #if CPU
 
 /* Each round swaps one bit of the row's number with one of the column's. */
-INLINE void transpose(float8 *rows)
+INLINE void transpose(int8 *rows)
 {
-    float8 pairs[8], fours[8];
+    int8 pairs[8], fours[8];
 #pragma unroll
     for (int i = 0; i < 8; i += 2) {
         pairs[i] = PICK8(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
@@ -40,12 +40,12 @@ INLINE void transpose(float8 *rows)
 
 INLINE void turn_block(image in, image out, int x, int y, int bottom)
 {
-    float8 channels[4][8];
+    int8 channels[4][8];
     for (int i = 0; i < 8; i++) {
         pixel p = load(in, source_column(in, CLOCKWISE ? y : y + 7), source_row(in, x + i));
 #pragma unroll
         for (int c = 0; c < LOADED_CHANNELS; c++)
-            channels[c][i] = channel_of(&p, c, LOADED_CHANNELS);
+            channels[c][i] = as_int8(channel_of(&p, c, LOADED_CHANNELS));
     }
 #pragma unroll
     for (int c = 0; c < LOADED_CHANNELS; c++)
@@ -54,22 +54,25 @@ INLINE void turn_block(image in, image out, int x, int y, int bottom)
         float8 row[4];
 #pragma unroll
         for (int c = 0; c < LOADED_CHANNELS; c++)
-            row[c] = channels[c][CLOCKWISE ? i : 7 - i];
+            row[c] = as_float8(channels[c][CLOCKWISE ? i : 7 - i]);
         store(out, x, y + i, make_pixel(row, LOADED_CHANNELS, LOADED_SAMPLE));
     }
 }
 
+#define WIDEN(bytes, i) \
+    as_int4(PICK(uchar16, bytes, (uchar16)0, \
+                 (i, i + 1, i + 2, 16, i + 3, i + 4, i + 5, 16, i + 6, i + 7, i + 8, 16, i + 9, \
+                  i + 10, i + 11, 16)))
+
 /* Eight pixels of up to four bytes, one in each lane. */
-INLINE float8 read_words(global const uchar *at)
+INLINE int8 read_words(global const uchar *at)
 {
-    if (INPUT_SIZE == 3) {
-        uchar16 low = AT(uchar16, at), high = AT(uchar16, at + 8);
-        return PICK8(as_float4(low.s0122345567889abb), as_float4(high.s45667899abccdeff), 0, 1, 2,
-                     3, 4, 5, 6, 7);
-    }
-    return as_float8(INPUT_SIZE == 1   ? convert_int8(AT(uchar8, at))
-                     : INPUT_SIZE == 2 ? convert_int8(AT(ushort8, at))
-                                       : AT(int8, at));
+    if (INPUT_SIZE == 3)
+        return PICK8(WIDEN(AT(uchar16, at), 0), WIDEN(AT(uchar16, at + 8), 4), 0, 1, 2, 3, 4, 5, 6,
+                     7);
+    return INPUT_SIZE == 1   ? convert_int8(AT(uchar8, at))
+           : INPUT_SIZE == 2 ? convert_int8(AT(ushort8, at))
+                             : AT(int8, at);
 }
 
 INLINE void write_words(global uchar *at, int8 words)
@@ -95,14 +98,14 @@ INLINE void turn_words(image in, image out, int x, int y)
         in.data + byte_offset(in, source_column(in, CLOCKWISE ? y : y + 7), source_row(in, x));
     global uchar *to = out.data + byte_offset(out, x, y);
     long in_stride = in.frame->stride, out_stride = out.frame->stride;
-    float8 rows[8];
+    int8 rows[8];
 #pragma unroll
     for (int i = 0; i < 8; i++)
         rows[i] = read_words(from + (CLOCKWISE ? -i : i) * in_stride);
     transpose(rows);
 #pragma unroll
     for (int i = 0; i < 8; i++)
-        write_words(to + i * out_stride, as_int8(rows[CLOCKWISE ? i : 7 - i]));
+        write_words(to + i * out_stride, rows[CLOCKWISE ? i : 7 - i]);
 }
 
 kernel void turn(BATCH)
