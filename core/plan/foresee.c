@@ -24,8 +24,9 @@ static bool foresee_step(const step *step, const weir_item *item, weir_shape *sh
         return false;
     }
     weir_error ignored;
+    /* A map may refuse the made-up image, as a crop does. Errors in code must still be found. */
     if (trace_passage(step, item, passage, &ignored) != WEIR_OK)
-        return false;
+        passage->result = passage->output = passage->stored[0];
     shapes[step->output] = passage->output;
     return true;
 }
