@@ -41,7 +41,7 @@ INLINE void place(pixel *p, global const frame *f, int x, int y)
  * pixel may be outside the image. */
 INLINE void anticipate(image of, int x, int y)
 {
-#if CPU && defined(__clang__) && !defined(__SPIR__)
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
     long offset = (long)(y - (int)of.frame->y) * of.frame->stride +
                   (x - (int)of.frame->x) * PIXEL_SIZE(of.channels, of.sample);
     __builtin_prefetch((const void *)((size_t)of.data + offset));

@@ -98,23 +98,36 @@ INLINE void write_lanes(global uchar *at, const pixel *p, int channels, int samp
     write_some(at, p, 1, channels, sample);
 }
 
+/* `word` with `count` of its bytes, from number `to`, replaced by those of `other` from `from`. */
+INLINE uint splice(uint word, int to, uint other, int from, int count)
+{
+#if NVIDIA_ARCHITECTURE /* one instruction, where its compiler would make three */
+    uint nibbles = (1 << 4 * count) - 1;
+    uint choice = (0x3210 & ~(nibbles << 4 * to)) | (0x7654 >> 4 * from & nibbles) << 4 * to;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(word), "r"(other), "r"(choice));
+    return word;
+#else
+    uint mask = (1 << 8 * count) - 1;
+    return (word & ~(mask << 8 * to)) | (other >> 8 * from & mask) << 8 * to;
+#endif
+}
+
 INLINE float unpack(const uint *words, int index, int sample)
 {
-    int bit = index * 8 * SAMPLE_SIZE(sample);
+    int size = SAMPLE_SIZE(sample), at = index * size;
     if (sample == F32)
         return as_float(words[index]);
-    uint value = words[bit / 32] >> bit % 32 & (sample == U8 ? 0xff : 0xffff);
-    return as_float(as_uint(ROUNDER) | value) - ROUNDER;
+    return as_float(splice(as_uint(ROUNDER), 0, words[at / 4], at % 4, size)) - ROUNDER;
 }
 
 /* Puts a sample among words that start as zero. */
 INLINE void pack(uint *words, int index, float value, int sample)
 {
-    int bit = index * 8 * SAMPLE_SIZE(sample);
+    int size = SAMPLE_SIZE(sample), at = index * size;
     if (sample == F32)
         words[index] = as_uint(value);
     else
-        words[bit / 32] |= (as_uint(value + ROUNDER) & (sample == U8 ? 0xff : 0xffff)) << bit % 32;
+        words[at / 4] = splice(words[at / 4], at % 4, as_uint(value + ROUNDER), 0, size);
 }
 
 #else

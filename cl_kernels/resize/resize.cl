@@ -25,35 +25,13 @@ INLINE tile_axis axis_of_tile(global const block *blocks, int start, int size, i
     return axis;
 }
 
-#if CPU
-#define STAGED private
-#else
-#define STAGED local
-#endif
-
-/* Adds to a block's sums those of its inputs that are among the `count` from `first`. They lie
- * `step` apart in `staged`, and their channels `channel_step` apart. */
-INLINE void accumulate(real sums[4][CHANNELS], block b, global const float4 *table,
-                       STAGED const real *staged, int first, int count, int step, int channel_step)
+/* Adds one input to a block's sums. */
+INLINE void accumulate(real sums[4][CHANNELS], const float *weights, const real *channel)
 {
-    int end = min(b.end, first + count);
-#if !CPU
-#pragma unroll 4
-#endif
-    for (int i = max(b.first, first); i < end; i++) {
-        global const float *weights = (global const float *)(table + b.weights + (i - b.first));
-#if CPU
-        real w[] = {weights[0], weights[1], weights[2], weights[3]};
-#else
-        float4 four = *(global const float4 *)weights;
-        real w[] = {four.x, four.y, four.z, four.w};
-#endif
-        EACH_CHANNEL {
-            real value = staged[(i - first) * step + c * channel_step];
+    EACH_CHANNEL {
 #pragma unroll
-            for (int j = 0; j < 4; j++)
-                sums[j][c] = fma(value, w[j], sums[j][c]);
-        }
+        for (int j = 0; j < 4; j++)
+            sums[j][c] = fma(channel[c], (real)weights[j], sums[j][c]);
     }
 }
 

@@ -36,7 +36,8 @@ INLINE void clear(real *sums, int count)
         sums[i] = 0.0f;
 }
 
-/* Through a copy that the compiler can keep in registers. */
+/* Adds those of a block's inputs that are among the `count` from `first`, through a copy of its
+ * sums that the compiler can keep in registers. */
 INLINE void add_to_block(real kept[4][CHANNELS], block b, global const float4 *table,
                          const real *staged, int first, int count)
 {
@@ -47,7 +48,13 @@ INLINE void add_to_block(real kept[4][CHANNELS], block b, global const float4 *t
     for (int j = 0; j < 4; j++)
         EACH_CHANNEL
             sums[j][c] = kept[j][c];
-    accumulate(sums, b, table, staged, first, count, CHANNELS, 1);
+    int start = max(b.first, first), length = min(b.end, first + count) - start;
+    global const float *own = (global const float *)(table + b.weights + (start - b.first));
+    staged += (start - first) * CHANNELS;
+    for (int i = 0; i < length; i++, own += 4, staged += CHANNELS) {
+        float weights[] = {own[0], own[1], own[2], own[3]};
+        accumulate(sums, weights, staged);
+    }
 #pragma unroll
     for (int j = 0; j < 4; j++)
         EACH_CHANNEL

@@ -21,13 +21,14 @@ description = "toned # twice"
 """
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "pipelines").iterdir()), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("pipelines/*.ini")), ids=lambda p: p.stem)
 def test_every_shipped_pipeline_is_installed_and_runs(weir, path):
     save("in/a.png", noise(20, 10))
     Path(path.stem).mkdir()  # a folder of that name is not taken for the pipeline
     weir("check", path.stem)
     weir("run", path.stem, "in", "-o", path.stem)
-    assert load(f"{path.stem}/a.png").shape[:2] == (10, 20)
+    (first, *_) = files(path.stem)
+    assert first == "blurry.csv" or load(f"{path.stem}/{first}").shape[:2] == (10, 20)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "latin-1"])

@@ -104,7 +104,7 @@ def profile_of(name):
 def assert_like_little_cms(before, after, intent=0, levels=1):
     """Converts to the profile that `after` has, with none of the library's shortcuts."""
     source, target = (io.BytesIO(profile_of(name) or SRGB) for name in (before, after))
-    options = {"outputMode": Image.open(after).mode, "flags": ImageCms.FLAGS["NOTPRECALC"]}
+    options = {"outputMode": Image.open(after).mode, "flags": 0x100}
     expected = ImageCms.profileToProfile(Image.open(before), source, target, intent, **options)
     assert np.abs(load(after).astype(int) - np.atleast_3d(expected)).max() <= levels, after
 

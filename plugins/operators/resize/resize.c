@@ -17,7 +17,7 @@ enum {
     CPU_TILE_WIDTH = 256,
     CPU_TILE_HEIGHT = 64,
     GPU_TILE_WIDTH = 32,
-    GPU_TILE_HEIGHT = 64,
+    GPU_TILE_HEIGHT = 32,
     GPU_GROUP_SIZE = 256
 };
 
