@@ -13,6 +13,9 @@
 #endif
 #define INLINE static inline FRAGMENT
 
+/* Before a kernel, this lets a GPU's compiler ration registers. */
+#define IN_GROUPS_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+
 #define U8 0
 #define U16 1
 #define F32 2

@@ -38,6 +38,7 @@ INLINE void blur_row(float sums[4][CHANNELS], local const float4 *row, int own)
     }
 }
 
+IN_GROUPS_OF(GROUP_SIZE)
 kernel void filter(BATCH)
 {
     local float4 staged[BLOCK][CHANNELS * QUADS];

@@ -115,6 +115,7 @@ INLINE void take_row(cells *rows, row_pair *ahead, image in, image out, int x, i
     store_row(out, x, top + i - 2 + RUN, lower, quick);
 }
 
+IN_GROUPS_OF(GROUP_SIZE)
 kernel void filter(BATCH)
 {
     image in = INPUT(0, get_global_id(1)), out = OUTPUT(get_global_id(1));

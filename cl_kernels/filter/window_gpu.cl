@@ -29,6 +29,7 @@ INLINE float result_at(place_in_tile at, bool filtered)
 #endif
 }
 
+IN_GROUPS_OF(GROUP_SIZE)
 kernel void filter(BATCH)
 {
     local cell tile[CHANNELS * PLANE];

@@ -35,7 +35,7 @@ INLINE void stage(local uint *staged, image in, int left, int top, int width, in
     width = min(width, CHUNK);
     int in_row = in.frame->x + in.frame->width - left;
     int quick = x < width && in_words(in, left + x) ? min(width, in_row - 3) : 0;
-#pragma unroll 2
+#pragma unroll 3
     for (; x < quick; x += 4 * TEAMS) {
         pixel four[4];
         load_four(in, left + x, top + y, four);
@@ -102,6 +102,7 @@ INLINE void resize_rows(local uint *staged, image in, int top, int height, tile_
     }
 }
 
+IN_GROUPS_OF(TEAM * TEAMS)
 kernel void resize(BATCH, global const float4 *table)
 {
     local uint staged[TEAM * PITCH];
