@@ -101,10 +101,9 @@ def libvips(workload: str) -> Convert:
     import pyvips
 
     pyvips.cache_set_max(0)
-    soft = pyvips.Image.gaussmat(1, 0.2, precision="integer")
-    weights = [[-weight for weight in row] for row in soft.tolist()]
-    weights[soft.height // 2][soft.width // 2] += 2 * soft.get("scale")
-    unsharp = pyvips.Image.new_from_array(weights, scale=soft.get("scale"))
+    # Twice the pixel less its own mask for a sigma of 1, so that sharpening is one integer pass.
+    weights = [[-7, -12, -7], [-12, 172, -12], [-7, -12, -7]]
+    unsharp = pyvips.Image.new_from_array(weights, scale=96)
 
     def convert(source: str, target: str) -> None:
         if workload == "thumbnail":
