@@ -42,8 +42,8 @@ INLINE void place(pixel *p, global const frame *f, int x, int y)
 INLINE void anticipate(image of, int x, int y)
 {
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    long offset = (long)(y - (int)of.frame->y) * of.frame->stride +
-                  (x - (int)of.frame->x) * PIXEL_SIZE(of.channels, of.sample);
+    long offset = ((long)y - of.frame->y) * of.frame->stride +
+                  ((long)x - of.frame->x) * PIXEL_SIZE(of.channels, of.sample);
     __builtin_prefetch((const void *)((size_t)of.data + offset));
 #endif
 }
@@ -67,9 +67,30 @@ INLINE pixel load(image in, int x, int y)
     return as_loaded(in, x, f->y + row, p);
 }
 
-INLINE pixel as_stored(image out, int x, int y, pixel p)
+/* Whether a rectangle is all here, so that `load_inside` can take its pixels with no checks. */
+INLINE bool is_inside(image in, int x, int y, int width, int height)
+{
+    x -= in.frame->x;
+    y -= in.frame->y;
+    return x >= 0 && y >= 0 && x + width <= (int)in.frame->width &&
+           y + height <= (int)in.frame->height;
+}
+
+INLINE pixel load_inside(image in, int x, int y)
+{
+    long offset = ((long)y - in.frame->y) * in.frame->stride +
+                  ((long)x - in.frame->x) * PIXEL_SIZE(in.channels, in.sample);
+    return as_loaded(in, x, y, read_lanes(in.data + offset, in.channels, in.sample));
+}
+
+INLINE pixel as_result(pixel p)
 {
     settle(&p, RESULT_CHANNELS, RESULT_SAMPLE, FUSED_STORE ? UNBOUNDED : THEN_STORED, true);
+    return p;
+}
+
+INLINE pixel as_stored(image out, int x, int y, pixel p)
+{
     place(&p, out.frame, x, y);
     before_store(&p, out.tables);
     return p;
@@ -79,7 +100,7 @@ INLINE pixel as_stored(image out, int x, int y, pixel p)
 INLINE void store(image out, int x, int y, pixel p)
 {
     global const frame *f = out.frame;
-    p = as_stored(out, x, y, p);
+    p = as_stored(out, x, y, as_result(p));
     write_pixels(out.data + (ulong)(y - f->y) * f->stride, x - (int)f->x, f->width, &p,
                  out.channels, out.sample);
 }
@@ -123,7 +144,7 @@ INLINE void store_four(image out, int x, int y, const pixel *four)
     uint words[OUTPUT_SIZE] = {0};
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-        pixel p = as_stored(out, x + i, y, four[i]);
+        pixel p = as_stored(out, x + i, y, as_result(four[i]));
 #pragma unroll
         for (int c = 0; c < OUTPUT_CHANNELS; c++)
             pack(words, i * OUTPUT_CHANNELS + c, channel_of(&p, c, OUTPUT_CHANNELS), OUTPUT_SAMPLE);
@@ -138,6 +159,39 @@ INLINE void store_four(image out, int x, int y, const pixel *four)
     for (int i = 0; i < 4 * OUTPUT_SIZE; i++)
         if (i < count * OUTPUT_SIZE)
             out.data[offset + i] = words[i / 4] >> i % 4 * 8;
+}
+
+#else
+
+INLINE pixel result_in_line(const real *line, int v, int vector_step, int channel_step)
+{
+    real channel[RESULT_CHANNELS];
+#pragma unroll
+    for (int c = 0; c < RESULT_CHANNELS; c++)
+        channel[c] = line[v * vector_step + c * channel_step];
+    return as_result(make_pixel(channel, RESULT_CHANNELS, RESULT_SAMPLE));
+}
+
+/* Stores that many vectors of a row, whose channels lie in `line` with those steps between them.
+ * Each turn rounds one vector, applies the fused stages to the one before and writes the one before
+ * that: three short chains, which a processor overlaps far better than one long one. */
+INLINE void store_line(image out, int x, int y, const real *line, int vectors, int vector_step,
+                       int channel_step)
+{
+    global const frame *f = out.frame;
+    global uchar *row = out.data + (ulong)(y - f->y) * f->stride;
+    int first = x - f->x, v = 0;
+    pixel rounded = result_in_line(line, 0, vector_step, channel_step), ready = rounded;
+    for (int turn = 1; turn <= vectors; turn++) {
+        pixel next = result_in_line(line, min(turn, vectors - 1), vector_step, channel_step);
+        pixel following = as_stored(out, x + (turn - 1) * LANES, y, rounded);
+        if (turn > 1)
+            write_lanes(row + (first + v++ * LANES) * OUTPUT_SIZE, &ready, out.channels,
+                        out.sample);
+        ready = following;
+        rounded = next;
+    }
+    write_pixels(row, first + v * LANES, f->width, &ready, out.channels, out.sample);
 }
 #endif
 

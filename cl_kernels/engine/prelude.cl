@@ -34,7 +34,7 @@ typedef struct {
 /* A kernel's first parameters. An item's frames lie together: one for each input, then its
  * output's. */
 #define BATCH_1 \
-    global frame *frames, global const float *tables, global uchar *output, \
+    global frame *restrict frames, global const float *restrict tables, global uchar *output, \
         global const uchar *input0
 #define BATCH_2 BATCH_1, global const uchar *input1
 #define BATCH_3 BATCH_2, global const uchar *input2

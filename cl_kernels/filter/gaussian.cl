@@ -23,11 +23,11 @@ INLINE void spread(real value, int index, real *sums, int count, int step)
             sums[j * step] = fma(value, WEIGHT(index - j), sums[j * step]);
 }
 
-INLINE pixel finish(image in, int x, int y, real *sums)
+/* Only sharpen looks at the original, so blur does not load it. */
+INLINE pixel finish(pixel p, real *sums)
 {
     pixel blurred = pixel_of_sums(sums);
 #ifdef KEY_AMOUNT
-    pixel p = load(in, x, y);
     real amount = KEY_AMOUNT;
     p.r = fma(p.r - blurred.r, amount, p.r);
     p.g = fma(p.g - blurred.g, amount, p.g);

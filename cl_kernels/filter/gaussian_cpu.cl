@@ -1,6 +1,6 @@
 /* Blur and sharpen on a CPU. Each work-item takes a tile. It goes down each column of vectors in it
  * and in its margins, and then along its rows, always for BLOCK rows at once. */
-#define VECTORS ((TILE_WIDTH + 2 * RADIUS + 7) / 8)
+#define VECTORS (TILE_WIDTH / 8 + (TAPS + 7) / 8)
 
 typedef real line[CHANNELS][VECTORS];
 typedef float8 __attribute__((aligned(4))) anywhere;
@@ -8,9 +8,14 @@ typedef float8 __attribute__((aligned(4))) anywhere;
 INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
 {
     real column[TILE_HEIGHT + 2 * RADIUS][CHANNELS];
-    for (int i = 0; i < height + 2 * RADIUS; i++) {
-        anticipate(in, x + 48, y - RADIUS + i);
-        split_summands(load(in, x, y - RADIUS + i), column[i]);
+    if (is_inside(in, x, y - RADIUS, 8, height + 2 * RADIUS)) {
+        for (int i = 0; i < height + 2 * RADIUS; i++) {
+            anticipate(in, x + 48, y - RADIUS + i);
+            split_summands(load_inside(in, x, y - RADIUS + i), column[i]);
+        }
+    } else {
+        for (int i = 0; i < height + 2 * RADIUS; i++)
+            split_summands(load(in, x, y - RADIUS + i), column[i]);
     }
     for (int row = 0; row < height; row += BLOCK) {
 #pragma unroll 1
@@ -26,19 +31,45 @@ INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
     }
 }
 
-/* In place: no later vector needs what vector `v` held. */
-INLINE void blur_rows(line *lines, int c, int v)
+/* Adds the inputs that start in vector `v` to the vectors up to `v` that they reach, the earliest
+ * of which is then complete. So each unaligned vector is loaded only once. */
+#define REACHED ((TAPS + 7) / 8)
+#define ROWS (REACHED > 4 ? 1 : REACHED > 2 ? 2 : REACHED > 1 ? 4 : 8)
+
+/* In place, for ROWS rows. */
+INLINE void blur_rows(line *lines, int c, int vectors)
 {
-    real sums[BLOCK] = {0};
-    UNROLL_TAPS
-    for (int tap = 0; tap < TAPS; tap++) {
+    real sums[REACHED][ROWS] = {0};
+    for (int v = 0; v < vectors + REACHED - 1; v++) {
 #pragma unroll
-        for (int j = 0; j < BLOCK; j++)
-            sums[j] = fma(*(anywhere *)((float *)&lines[j][c][v] + tap), WEIGHT(tap), sums[j]);
+        for (int i = 0; i < min(TAPS, 8); i++) {
+#pragma unroll
+            for (int j = 0; j < ROWS; j++) {
+                real value = *(anywhere *)((float *)&lines[j][c][v] + i);
+#pragma unroll
+                for (int back = 0; back < REACHED; back++)
+                    if (8 * back + i < TAPS)
+                        sums[back][j] = fma(value, WEIGHT(8 * back + i), sums[back][j]);
+            }
+        }
+#pragma unroll
+        for (int j = 0; j < ROWS; j++) {
+            lines[j][c][max(v - (REACHED - 1), 0)] = sums[REACHED - 1][j];
+#pragma unroll
+            for (int back = REACHED - 1; back >= 0; back--)
+                sums[back][j] = back ? sums[back - 1][j] : 0.0f;
+        }
     }
-#pragma unroll
-    for (int j = 0; j < BLOCK; j++)
-        lines[j][c][v] = sums[j];
+}
+
+INLINE void finish_vector(line sums, int v, pixel original)
+{
+    real channel[CHANNELS];
+    EACH_CHANNEL
+        channel[c] = sums[c][v];
+    pixel p = finish(original, channel);
+    EACH_CHANNEL
+        sums[c][v] = channel_of(&p, c, CHANNELS);
 }
 
 kernel void filter(BATCH)
@@ -56,15 +87,13 @@ kernel void filter(BATCH)
     for (int v = 0; v < vectors + (2 * RADIUS + 7) / 8; v++)
         blur_column(lines, v, in, x - RADIUS + v * 8, y, (height + BLOCK - 1) / BLOCK * BLOCK);
     for (int row = 0; row < height; row++) {
-        for (int c = 0; c < CHANNELS && row % BLOCK == 0; c++)
-            for (int v = 0; v < vectors; v++)
-                blur_rows(lines + row, c, v);
-        for (int v = 0; v < vectors; v++) {
-            real sums[CHANNELS];
-            anticipate(out, x + v * 8, y + row + 2);
-            EACH_CHANNEL
-                sums[c] = lines[row][c][v];
-            store(out, x + v * 8, y + row, finish(in, x + v * 8, y + row, sums));
-        }
+        for (int c = 0; c < CHANNELS && row % ROWS == 0; c++)
+            blur_rows(lines + row, c, vectors);
+        for (int i = 0; i < vectors * 8; i += 64 / OUTPUT_SIZE)
+            anticipate(out, x + i, y + row + 2);
+        for (int v = 0; v < vectors - 1; v++)
+            finish_vector(lines[row], v, load_inside(in, x + v * 8, y + row));
+        finish_vector(lines[row], vectors - 1, load(in, x + (vectors - 1) * 8, y + row));
+        store_line(out, x, y + row, lines[row][0], vectors, 1, VECTORS);
     }
 }

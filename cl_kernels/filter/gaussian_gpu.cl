@@ -71,7 +71,7 @@ kernel void filter(BATCH)
         pixel four[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            four[i] = finish(in, x + quad * 4 + i, y + row + j, sums[j][i]);
+            four[i] = finish(load(in, x + quad * 4 + i, y + row + j), sums[j][i]);
         store_four(out, x + quad * 4, y + row + j, four);
     }
 }

@@ -52,18 +52,17 @@ INLINE void stage_row(cell *to, image in, int x, int y, int count)
 
 INLINE void store_row(image out, int x, int y, const cell *from, int width)
 {
-    for (int i = 0; i < width; i += 8) {
-        real channel[CHANNELS];
-        EACH_CHANNEL {
-            eight_cells results = *(const eight_cells *)(from + c * PITCH + i);
+    int vectors = (width + 7) / 8;
 #if RANKED
-            channel[c] = value_of(convert_uint8(results));
+    real values[CHANNELS * PITCH / 8];
+    for (int v = 0; v < vectors; v++)
+        EACH_CHANNEL
+            values[c * PITCH / 8 + v] =
+                value_of(convert_uint8(((const eight_cells *)from)[c * PITCH / 8 + v]));
 #else
-            channel[c] = results;
+    const real *values = (const real *)from;
 #endif
-        }
-        store(out, x + i, y, make_pixel(channel, CHANNELS, LOADED_SAMPLE));
-    }
+    store_line(out, x, y, values, vectors, 1, PITCH / 8);
 }
 
 #endif

@@ -28,11 +28,10 @@ INLINE tile_axis axis_of_tile(global const block *blocks, int start, int size, i
 /* Adds one input to a block's sums. */
 INLINE void accumulate(real sums[4][CHANNELS], const float *weights, const real *channel)
 {
-    EACH_CHANNEL {
 #pragma unroll
-        for (int j = 0; j < 4; j++)
+    for (int j = 0; j < 4; j++)
+        EACH_CHANNEL
             sums[j][c] = fma(channel[c], (real)weights[j], sums[j][c]);
-    }
 }
 
 /* Clamping colours apart from their alpha keeps an overshoot of alpha from tinting them. */

@@ -61,6 +61,22 @@ INLINE void add_to_block(real kept[4][CHANNELS], block b, global const float4 *t
             kept[j][c] = sums[j][c];
 }
 
+/* Eight columns of eight rows. */
+INLINE void stage(real columns[][CHANNELS], image in, int x, int y)
+{
+    if (is_inside(in, x, y, 8, 8)) {
+        for (int i = 0; i < 8; i++) {
+            anticipate(in, x, y + i + 8);
+            split_summands(load_inside(in, x, y + i), columns[i]);
+        }
+    } else {
+        for (int i = 0; i < 8; i++)
+            split_summands(load(in, x, y + i), columns[i]);
+    }
+    EACH_CHANNEL
+        transpose(&columns[0][c], &columns[0][c]);
+}
+
 /* Leaves in `rows[v][i]` vector v of row `top + i`, at the output's width. */
 INLINE void resize_rows(real rows[][8][CHANNELS], image in, int top, tile_axis across,
                         global const float4 *table)
@@ -69,14 +85,8 @@ INLINE void resize_rows(real rows[][8][CHANNELS], image in, int top, tile_axis a
     clear(rows[0][0], vectors * 8 * CHANNELS);
     for (int left = across.first; left < across.end; left += CHUNK) {
         real columns[CHUNK][CHANNELS];
-        for (int x = 0; x < min(CHUNK, across.end - left); x += 8) {
-            for (int i = 0; i < 8; i++) {
-                anticipate(in, left + x, top + i + 8);
-                split_summands(load(in, left + x, top + i), columns[x + i]);
-            }
-            EACH_CHANNEL
-                transpose(&columns[x][c], &columns[x][c]);
-        }
+        for (int x = 0; x < min(CHUNK, across.end - left); x += 8)
+            stage(columns + x, in, left + x, top);
         for (int b = 0; b < across.count; b++)
             add_to_block(rows[b / 2] + b % 2 * 4, across.blocks[b], table, columns[0], left, CHUNK);
     }
@@ -111,8 +121,10 @@ kernel void resize(BATCH, global const float4 *table)
             for (int v = 0; v < vectors && down.blocks[b].end > top; v++)
                 add_to_block(sums[b][v], down.blocks[b], table, rows[v][0], top, 8);
     }
-    for (int row = 0; row < height; row++)
+    for (int row = 0; row < height; row++) {
         for (int v = 0; v < vectors; v++)
-            store(out, out.frame->x + x + v * 8, out.frame->y + y + row,
-                  pixel_of_sums(sums[row / 4][v][row % 4]));
+            unpremultiply(sums[row / 4][v][row % 4]);
+        store_line(out, out.frame->x + x, out.frame->y + y + row, sums[row / 4][0][row % 4],
+                   vectors, 4 * CHANNELS, 1);
+    }
 }

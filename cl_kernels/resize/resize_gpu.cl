@@ -102,7 +102,7 @@ INLINE void resize_rows(local uint *staged, image in, int top, int height, tile_
     }
 }
 
-IN_GROUPS_OF(TEAM * TEAMS)
+IN_GROUPS_OF(TEAM *TEAMS)
 kernel void resize(BATCH, global const float4 *table)
 {
     local uint staged[TEAM * PITCH];

@@ -44,7 +44,7 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
     double sigma = weir_key_float(stage, "sigma");
     int radius = sigma < 1.0 / 6 ? 0 : (int)ceil(4 * sigma - 0.5);
     int short_radius = (int)fmin(radius, ceil(3 * sigma));
-    tile cpu = radius <= 32 ? (tile){256, 32, 1} : (tile){512, 64, 1};
+    tile cpu = {radius <= 16 ? 256 : 512, 32, 1};
     *(tiling *)weir_stage_state(stage) =
         (tiling){radius, radius, cpu, gpu_tile(radius), gpu_tile(short_radius)};
     bool added = add_tile(stage) && weir_stage_add_source(stage, "#if LOADED_SAMPLE == U8\n") &&

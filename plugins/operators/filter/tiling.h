@@ -4,6 +4,7 @@
 
 #include <weir/operator.h>
 
+/* A CPU keeps its tile on a thread's stack, which may be only 2 MiB. */
 typedef struct tile {
     uint32_t width, height, group_size;
 } tile;

@@ -42,8 +42,9 @@ weir_status window_prepare(weir_stage *stage, window window, weir_error *error)
         "#if CPU" window_cpu_cl "#elif PAIRS" pairs_gpu_cl "#else" window_gpu_cl "#endif\n";
     bool pairs = window.ranked && window.reach_x == 1 && window.reach_y == 1;
     tiling *self = weir_stage_state(stage);
-    /* Ranking waits on memory, which long rows serve best; floats must stay in the cache. */
-    tile cpu = window.ranked ? (tile){2048, window.reach_y > 2 ? 32 : 16, 1} : (tile){512, 32, 1};
+    /* A small ranking waits on memory, which long rows serve best; other tiles must stay in the
+     * cache. */
+    tile cpu = window.ranked && window.reach_y <= 2 ? (tile){2048, 16, 1} : (tile){512, 32, 1};
     *self = (tiling){window.reach_x, window.reach_y, cpu, .gpu = gpu_tile(&window)};
     if (pairs)
         self->gpu_8_bits = (tile){128, 24, 64};
