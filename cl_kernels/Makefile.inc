@@ -30,6 +30,7 @@ kernels = \
 	cl_kernels/filter/edges.cl \
 	cl_kernels/filter/gaussian.cl \
 	cl_kernels/filter/gaussian_cpu.cl \
+	cl_kernels/filter/gaussian_fixed.cl \
 	cl_kernels/filter/gaussian_gpu.cl \
 	cl_kernels/filter/median.cl \
 	cl_kernels/filter/morphology.cl \

@@ -12,16 +12,11 @@
 #define DARKEN 8
 #define LIGHTEN 9
 
-/* One level's share of white. White times this is exactly 1. */
-INLINE float level(int sample)
-{
-    return sample == U8 ? 0x1.010102p-8f : sample == U16 ? 0x1.0001p-16f : 1.0f;
-}
-
 /* From the scale of `sample` to the result's. */
 INLINE pixel rescale(pixel p, int sample)
 {
-    float factor = sample == RESULT_SAMPLE ? 1.0f : white(RESULT_SAMPLE) * level(sample);
+    float factor =
+        sample == RESULT_SAMPLE ? 1.0f : white(RESULT_SAMPLE) * level_share(white(sample));
     p.r *= factor, p.g *= factor, p.b *= factor, p.a *= factor;
     return p;
 }
@@ -29,7 +24,7 @@ INLINE pixel rescale(pixel p, int sample)
 INLINE real apply_mode(real below, real above)
 {
     real top = white(RESULT_SAMPLE), zero = 0.0f;
-    real product = below * above * level(RESULT_SAMPLE), sum = below + above;
+    real product = below * above * level_share(white(RESULT_SAMPLE)), sum = below + above;
     switch (KEY_MODE) {
     case MULTIPLY:
         return product;
@@ -70,8 +65,9 @@ INLINE real composite_channel(real below, real above, real backing, real share)
 /* Both are on the result's scale. Where `above` is clear, `below` comes back unchanged. */
 INLINE pixel composite(pixel below, pixel above)
 {
-    real cover = above.a * level(RESULT_SAMPLE) * KEY_OPACITY, share = cover, zero = 0.0f;
-    real backing = below.a * level(RESULT_SAMPLE);
+    real cover = above.a * level_share(white(RESULT_SAMPLE)) * KEY_OPACITY, share = cover,
+         zero = 0.0f;
+    real backing = below.a * level_share(white(RESULT_SAMPLE));
     if (HAS_ALPHA(RESULT_CHANNELS)) {
         real alpha = fma(cover, 1.0f - backing, backing);
         share = alpha > 0x1p-60f ? weir_divide(cover, alpha) : zero;

@@ -7,7 +7,7 @@
 #define RUN (CPU ? TILE_WIDTH : 1)
 #define STAGED (KEY_RADIUS <= 8)
 #define STAGED_WIDTH ((TILE_WIDTH + 2 * KEY_RADIUS + LANES - 1) / LANES * LANES)
-#define LEVEL (LOADED_SAMPLE == U8 ? 0x1.010102p-8f : LOADED_SAMPLE == U16 ? 0x1.0001p-16f : 1.0f)
+#define LEVEL level_share(white(LOADED_SAMPLE))
 
 /* A CPU's tile is larger than the local memory that some drivers allow. */
 #if CPU

@@ -5,9 +5,7 @@
  * code of the loop over the lanes, branches included, wherever that keeps their meaning. */
 void apply(pixel *weir_pixel, int weir_channels)
 {
-    float weir_max = weir_pixel->max, weir_level = weir_max == 255.0f     ? 0x1.010102p-8f
-                                                   : weir_max == 65535.0f ? 0x1.0001p-16f
-                                                                          : 1.0f;
+    float weir_max = weir_pixel->max, weir_level = level_share(weir_max);
     float weir_r[LANES], weir_g[LANES], weir_b[LANES], weir_a[LANES], weir_x[LANES], weir_y[LANES];
     TO_ARRAY(weir_pixel->r * weir_level, weir_r);
     TO_ARRAY(weir_pixel->g * weir_level, weir_g);

@@ -37,15 +37,17 @@ INLINE void place(pixel *p, global const frame *f, int x, int y)
     p->height = f->full_height;
 }
 
-/* Starts a CPU fetching a pixel's memory, which it cannot foresee when a kernel works in tiles. The
- * pixel may be outside the image. */
+/* Of a pixel in an image's data. */
+INLINE long byte_offset(image of, int x, int y)
+{
+    global const frame *f = of.frame;
+    return ((long)y - f->y) * f->stride + ((long)x - f->x) * PIXEL_SIZE(of.channels, of.sample);
+}
+
+/* Starts a CPU fetching a pixel, which may be outside the image, before a tile reaches it. */
 INLINE void anticipate(image of, int x, int y)
 {
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    long offset = ((long)y - of.frame->y) * of.frame->stride +
-                  ((long)x - of.frame->x) * PIXEL_SIZE(of.channels, of.sample);
-    __builtin_prefetch((const void *)((size_t)of.data + offset));
-#endif
+    FETCH_AHEAD((size_t)of.data + byte_offset(of, x, y));
 }
 
 INLINE pixel as_loaded(image in, int x, int y, pixel p)
@@ -78,9 +80,7 @@ INLINE bool is_inside(image in, int x, int y, int width, int height)
 
 INLINE pixel load_inside(image in, int x, int y)
 {
-    long offset = ((long)y - in.frame->y) * in.frame->stride +
-                  ((long)x - in.frame->x) * PIXEL_SIZE(in.channels, in.sample);
-    return as_loaded(in, x, y, read_lanes(in.data + offset, in.channels, in.sample));
+    return as_loaded(in, x, y, read_lanes(in.data + byte_offset(in, x, y), in.channels, in.sample));
 }
 
 INLINE pixel as_result(pixel p)
@@ -163,35 +163,41 @@ INLINE void store_four(image out, int x, int y, const pixel *four)
 
 #else
 
-INLINE pixel result_in_line(const real *line, int v, int vector_step, int channel_step)
+/* Stores consecutive vectors of a row. Each turn takes one, applies the fused stages to the one
+ * before and writes the one before that: short chains, which a processor overlaps far better than
+ * one long one. All pixels given to it have been through `as_result`, or need not be. */
+typedef struct {
+    image out;
+    global uchar *row;
+    int x, y; /* of `taken` */
+    bool any_ready;
+    pixel taken, ready;
+} line_writer;
+
+INLINE line_writer begin_line(image out, int x, int y, pixel first)
 {
-    real channel[RESULT_CHANNELS];
-#pragma unroll
-    for (int c = 0; c < RESULT_CHANNELS; c++)
-        channel[c] = line[v * vector_step + c * channel_step];
-    return as_result(make_pixel(channel, RESULT_CHANNELS, RESULT_SAMPLE));
+    global uchar *row = out.data + (ulong)(y - out.frame->y) * out.frame->stride;
+    line_writer line = {out, row, x, y, false, first, first};
+    return line;
 }
 
-/* Stores that many vectors of a row, whose channels lie in `line` with those steps between them.
- * Each turn rounds one vector, applies the fused stages to the one before and writes the one before
- * that: three short chains, which a processor overlaps far better than one long one. */
-INLINE void store_line(image out, int x, int y, const real *line, int vectors, int vector_step,
-                       int channel_step)
+INLINE void continue_line(line_writer *line, pixel next)
 {
-    global const frame *f = out.frame;
-    global uchar *row = out.data + (ulong)(y - f->y) * f->stride;
-    int first = x - f->x, v = 0;
-    pixel rounded = result_in_line(line, 0, vector_step, channel_step), ready = rounded;
-    for (int turn = 1; turn <= vectors; turn++) {
-        pixel next = result_in_line(line, min(turn, vectors - 1), vector_step, channel_step);
-        pixel following = as_stored(out, x + (turn - 1) * LANES, y, rounded);
-        if (turn > 1)
-            write_lanes(row + (first + v++ * LANES) * OUTPUT_SIZE, &ready, out.channels,
-                        out.sample);
-        ready = following;
-        rounded = next;
-    }
-    write_pixels(row, first + v * LANES, f->width, &ready, out.channels, out.sample);
+    global uchar *at = line->row + ((long)line->x - LANES - line->out.frame->x) * OUTPUT_SIZE;
+    if (line->any_ready)
+        write_lanes(at, &line->ready, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+    line->ready = as_stored(line->out, line->x, line->y, line->taken);
+    line->any_ready = true;
+    line->taken = next;
+    line->x += LANES;
+}
+
+INLINE void end_line(line_writer *line)
+{
+    global const frame *f = line->out.frame;
+    continue_line(line, line->taken);
+    write_pixels(line->row, line->x - LANES - f->x, f->width, &line->ready, OUTPUT_CHANNELS,
+                 OUTPUT_SAMPLE);
 }
 #endif
 

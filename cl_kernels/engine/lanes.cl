@@ -190,9 +190,9 @@ INLINE void write_vector(global uchar *at, int index, float8 value, int sample)
 #define CHANNEL(low, high, c) \
     convert_float8(PICK8(SPREAD(low, c), SPREAD(high, c + 4), 0, 1, 2, 3, 4, 5, 6, 7))
 
-INLINE pixel read_rgb8(global const uchar *at)
+/* From the first and the last 16 of the pixels' 24 bytes. */
+INLINE pixel from_rgb8(uchar16 low, uchar16 high)
 {
-    uchar16 low = AT(uchar16, at), high = AT(uchar16, at + 8);
     real channel[] = {CHANNEL(low, high, 0), CHANNEL(low, high, 1), CHANNEL(low, high, 2)};
     return make_pixel(channel, 3, U8);
 }
@@ -217,20 +217,9 @@ INLINE void write_rgb8(global uchar *at, const pixel *p, bool spill)
     }
 }
 
-INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
+/* From vectors of consecutive samples. */
+INLINE void deinterleave(real *channel, const real *v, int channels)
 {
-    real channel[4], v[4];
-    if (sample == U8 && channels == 3)
-        return read_rgb8(at);
-    if (sample == U8 && channels == 4) {
-#pragma unroll
-        for (int c = 0; c < channels; c++)
-            channel[c] = convert_float8(AT(int8, at) >> 8 * c & 255);
-        return make_pixel(channel, channels, sample);
-    }
-#pragma unroll
-    for (int i = 0; i < channels; i++)
-        v[i] = read_vector(at, i, sample);
     if (channels == 1) {
         channel[0] = v[0];
     } else if (channels == 2) {
@@ -249,6 +238,23 @@ INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
         channel[2] = ODD(EVEN(v[0], v[1]), EVEN(v[2], v[3]));
         channel[3] = ODD(ODD(v[0], v[1]), ODD(v[2], v[3]));
     }
+}
+
+INLINE pixel read_lanes(global const uchar *at, int channels, int sample)
+{
+    real channel[4], v[4];
+    if (sample == U8 && channels == 3)
+        return from_rgb8(AT(uchar16, at), AT(uchar16, at + 8));
+    if (sample == U8 && channels == 4) {
+#pragma unroll
+        for (int c = 0; c < channels; c++)
+            channel[c] = convert_float8(AT(int8, at) >> 8 * c & 255);
+        return make_pixel(channel, channels, sample);
+    }
+#pragma unroll
+    for (int i = 0; i < channels; i++)
+        v[i] = read_vector(at, i, sample);
+    deinterleave(channel, v, channels);
     return make_pixel(channel, channels, sample);
 }
 

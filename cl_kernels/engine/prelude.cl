@@ -16,6 +16,13 @@
 /* Before a kernel, this lets a GPU's compiler ration registers. */
 #define IN_GROUPS_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
 
+/* For reads that a CPU does not foresee. Any address is harmless. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH_AHEAD(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define FETCH_AHEAD(address)
+#endif
+
 #define U8 0
 #define U16 1
 #define F32 2
@@ -86,14 +93,17 @@ INLINE float white(int sample)
     return sample == U8 ? 255.0f : sample == U16 ? 65535.0f : 1.0f;
 }
 
+/* 1 / max. Times `max` it is exactly 1. */
+INLINE float level_share(float max)
+{
+    return max == 255.0f ? 0x1.010102p-8f : max == 65535.0f ? 0x1.0001p-16f : 1.0f;
+}
+
 /* Channel 0 to 3 of a key that is a colour, on the scale where white is `max`. */
 INLINE float color_channel(uint color, int channel, float max)
 {
     uint level = color >> (24 - 8 * channel) & 255;
-    return max == 1.0f && level == 255 ? 1.0f
-                                       : level * (max == 1.0f     ? 0x1.010102p-8f
-                                                  : max == 255.0f ? 1.0f
-                                                                  : 257.0f);
+    return level * (max == 1.0f ? level_share(255.0f) : max == 255.0f ? 1.0f : 257.0f);
 }
 
 /* weir_range in operator.h. */

@@ -23,7 +23,7 @@ INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
             real sums[BLOCK] = {0};
             UNROLL_TAPS
             for (int i = 0; i < TAPS + BLOCK - 1; i++)
-                spread(column[row + i][c], i, sums, BLOCK, 1);
+                spread(column[row + i][c], 1.0f, i, sums, BLOCK, 1);
 #pragma unroll
             for (int j = 0; j < BLOCK; j++)
                 lines[row + j][c][v] = sums[j];
@@ -62,14 +62,12 @@ INLINE void blur_rows(line *lines, int c, int vectors)
     }
 }
 
-INLINE void finish_vector(line sums, int v, pixel original)
+INLINE pixel result_at(line sums, int v, image in, int x, int y)
 {
     real channel[CHANNELS];
     EACH_CHANNEL
         channel[c] = sums[c][v];
-    pixel p = finish(original, channel);
-    EACH_CHANNEL
-        sums[c][v] = channel_of(&p, c, CHANNELS);
+    return as_result(finish(load(in, x + v * 8, y), channel));
 }
 
 kernel void filter(BATCH)
@@ -91,9 +89,9 @@ kernel void filter(BATCH)
             blur_rows(lines + row, c, vectors);
         for (int i = 0; i < vectors * 8; i += 64 / OUTPUT_SIZE)
             anticipate(out, x + i, y + row + 2);
-        for (int v = 0; v < vectors - 1; v++)
-            finish_vector(lines[row], v, load_inside(in, x + v * 8, y + row));
-        finish_vector(lines[row], vectors - 1, load(in, x + (vectors - 1) * 8, y + row));
-        store_line(out, x, y + row, lines[row][0], vectors, 1, VECTORS);
+        line_writer writer = begin_line(out, x, y + row, result_at(lines[row], 0, in, x, y + row));
+        for (int v = 1; v < vectors; v++)
+            continue_line(&writer, result_at(lines[row], v, in, x, y + row));
+        end_line(&writer);
     }
 }

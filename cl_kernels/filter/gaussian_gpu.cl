@@ -4,20 +4,28 @@
 #define QUADS (GROUP_SIZE / 4)
 #define ONE_CHUNK (TILE_WIDTH + 2 * RADIUS <= GROUP_SIZE)
 
+INLINE void begin(float *sums, int count)
+{
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        sums[i] = FIXED ? ROUNDER : 0.0f;
+}
+
 INLINE void blur_column(local float *staged, image in, int x, int y)
 {
-    float sums[BLOCK][CHANNELS] = {0};
+    float sums[BLOCK][CHANNELS];
+    begin(sums[0], BLOCK * CHANNELS);
     UNROLL_TAPS
     for (int i = 0; i < TAPS + BLOCK - 1; i++) {
         float channel[CHANNELS];
         split_summands(load(in, x, y - RADIUS + i), channel);
         EACH_CHANNEL
-            spread(channel[c], i, &sums[0][c], BLOCK, CHANNELS);
+            spread(channel[c], FIXED ? 64.0f : 1.0f, i, &sums[0][c], BLOCK, CHANNELS);
     }
 #pragma unroll
     for (int j = 0; j < BLOCK; j++)
         EACH_CHANNEL
-            staged[(j * CHANNELS + c) * GROUP_SIZE] = sums[j][c];
+            staged[(j * CHANNELS + c) * GROUP_SIZE] = FIXED ? sums[j][c] - ROUNDER : sums[j][c];
 }
 
 /* Adds to four pixels what a row of the chunk holds for them. `own` is where the first one's inputs
@@ -30,10 +38,10 @@ INLINE void blur_row(float sums[4][CHANNELS], local const float4 *row, int own)
     for (int i = first; i < end; i++) {
         EACH_CHANNEL {
             float4 quad = row[c * QUADS + own + i];
-            spread(quad.x, 4 * i, &sums[0][c], 4, CHANNELS);
-            spread(quad.y, 4 * i + 1, &sums[0][c], 4, CHANNELS);
-            spread(quad.z, 4 * i + 2, &sums[0][c], 4, CHANNELS);
-            spread(quad.w, 4 * i + 3, &sums[0][c], 4, CHANNELS);
+            spread(quad.x, 1.0f, 4 * i, &sums[0][c], 4, CHANNELS);
+            spread(quad.y, 1.0f, 4 * i + 1, &sums[0][c], 4, CHANNELS);
+            spread(quad.z, 1.0f, 4 * i + 2, &sums[0][c], 4, CHANNELS);
+            spread(quad.w, 1.0f, 4 * i + 3, &sums[0][c], 4, CHANNELS);
         }
     }
 }
@@ -51,7 +59,8 @@ kernel void filter(BATCH)
     y += out.frame->y;
 
     int columns = (width + 3) / 4 * 4 + (2 * RADIUS + 3) / 4 * 4;
-    float sums[BLOCK / 4][4][CHANNELS] = {0};
+    float sums[BLOCK / 4][4][CHANNELS];
+    begin(sums[0][0], BLOCK * CHANNELS);
     for (int left = 0; left < (ONE_CHUNK ? 1 : columns); left += GROUP_SIZE) {
         if (left)
             barrier(CLK_LOCAL_MEM_FENCE);

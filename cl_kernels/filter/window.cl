@@ -5,25 +5,28 @@
  *     cells column(place_in_tile at)    if it is SEPARABLE: a first pass, whose results `window`
  * then gets
  *
- * The host defines REACH_X, REACH_Y, the tile, and RANKED. A ranked filter only compares, so its
- * cells are unsigned integers of the samples' own size. Any other has floats, and keeps alpha. */
-#define FILTERED_CHANNELS (RANKED ? CHANNELS : COLORS)
+ * The host defines REACH_X, REACH_Y, the tile, and the kind of cell:
+ *
+ *     RANKED     unsigned, of the samples' own size, for a filter that only compares
+ *     FIXED      64ths of an 8-bit level, on a CPU; `finish_fixed` turns a result into a level
+ *     neither    float; such a filter leaves alpha alone */
+#define WHOLE (RANKED || FIXED)
+#define FILTERED_CHANNELS (WHOLE ? CHANNELS : COLORS)
 
-#if !RANKED
+#if FIXED
+typedef short cell;
+#elif !RANKED
 typedef float cell;
 #elif LOADED_SAMPLE == U8
 typedef uchar cell;
-#define CONVERT_CELLS convert_uchar8
 #elif LOADED_SAMPLE == U16
 typedef ushort cell;
-#define CONVERT_CELLS convert_ushort8
 #else
 typedef uint cell;
-#define CONVERT_CELLS convert_uint8
 #endif
 
-/* With nothing fused, a CPU ranks whole numbers as they lie in memory, channels interleaved. */
-#define INTERLEAVED (CPU && RANKED && LOADED_SAMPLE != F32 && !FUSED_LOAD && !FUSED_STORE)
+/* With nothing fused before it, a CPU takes whole numbers as they lie in memory. */
+#define INTERLEAVED (CPU && WHOLE && LOADED_SAMPLE != F32 && !FUSED_LOAD)
 #define PLANES (INTERLEAVED ? 1 : CHANNELS)
 #define STEP (INTERLEAVED ? CHANNELS : 1)
 
@@ -32,12 +35,11 @@ typedef uint cell;
 #if RANKED && LOADED_SAMPLE == U8 && defined(__clang__) && !defined(__SPIR__)
 #define CELLS 32
 #else
-#define CELLS (RANKED && LOADED_SAMPLE != F32 ? 16 : 8)
+#define CELLS (WHOLE && LOADED_SAMPLE != F32 ? 16 : 8)
 #endif
 #define MARGINS ((2 * REACH_X * STEP + CELLS - 1) / CELLS) /* both, in vectors */
 #define PITCH (TILE_WIDTH * STEP + MARGINS * CELLS)
 typedef cell cells __attribute__((ext_vector_type(CELLS)));
-typedef cell eight_cells __attribute__((ext_vector_type(8)));
 typedef cells __attribute__((aligned(1))) unaligned_cells;
 typedef const cell *place_in_tile;
 #define TAP(at, dx, dy) (*(const unaligned_cells *)((at) + (dy)*PITCH + (dx)*STEP))

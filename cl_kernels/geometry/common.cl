@@ -12,13 +12,6 @@ typedef int8 integers;
 #define LANE_NUMBERS ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 #endif
 
-/* A CPU does not foresee reads that go across rows. Any address is harmless. */
-#if CPU && defined(__clang__) && !defined(__SPIR__)
-#define FETCH_AHEAD(address) __builtin_prefetch((const void *)(size_t)(address))
-#else
-#define FETCH_AHEAD(address)
-#endif
-
 /* In the whole output; right and bottom are one past the last. */
 typedef struct {
     int left, top, right, bottom;
@@ -34,13 +27,6 @@ INLINE bool take_tile(global const frame *f, tile *t)
     t->right = f->x + min(x + TILE_WIDTH, (int)f->width);
     t->bottom = f->y + min(y + TILE_HEIGHT, (int)f->height);
     return found;
-}
-
-/* Of a pixel in an image's data. */
-INLINE long byte_offset(image of, int x, int y)
-{
-    global const frame *f = of.frame;
-    return (long)(y - (int)f->y) * f->stride + (x - (int)f->x) * PIXEL_SIZE(of.channels, of.sample);
 }
 
 /* Puts the background in the lanes that are `outside`. */

@@ -122,9 +122,10 @@ kernel void resize(BATCH, global const float4 *table)
                 add_to_block(sums[b][v], down.blocks[b], table, rows[v][0], top, 8);
     }
     for (int row = 0; row < height; row++) {
-        for (int v = 0; v < vectors; v++)
-            unpremultiply(sums[row / 4][v][row % 4]);
-        store_line(out, out.frame->x + x, out.frame->y + y + row, sums[row / 4][0][row % 4],
-                   vectors, 4 * CHANNELS, 1);
+        line_writer line = begin_line(out, out.frame->x + x, out.frame->y + y + row,
+                                      as_result(pixel_of_sums(sums[row / 4][0][row % 4])));
+        for (int v = 1; v < vectors; v++)
+            continue_line(&line, as_result(pixel_of_sums(sums[row / 4][v][row % 4])));
+        end_line(&line);
     }
 }

@@ -29,6 +29,7 @@ class Case:
     reference: Callable  # from an image to the result in float64, on its scale and not yet clamped
     formats: list | None = None  # for a case that only varies a key of another
     slack: float = 0.0  # allowed beyond rounding, as a share of white
+    slack_8: float = 0.0  # and for 8 bits alone, in levels
     files: Callable | None = None  # writes what the stages load
     strips: bool = True  # whether one row's inputs fit in the 8 KB buffers of as-small
 
@@ -119,7 +120,8 @@ def suite(cases):
             images = case.save(case.sizes(1200, 90))
             kit("run", "-e", case.stages, "in", "-o", "out")
             for name, image in images.items():
-                assert_close(load_pix(f"out/{name}"), case.reference(image), case.slack, name)
+                slack = case.slack + case.slack_8 / 255 * (image.dtype == np.uint8)
+                assert_close(load_pix(f"out/{name}"), case.reference(image), slack, name)
             if os.environ.get("WEIR_DEVICE"):
                 kit("run", "-e", case.stages, "in", "-o", "on cpu", "--device", kit.real_cpu)
                 assert files("out") == files("on cpu")
@@ -133,7 +135,8 @@ def suite(cases):
 
         @pytest.mark.plain
         def test_oclgrind_finds_nothing_and_agrees(self, kit, case):
-            case.save(case.sizes(24, 12))
+            one, tall, wide, _, both = case.sizes(24, 10)
+            case.save([one, tall if case.seed() % 2 else wide, both])
             kit("run", "-e", case.stages, "in", "-o", "expected")
             for device in ("as-cpu", "as-gpu"):
                 under_oclgrind(

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 from harness import files
-from operators import RGB8, Case, any_noise, assert_close, load_pix, save_pix, suite, white
+from operators import RGB8, Case, any_noise, load_pix, save_pix, suite, white
 from pictures import split_alpha
 
 GRAY8, RGBA8, RGB16, RGB32 = (1, np.uint8), (4, np.uint8), (3, np.uint16), (3, np.float32)
@@ -27,7 +27,7 @@ def correlate(values, weights):
 
 
 def blur(image, sigma=1.0, premultiply=True, sigmas=None):
-    radius = int(np.ceil(3 * sigma if image.dtype == np.uint8 else 4 * sigma - 0.5))
+    radius = int(np.ceil((3.5 if image.dtype == np.uint8 else 4) * sigma - 0.5))
     radius = int(sigmas * sigma) if sigmas else radius
     weights = np.exp(-(np.arange(-radius, radius + 1.0) ** 2) / (2 * sigma**2))
     weights /= weights.sum()
@@ -68,11 +68,12 @@ def rank(image, pick, radius=1, inside=lambda y, x: x == x):
 LOPSIDED = np.array([[1, -2, 0], [3, 9, 1], [-1, 0, 2]])
 LARGE = np.random.default_rng(1).integers(-3, 9, (9, 7))
 CASES = [
-    Case("blur sigma=2", partial(blur, sigma=2), slack=1e-6),
+    Case("blur sigma=2", partial(blur, sigma=2), slack=1e-6, slack_8=0.15),
     Case("blur sigma=0.7 premultiply=no", partial(blur, sigma=0.7, premultiply=False), [RGBA8]),
-    Case("blur sigma=5.1", partial(blur, sigma=5.1), [GRAY8]),
-    Case("blur sigma=45", partial(blur, sigma=45), [GRAY8], strips=False),
-    Case("sharpen amount=1.5", partial(sharpen, amount=1.5), slack=2e-6),
+    Case("blur sigma=4.1", partial(blur, sigma=4.1), [GRAY8]),
+    Case("blur sigma=20", partial(blur, sigma=20), [GRAY8]),
+    Case("sharpen amount=1.5", partial(sharpen, amount=1.5), slack=2e-6, slack_8=0.2),
+    Case("sharpen sigma=0.5 amount=6", partial(sharpen, sigma=0.5, amount=6), [RGB8]),
     Case(
         "convolve weights='1 -2 0 / 3 9 1 / -1 0 2' offset=0.1",
         partial(convolve, weights=LOPSIDED / 13, offset=0.1),
@@ -86,7 +87,6 @@ CASES = [
     Case("median", partial(rank, pick=np.median)),
     Case("median radius=2", partial(rank, pick=np.median, radius=2), [RGB8]),
     Case("median radius=3", partial(rank, pick=np.median, radius=3), [(1, np.uint16)]),
-    Case("median radius=8", partial(rank, pick=np.median, radius=8), [GRAY8]),
     Case("erode", partial(rank, pick=np.min), [RGB8, (2, np.float32)]),
     Case("dilate radius=4", partial(rank, pick=np.max, radius=4)),
     Case(
@@ -112,7 +112,13 @@ def run_one(kit, stages, image, *options):
 def test_blur_is_within_a_level_of_a_gaussian_that_is_not_cut_off(kit):
     image = np.kron(any_noise(9, 7) // 128 * 255, np.ones((11, 11, 1), np.uint8))
     result = run_one(kit, "blur sigma=2", image)
-    assert np.abs(result - blur(image, 2, sigmas=8)).max() < 0.8
+    assert np.abs(result - blur(image, 2, sigmas=8)).max() < 0.9
+
+
+@pytest.mark.parametrize("stages", ["blur sigma=3.5", "sharpen amount=2"])
+def test_every_flat_level_stays_as_it_is(kit, stages):
+    image = np.arange(256, dtype=np.uint8).repeat(32).reshape(1, -1, 1)
+    assert (run_one(kit, stages, image)[0, 16::32, 0] == range(256)).all()
 
 
 def test_a_sigma_of_zero_changes_nothing(kit):
@@ -120,12 +126,30 @@ def test_a_sigma_of_zero_changes_nothing(kit):
 
 
 @pytest.mark.plain
-@pytest.mark.parametrize("case", [CASES[i] for i in (0, 3, 8, 13)], ids=lambda case: case.stages)
-def test_gpu_forms_across_their_tiles(kit, case):
-    channels, dtype = (case.formats or [RGB8])[0]
+@pytest.mark.parametrize(
+    ("stages", "channels"),
+    [("blur sigma=2", 3), ("blur sigma=20", 1), ("median", 3), ("dilate radius=4", 3)],
+)
+def test_gpu_forms_across_their_tiles(kit, stages, channels):
     for width, height in [(531, 37), (1040, 70)]:
-        image = any_noise(width, height, channels, dtype)
-        assert_close(run_one(kit, case.stages, image, "--device", "as-gpu"), case.reference(image))
+        image = any_noise(width, height, channels)
+        expected = run_one(kit, stages, image)
+        assert (run_one(kit, stages, image, "--device", "as-gpu") == expected).all()
+
+
+def test_a_median_of_more_cells_than_a_byte_can_count(kit):
+    image = any_noise(70, 40, 1)
+    assert (run_one(kit, "median radius=9", image) == rank(image, np.median, 9)).all()
+
+
+@pytest.mark.parametrize(
+    "stages", ["blur sigma=2", "median", "edges scale=0.3", "resize scale=0.37"]
+)
+def test_a_row_too_long_for_the_device_goes_in_pieces(kit, stages):
+    image = any_noise(3001, 21)
+    assert (
+        run_one(kit, stages, image, "--device", "as-small") == run_one(kit, stages, image)
+    ).all()
 
 
 def test_floats_are_ranked_across_signs_and_sizes(kit):

@@ -20,6 +20,7 @@ from operators import (
 from pictures import load, noise, split_alpha
 from PIL import Image, ImageCms
 
+NO_SHORTCUTS = 0x100  # cmsFLAGS_NOOPTIMIZE, whose name in Pillow has changed
 D50 = [0.9642, 1, 0.8249]
 WIDE = np.array([[0.5151, 0.292, 0.1571], [0.2412, 0.6922, 0.0666], [-0.0011, 0.0419, 0.7841]])
 NARROW = np.array([[0.4361, 0.3851, 0.143], [0.2225, 0.7169, 0.0606], [0.0139, 0.0971, 0.7139]])
@@ -104,7 +105,7 @@ def profile_of(name):
 def assert_like_little_cms(before, after, intent=0, levels=1):
     """Converts to the profile that `after` has, with none of the library's shortcuts."""
     source, target = (io.BytesIO(profile_of(name) or SRGB) for name in (before, after))
-    options = {"outputMode": Image.open(after).mode, "flags": 0x100}
+    options = {"outputMode": Image.open(after).mode, "flags": NO_SHORTCUTS}
     expected = ImageCms.profileToProfile(Image.open(before), source, target, intent, **options)
     assert np.abs(load(after).astype(int) - np.atleast_3d(expected)).max() <= levels, after
 

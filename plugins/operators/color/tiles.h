@@ -4,14 +4,14 @@
 
 #include <weir/operator.h>
 
+#include "../common/group.h"
+
 /* For `count` items from `first` on, which lie along dimension 1. */
 static inline weir_grid tiles_for(const weir_work *work, size_t first, size_t count)
 {
-    const weir_device_info *device = weir_work_device(work);
-    bool cpu = device->type == WEIR_CPU;
+    bool cpu = weir_work_device(work)->type == WEIR_CPU;
     size_t width = cpu ? 2048 : 512, height = cpu ? 32 : 8;
-    size_t group_size = device->max_group_size < 128 ? device->max_group_size : 128;
-    weir_grid grid = {.groups = {0, count}, .group_size = {cpu ? 1 : group_size}};
+    weir_grid grid = {.groups = {0, count}, .group_size = {group_size(work)}};
     for (size_t i = first; i < first + count; i++) {
         const weir_frame *frame = weir_work_frame(work, i, 0);
         size_t tiles = (frame->width + width - 1) / width * ((frame->height + height - 1) / height);

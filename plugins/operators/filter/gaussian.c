@@ -5,25 +5,36 @@
 
 #include "gaussian.cl.h"
 #include "gaussian_cpu.cl.h"
+#include "gaussian_fixed.cl.h"
 #include "gaussian_gpu.cl.h"
 #include "summands.cl.h"
+#include "window.cl.h"
+#include "window_cpu.cl.h"
 
 enum {
     LARGEST_SIGMA = 100,
+    LARGEST_FIXED_RADIUS = 12,
+    LARGEST_FIXED_AMOUNT = 2,
     BLOCK = 8, /* as in gaussian.cl */
     GPU_GROUP_SIZE = 256,
 };
 
-static bool add_gaussian(weir_stage *stage, double sigma, int radius)
+static float weight_at(int distance, double sigma, double sum, bool fixed)
+{
+    double weight = (distance ? exp(-distance * distance / (2 * sigma * sigma)) : 1) / sum;
+    return (float)(fixed ? (2 * floor(fmin(weight * 16384, 16383)) + 1) / 32768 : weight);
+}
+
+static bool add_gaussian(weir_stage *stage, const char *condition, int radius, bool fixed)
 {
     float padded[2 * (4 * LARGEST_SIGMA + BLOCK)] = {0}, *center = padded + BLOCK - 1 + radius;
-    double sum = 1;
+    double sigma = weir_key_float(stage, "sigma"), sum = 1;
     for (int i = 1; i <= radius; i++)
         sum += 2 * exp(-i * i / (2 * sigma * sigma));
-    *center = (float)(1 / sum);
-    for (int i = 1; i <= radius; i++)
-        center[-i] = center[i] = (float)(exp(-i * i / (2 * sigma * sigma)) / sum);
-    return weir_stage_add_source(stage, "#define RADIUS %d\n", radius) &&
+    for (int i = 0; i <= radius; i++)
+        center[-i] = center[i] = weight_at(i, sigma, sum, fixed);
+    return weir_stage_add_source(stage, "%s\n#define RADIUS %d\n#define FIXED %d\n", condition,
+                                 radius, fixed) &&
            add_weights(stage, padded, 2 * (size_t)(radius + BLOCK) - 1);
 }
 
@@ -35,22 +46,34 @@ static tile gpu_tile(int radius)
     return (tile){width, BLOCK, GPU_GROUP_SIZE};
 }
 
-/* What lies beyond three sigmas moves an 8-bit sample by a third of a level at most. Under a sixth
- * of a pixel, even the nearest neighbours weigh too little for a float. */
+/* clang-format off */
+static const char kernels[] =
+    "#define WEIGHTED KEY_PREMULTIPLY\n" summands_cl gaussian_cl
+    "#if CPU && FIXED\n"
+    "#define REACH_X RADIUS\n#define REACH_Y RADIUS\n#define SEPARABLE 1\n#define RANKED 0\n"
+    window_cl gaussian_fixed_cl window_cpu_cl
+    "#elif CPU" gaussian_cpu_cl
+    "#else" gaussian_gpu_cl
+    "#endif\n";
+/* clang-format on */
+
+/* What lies beyond 3.5 sigmas moves an 8-bit sample by a quarter of a level at most. Under a sixth
+ * of a pixel, even the nearest neighbours weigh too little for a float. Fixed point is for where
+ * its errors, which grow with the taps and the amount, stay well under a level. */
 static weir_status prepare(weir_stage *stage, weir_error *error)
 {
-    static const char kernels[] = "#define WEIGHTED KEY_PREMULTIPLY\n" summands_cl gaussian_cl
-                                  "#if CPU" gaussian_cpu_cl "#else" gaussian_gpu_cl "#endif\n";
-    double sigma = weir_key_float(stage, "sigma");
+    double sigma = weir_key_float(stage, "sigma"), amount = weir_key_float(stage, "amount");
     int radius = sigma < 1.0 / 6 ? 0 : (int)ceil(4 * sigma - 0.5);
-    int short_radius = (int)fmin(radius, ceil(3 * sigma));
+    int radius_8 = (int)fmin(radius, ceil(3.5 * sigma - 0.5));
+    bool fixed = radius_8 <= LARGEST_FIXED_RADIUS && amount <= LARGEST_FIXED_AMOUNT;
     tile cpu = {radius <= 16 ? 256 : 512, 32, 1};
     *(tiling *)weir_stage_state(stage) =
-        (tiling){radius, radius, cpu, gpu_tile(radius), gpu_tile(short_radius)};
-    bool added = add_tile(stage) && weir_stage_add_source(stage, "#if LOADED_SAMPLE == U8\n") &&
-                 add_gaussian(stage, sigma, short_radius) &&
-                 weir_stage_add_source(stage, "#else\n") && add_gaussian(stage, sigma, radius) &&
-                 weir_stage_add_source(stage, "#endif\n%s", kernels);
+        (tiling){radius, radius, cpu, gpu_tile(radius), gpu_tile(radius_8)};
+    bool added = add_tile(stage) && add_gaussian(stage, "#if LOADED_SAMPLE != U8", radius, false) &&
+                 add_gaussian(stage, "#elif HAS_ALPHA(LOADED_CHANNELS)", radius_8, false) &&
+                 add_gaussian(stage, "#else", radius_8, fixed) &&
+                 weir_stage_add_source(stage, "#endif\n#define FIXED_AMOUNT %d\n%s",
+                                       (int)fmin(round(amount * 16384), 32767), kernels);
     return added ? WEIR_OK : weir_no_memory(error);
 }
 
@@ -66,9 +89,10 @@ static const weir_param blur_params[] = {
 const weir_operator weir_blur = {
     .size = sizeof(weir_operator),
     .name = "blur",
-    .help = "Blur with a Gaussian\n"
-            "Edges are replicated, and alpha is blurred too. The filter is cut off at 3 sigma for "
-            "8 bits, and otherwise at 4.",
+    .help =
+        "Blur with a Gaussian\n"
+        "Edges are replicated, and alpha is blurred too. The filter is cut off at 3.5 sigma for "
+        "8 bits, which are within a level of the exact result, and otherwise at 4.",
     .params = WEIR_PARAMS(blur_params),
     TILED_MAP,
     .prepare = prepare,

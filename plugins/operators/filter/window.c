@@ -36,7 +36,8 @@ static tile gpu_tile(const window *window)
 weir_status window_prepare(weir_stage *stage, window window, weir_error *error)
 {
     static const char source[] =
-        "#define REACH_X %d\n#define REACH_Y %d\n#define RANKED %d\n#define SEPARABLE %d\n"
+        "#define REACH_X %d\n#define REACH_Y %d\n#define RANKED %d\n#define FIXED 0\n"
+        "#define SEPARABLE %d\n"
         "#define PAIRS (%d && !CPU && LOADED_SAMPLE == U8)\n#define WEIGHTED 0\n%s%s%s";
     static const char kernels[] =
         "#if CPU" window_cpu_cl "#elif PAIRS" pairs_gpu_cl "#else" window_gpu_cl "#endif\n";
