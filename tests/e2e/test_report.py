@@ -96,13 +96,15 @@ def test_existing_reports(weir, photos):
     assert paths("in/r.jsonl") == photos
 
 
-def test_it_never_replaces_the_output_of_another_sink(weir, photos):
-    stages = "write ! report path=a.png format=txt"
-    assert (
-        "already that of in/a.png" in weir("run", "-e", stages, "in", "-o", "out", status=3).stderr
+@pytest.mark.parametrize("name", ["{stem}", "{stem}{empty}"])
+def test_a_picture_never_takes_its_name(kit, photos, name):
+    stages = (
+        f"""annotate fields='{{"empty": ""}}' ! write name={name} ! report path=a.png format=txt"""
     )
+    log = kit("run", "-e", stages, "in", "-o", "out", status=1).stderr
+    assert "in/a.png: its output out/a.png is already that of [report]" in log
     assert list(files("out")) == ["a.png", "b.png"]
-    assert files("out")["a.png"].startswith(b"\x89PNG")
+    assert files("out")["a.png"].split()[0] == b"in/b.png"
 
 
 def test_an_empty_report_is_written(weir, photos):

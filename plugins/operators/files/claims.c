@@ -20,7 +20,15 @@ typedef struct slot {
     uint32_t record; /* its offset over RECORD_ALIGNMENT, plus one; 0 in an empty slot */
 } slot;
 
+/* Not in the table, since a name's hash changes when its folder is made. */
+typedef struct reservation {
+    struct reservation *next;
+    const char *name, *stage;
+} reservation;
+
 struct claims {
+    reservation *reserved;
+
     pthread_mutex_t lock;
     slot *slots;
     size_t count, capacity; /* a power of two */
@@ -42,6 +50,8 @@ void *claims_create(void)
 void claims_destroy(void *object)
 {
     claims *claims = object;
+    for (reservation *first; (first = claims->reserved); free(first))
+        claims->reserved = first->next;
     if (claims->spill)
         fclose(claims->spill);
     pthread_mutex_destroy(&claims->lock);
@@ -177,4 +187,22 @@ bool claims_add(claims *claims, const char *name, const char *owner)
     insert(claims->slots, claims->capacity, (slot){hash_name(name), (uint32_t)number});
     claims->count++;
     return true;
+}
+
+bool claims_reserve(claims *claims, const char *name, const char *stage)
+{
+    reservation *added = malloc(sizeof *added);
+    if (added) {
+        *added = (reservation){claims->reserved, name, stage};
+        claims->reserved = added;
+    }
+    return added;
+}
+
+const char *claims_reserver(const claims *claims, const char *name)
+{
+    for (const reservation *at = claims->reserved; at; at = at->next)
+        if (same_output(at->name, name))
+            return at->stage;
+    return NULL;
 }

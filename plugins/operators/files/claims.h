@@ -19,4 +19,10 @@ bool claims_find(const claims *claims, const char *name, path *owner);
 /* False when out of memory. */
 bool claims_add(claims *claims, const char *name, const char *owner);
 
+/* Before the run, sets a name aside for a stage that publishes it last. Neither text is copied.
+ * False when out of memory. */
+bool claims_reserve(claims *claims, const char *name, const char *stage);
+/* The stage that a name is set aside for, or NULL. Needs no lock. */
+const char *claims_reserver(const claims *claims, const char *name);
+
 #endif

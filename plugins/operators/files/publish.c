@@ -200,6 +200,11 @@ static weir_status pretend(const publisher *self, const char *name, const weir_i
 weir_status foresee(const publisher *self, const char *name, const weir_item *item,
                     weir_error *error)
 {
+    const char *reserver = claims_reserver(self->claims, name);
+    if (reserver && strcmp(reserver, weir_stage_name(self->stage)) != 0) {
+        weir_fail(error, WEIR_FAILED, "its output %s is already that of [%s]", name, reserver);
+        return conflict(error);
+    }
     bool dry_run = weir_stage_request(self->stage)->dry_run, there = exists(name);
     if (!there && !dry_run)
         return WEIR_OK;

@@ -26,7 +26,8 @@ weir_status draft_publish(const publisher *self, draft *draft, const weir_item *
                           weir_error *error);
 
 /* What draft_publish would say of an existing file, ahead of the work; WEIR_INVALID if that file is
- * an input. In a dry run, also takes the name and announces it. */
+ * an input. Fails a name that another stage has reserved. In a dry run, also takes the name and
+ * announces it. */
 weir_status foresee(const publisher *self, const char *name, const weir_item *item,
                     weir_error *error);
 

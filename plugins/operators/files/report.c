@@ -114,20 +114,19 @@ static weir_status choose_name(weir_stage *stage, weir_error *error)
     return WEIR_OK;
 }
 
-/* Reports are published last, so they settle their names among themselves before the run. */
+/* Reports are published last, so they take their names before the run. */
 static weir_status reserve_name(weir_stage *stage, weir_error *error)
 {
     const reporter *self = weir_stage_state(stage);
-    claims *reports = weir_stage_shared(stage, "files.reports", claims_create, claims_destroy);
+    claims *claims = self->publisher.claims;
     const char *name = self->name.length ? self->name.text : "standard output";
-    path owner;
+    const char *other = claims_reserver(claims, name);
     if (self->name.too_long)
         return weir_key_error(stage, "path", error, "has a path that is too long");
-    if (reports && claims_find(reports, name, &owner))
+    if (other)
         return weir_key_error(stage, "path", error, "cannot share %s with [%s]; give it a path",
-                              name, owner.text);
-    return reports && claims_add(reports, name, weir_stage_name(stage)) ? WEIR_OK
-                                                                        : weir_no_memory(error);
+                              name, other);
+    return claims_reserve(claims, name, weir_stage_name(stage)) ? WEIR_OK : weir_no_memory(error);
 }
 
 static bool is_input_list(const weir_request *request, const char *name)
