@@ -18,6 +18,7 @@ SCAN = GOOD.index(b"\xff\xda")
 LAST_SCAN = PROGRESSIVE.rindex(b"\xff\xda")
 BAD = {
     "scans.jpg": (PROGRESSIVE[:-2] + PROGRESSIVE[LAST_SCAN:-2] * 300, "more than 100 scans"),
+    "comments.jpg": (GOOD[:2] + b"\xff\xfe\0\3x" * 10000 + GOOD[2:], "more than 10000 segments"),
     "bomb.jpg": (GOOD[: FRAME + 5] + b"\xf0\0\xf0\0" + GOOD[FRAME + 9 :], "more than max_pixels"),
     "jpeg-ls.jpg": (GOOD[: FRAME + 1] + b"\xf7" + GOOD[FRAME + 2 :], "lossless JPEG"),
     "zero-filled.jpg": (GOOD[:5000] + bytes(10 * len(GOOD)), "ends early"),
@@ -80,6 +81,7 @@ def test_harmless_oddities_give_the_same_picture(weir):
         "padding": GOOD[:-2] + bytes(5000) + GOOD[-2:],
         "stray-end": GOOD[:-2] + bytes(range(1, 60)) + GOOD[-2:],
         "trailing-data": GOOD + b"more",
+        "trailing-pictures": GOOD + PROGRESSIVE * 20,
         "stray-bytes": GOOD[:SCAN] + b"\0\0\0" + GOOD[SCAN:],
         "scan-parameters": GOOD[: scan_end - 2] + b"\0" + GOOD[scan_end - 1 :],
         "jfif-version": GOOD[:11] + b"\x09" + GOOD[12:],

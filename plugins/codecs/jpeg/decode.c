@@ -5,6 +5,7 @@
 
 enum {
     MOST_SCANS = 100, /* real files have about ten, and each costs a pass over the whole image */
+    MOST_SEGMENTS = 10000, /* libjpeg walks its list of them to add each one */
     MOST_STRAY_BYTES = 128,
     ROWS_AT_ONCE = 16,
     START_OF_JPEG_LS = 0xf7,
@@ -91,13 +92,6 @@ static void on_message(j_common_ptr codec, int level)
     default:
         on_error(codec);
     }
-}
-
-/* Counted ahead, since decoding the first hundred would itself take long. */
-static bool has_too_many_scans(struct jpeg_decompress_struct *jpeg)
-{
-    span rest = {jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer};
-    return jpeg_has_multiple_scans(jpeg) && 1 + segments_count_scans(rest) > MOST_SCANS;
 }
 
 /* For a file that ran out with no warning of missing data: it may have been cut between scans. An
@@ -215,8 +209,6 @@ static weir_status attempt(decoder *self, weir_header *header, weir_item *image,
                          jpeg->num_components);
     if (!header)
         return read_pixels(self, orientation, image, pixels);
-    if (has_too_many_scans(jpeg))
-        return weir_fail(self->trap.error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
     uint32_t channels = jpeg->num_components == 1 ? 1 : 3;
     header->shape = orient_shape(
         weir_image_shape(jpeg->image_width, jpeg->image_height, channels, WEIR_U8), orientation);
@@ -243,6 +235,11 @@ weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, wei
                        weir_error *error)
 {
     (void)settings;
+    census count = segments_count(span_of_file(file)); /* ahead, since reading them takes long */
+    if (count.scans > MOST_SCANS)
+        return weir_fail(error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
+    if (count.segments > MOST_SEGMENTS)
+        return weir_fail(error, WEIR_FAILED, "it has more than %d segments", MOST_SEGMENTS);
     return run(file, header, NULL, NULL, error);
 }
 

@@ -43,14 +43,16 @@ void segment_read(int marker, span contents, metadata *found, output *notes)
     }
 }
 
-uint32_t segments_count_scans(span rest)
+census segments_count(span file)
 {
-    uint32_t count = 0;
+    census count = {0};
+    span rest = file;
     for (const uint8_t *at; rest.size > 3 && (at = memchr(rest.data, 0xff, rest.size - 3));) {
         if (at[1] == END_OF_IMAGE)
             break;
         bool bare = at[1] <= 1 || at[1] == 0xff || (at[1] >= FIRST_RESTART && at[1] < END_OF_IMAGE);
-        count += at[1] == START_OF_SCAN;
+        count.segments += !bare;
+        count.scans += at[1] == START_OF_SCAN;
         rest = span_from(rest, (size_t)(at - rest.data) + (bare ? 1 : 2 + big_endian(at + 2, 2)));
     }
     return count;

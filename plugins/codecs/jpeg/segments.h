@@ -11,10 +11,14 @@ enum {
     MARKER_COMMENT = 0xfe,
 };
 
+typedef struct census {
+    size_t segments, scans;
+} census;
+
 /* Notes in `found` what a segment holds, unless that is a part of the profile. */
 void segment_read(int marker, span contents, metadata *found, output *notes);
-/* From a place in a scan to the end of the picture. */
-uint32_t segments_count_scans(span rest);
+/* Up to the end of the picture. */
+census segments_count(span file);
 /* All that goes between the JFIF segment and the tables: nothing, for an image without metadata. */
 void segments_write(const weir_item *image, uint32_t channels, weir_metadata policy,
                     output *output);
