@@ -226,10 +226,13 @@ def test_headers_that_claim_too_much_are_refused(weir, tiff):
     save("in/a.tif", with_numbers(strip, {256: (45, 90000), 257: (37, 90000), 278: (37, 90000)}))
     tiled = tiff(RGB, tile=(48, 48))
     save("in/tile.tif", with_numbers(tiled, {322: (48, 1 << 15), 323: (48, 1 << 15)}))
+    thin = tiff(noise(1600, 1), tile=(16, 16))
+    save("in/thin.tif", with_numbers(thin, {323: (16, 1 << 20)}))
     save("in/signed.tif", tiff(RGB.astype(np.int16)))
     found = causes(weir, "-e", "read max_pixels=100000000 ! write", "in", "-o", "out")
     assert "max_pixels" in found["a.webp"] and "max_pixels" in found["a.tif"]
     assert "tiles do not suit" in found["tile.tif"] and "16-bit signed" in found["signed.tif"]
+    assert "tiles do not suit" in found["thin.tif"]
 
 
 @pytest.fixture

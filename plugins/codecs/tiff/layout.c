@@ -2,7 +2,8 @@
 #include "codec.h"
 
 enum {
-    LARGE_TILE = 4096 * 4096 /* pixels; only a larger image may have larger tiles */
+    LARGE_TILE = 4096 * 4096, /* pixels; only a larger image may have larger tiles */
+    MOST_OVERHANG = 16 * LARGE_TILE, /* likewise, for all the tiles together */
 };
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t fallback)
@@ -108,7 +109,10 @@ static weir_status read_pieces(TIFF *tiff, layout *self, weir_error *error)
     self->piece_width = tiled ? long_field(tiff, TIFFTAG_TILEWIDTH, 0) : width;
     self->piece_height = tiled ? long_field(tiff, TIFFTAG_TILELENGTH, 0) : MIN(rows, height);
     uint64_t area = (uint64_t)self->piece_width * self->piece_height;
-    if (!area || (area > LARGE_TILE && area / 4 > (uint64_t)width * height) ||
+    uint64_t pixels = (uint64_t)width * height;
+    uint32_t tiles = tiled ? TIFFNumberOfTiles(tiff) / (self->planar ? self->samples : 1) : 0;
+    if (!area || (area > LARGE_TILE && area / 4 > pixels) ||
+        (tiles > MOST_OVERHANG / area && tiles / 4 > pixels / area) ||
         long_field(tiff, TIFFTAG_TILEDEPTH, 1) > 1)
         return weir_fail(error, WEIR_FAILED, "its %ux%u tiles do not suit %ux%u pixels",
                          self->piece_width, self->piece_height, width, height);
