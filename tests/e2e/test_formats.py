@@ -96,7 +96,9 @@ def test_tiff_with_other_kinds_of_sample(kit, tiff):
         ),
         "lzw": (encoded(RGB, "TIFF", compression="tiff_lzw"), RGB),
         "packbits": (encoded(RGB, "TIFF", compression="packbits"), RGB),
-        "spare": (tiff(rgba, extrasamples=["unspecified"]), RGB),
+        "unspecified-alpha": (tiff(rgba, extrasamples=["unspecified"]), rgba),
+        "selection": (tiff(rgba, extrasamples=["unspecified"], software="Adobe Photoshop 7"), RGB),
+        "spare": (tiff(np.dstack([rgba, gray]), extrasamples=["unspecified"] * 2), RGB),
         "ink": (
             tiff(ink, "separated", extrasamples=["unassalpha"]),
             np.dstack([np.rint(light), ink[..., 4]]).astype(np.uint16),
@@ -122,6 +124,23 @@ def test_tiff_whose_colours_are_converted(kit, tiff, press_profile):
         ),
     }
     assert_reads(kit, cases, tolerance=1)
+
+
+def test_logluv_becomes_float_rgb(kit):
+    codes = noise(45, 37, 4) % 32 + np.uint8([0, 0, 70, 180])
+    codes[..., 0] = 63
+    # Each row is four runs of literals: the two bytes of the logarithm, u and v.
+    strip = b"".join(b"\x2d" + plane.tobytes() for row in codes for plane in row.T)
+    tags = {256: 45, 257: 37, 258: 16, 259: 34676, 262: 32845, 273: 8, 277: 3, 279: len(strip)}
+    directory = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    content = b"II*\0" + struct.pack("<I", 8 + len(strip)) + strip
+    content += struct.pack("<H", len(tags)) + directory + bytes(4)
+    light = 2 ** ((codes[..., 1] + 0.5) / 256 - 1)
+    u, v = np.moveaxis(codes[..., 2:] + 0.5, 2, 0) / 410
+    xyz = np.dstack([light * 9 * u / (4 * v), light, light * (12 - 3 * u - 20 * v) / (4 * v)])
+    to_xyz = [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]
+    expected = (xyz @ np.linalg.inv(to_xyz).T).astype(np.float32)
+    assert_reads(kit, {"a": (content, expected)}, tolerance=0.001)
 
 
 def test_tiles_are_turned_upright(kit, tiff):

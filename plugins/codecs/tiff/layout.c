@@ -48,6 +48,13 @@ static weir_status read_colors(TIFF *tiff, layout *self, weir_error *error)
     case PHOTOMETRIC_RGB:
         self->colors = 3;
         break;
+    case PHOTOMETRIC_LOGLUV: /* OpenCV's default for float */
+        if (self->samples != 3 || self->planar ||
+            !TIFFSetField(tiff, TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT))
+            return weir_fail(error, WEIR_FAILED, "this kind of LogLuv TIFF is not supported");
+        self->bits = 32;
+        self->colors = 3;
+        break;
     case PHOTOMETRIC_SEPARATED:
         if (short_field(tiff, TIFFTAG_INKSET, INKSET_CMYK) != INKSET_CMYK)
             return weir_fail(error, WEIR_FAILED, "TIFF with inks other than CMYK is not supported");
@@ -64,20 +71,21 @@ static weir_status read_colors(TIFF *tiff, layout *self, weir_error *error)
     return WEIR_OK;
 }
 
-/* Extra samples that are said to be something else are left out. One that the file says nothing
- * about, as OpenCV's do, is alpha. */
+/* A lone extra sample is alpha even if it is not said to be, as OpenCV's and GraphicsMagick's are
+ * not. But Photoshop keeps a saved selection that way. */
 static void read_alpha(const source *source, layout *self)
 {
-    if (self->samples == self->colors + 1 &&
-        !tags_find(&source->tags, TIFFTAG_EXTRASAMPLES).value.size)
+    span software = tags_find(&source->tags, TIFFTAG_SOFTWARE).value;
+    if (self->samples == self->colors + 1 && !span_begins(software, LITERAL("Adobe Photoshop")))
         self->alpha = self->colors;
     uint16_t count = 0, *kinds = NULL;
     TIFFGetField(source->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
-    for (uint32_t i = 0; i < count && !self->alpha; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t place = self->samples - count + i;
         if (kinds[i] != EXTRASAMPLE_UNSPECIFIED && place >= self->colors) {
             self->alpha = place;
             self->premultiplied = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
+            break;
         }
     }
 }

@@ -95,6 +95,17 @@ static void divide_by_alpha(uint8_t *row, uint32_t count, size_t colors, weir_sa
     }
 }
 
+/* To the primaries of sRGB, with no curve. */
+static void xyz_to_rgb(const float *xyz, uint32_t count, float *rgb)
+{
+    static const float weights[3][3] = {{3.240479F, -1.537150F, -0.498535F},
+                                        {-0.969256F, 1.875991F, 0.041556F},
+                                        {0.055648F, -0.204043F, 1.057311F}};
+    for (; count--; xyz += 3)
+        for (size_t c = 0; c < 3; c++)
+            *rgb++ = weights[c][0] * xyz[0] + weights[c][1] * xyz[1] + weights[c][2] * xyz[2];
+}
+
 const uint8_t *samples_convert(const layout *self, const ink *ink, const uint8_t *const *planes,
                                uint32_t count, uint8_t *const rooms[2])
 {
@@ -108,6 +119,10 @@ const uint8_t *samples_convert(const layout *self, const ink *ink, const uint8_t
     }
     if (self->palette[0]) {
         look_up(self, row, count, rooms[1]);
+        return rooms[1];
+    }
+    if (self->photometric == PHOTOMETRIC_LOGLUV) {
+        xyz_to_rgb((const float *)row, count, (float *)rooms[1]);
         return rooms[1];
     }
     if (self->premultiplied)
