@@ -42,6 +42,7 @@ plugins_codecs_libcommon_la_SOURCES = \
 	plugins/codecs/metadata/metadata.c \
 	plugins/codecs/metadata/metadata.h \
 	plugins/codecs/metadata/notes.c \
+	plugins/codecs/metadata/resolution.c \
 	plugins/codecs/metadata/tags.c \
 	plugins/codecs/metadata/tags.h \
 	plugins/codecs/metadata/xmp.c

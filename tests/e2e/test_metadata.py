@@ -133,6 +133,21 @@ def test_keep_carries_iptc_and_comments_where_they_fit(weir):
     assert jpeg["File:Comment"] == found["out/png/a.png"]["PNG:Comment"] == "Hello"
 
 
+def test_keep_carries_the_resolution(weir):
+    for kind in ["jpeg", "png", "tiff"]:
+        save(f"in/{kind}.{kind}", encoded(noise(9, 9), kind, dpi=(300, 150)))
+    plain = jpeg_bytes()
+    save("in/metric.jpg", plain[:13] + struct.pack(">BHH", 2, 118, 59) + plain[18:])
+    to_every_kind(weir, "metadata=keep")
+    for path, tags in read_tags("out").items():
+        names = ["XResolution", "YResolution", "ResolutionUnit"]
+        assert [tags[f"IFD0:{name}"] for name in names] == [300, 150, 2], path
+        if "webp" not in path:
+            assert Image.open(path).info["dpi"] == pytest.approx((300, 150), abs=0.02), path
+    weir("run", "-e", "write format=png", "in", "-o", "safe")
+    assert not any(Image.open(f"safe/{name}").info for name in files("safe"))
+
+
 def test_xmp_stays_well_formed_without_what_is_stale(weir):
     def packet(attributes="", elements=""):
         start = f"<r:Description xmlns:r='r' xmlns:t='t' t:Title = \"a > b\"{attributes}>"

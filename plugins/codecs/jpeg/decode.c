@@ -130,6 +130,10 @@ static int read_header(decoder *self)
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
         segment_read(marker->marker, (span){marker->data, marker->data_length}, &self->found,
                      &self->notes);
+    if (jpeg->density_unit == PER_INCH || jpeg->density_unit == PER_CENTIMETRE)
+        self->found.resolution =
+            resolution_from(jpeg->X_density, jpeg->Y_density,
+                            jpeg->density_unit == PER_INCH ? 1 : INCHES_A_CENTIMETRE);
     return exif_orientation(self->found.exif);
 }
 

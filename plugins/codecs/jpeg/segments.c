@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_SEGMENT = 65533, /* without its marker and its length */
+    JFIF_TAIL = 7,           /* the density's unit, x and y, and the size of no thumbnail */
     FIRST_RESTART = 0xd0,
     END_OF_IMAGE = 0xd9,
     START_OF_SCAN = 0xda,
@@ -104,6 +105,13 @@ void segments_write(const weir_item *image, uint32_t channels, weir_metadata pol
     selection selection;
     output->failed |= !metadata_select(&selection, image, channels, policy);
     metadata blocks = selection.blocks;
+    if (blocks.resolution.x) {
+        output->size -= JFIF_TAIL;
+        output_add_big_endian(output, PER_INCH, 1);
+        output_add_big_endian(output, blocks.resolution.x, 2);
+        output_add_big_endian(output, blocks.resolution.y, 2);
+        output_add_big_endian(output, 0, 2);
+    }
     add_segment(output, MARKER_EXIF, EXIF_PREFIX, blocks.exif);
     add_segment(output, MARKER_EXIF, XMP_PREFIX, blocks.xmp);
     add_profile(output, blocks.profile);

@@ -11,6 +11,12 @@ enum {
     MARKER_COMMENT = 0xfe,
 };
 
+/* The units of JFIF's density. */
+enum {
+    PER_INCH = 1,
+    PER_CENTIMETRE = 2,
+};
+
 typedef struct census {
     size_t segments, scans;
 } census;
@@ -19,7 +25,8 @@ typedef struct census {
 void segment_read(int marker, span contents, metadata *found, output *notes);
 /* Up to the end of the picture. */
 census segments_count(span file);
-/* All that goes between the JFIF segment and the tables: nothing, for an image without metadata. */
+/* All that goes between the JFIF segment and the tables: nothing, for an image without metadata.
+ * `output` ends with that segment, whose density is filled in. */
 void segments_write(const weir_item *image, uint32_t channels, weir_metadata policy,
                     output *output);
 

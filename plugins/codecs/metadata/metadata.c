@@ -20,7 +20,8 @@ static bool attach(weir_item *image, const char *name, span block)
 weir_status metadata_attach(weir_item *image, const metadata *found, weir_error *error)
 {
     if (attach(image, WEIR_EXIF, found->exif) && attach(image, WEIR_XMP, found->xmp) &&
-        attach(image, WEIR_IPTC, found->iptc) && attach(image, WEIR_NOTES, found->notes))
+        attach(image, WEIR_IPTC, found->iptc) && attach(image, WEIR_NOTES, found->notes) &&
+        resolution_attach(image, found->resolution))
         return attach_profile(image, found->profile, error);
     return weir_no_memory(error);
 }
@@ -125,8 +126,10 @@ static void gather_time(tags *tags, const metadata *found, moment *moment)
     free(text.data);
 }
 
-static void select_exif(const metadata *found, weir_metadata policy, output *exif)
+static void select_exif(selection *self, const weir_item *image, const metadata *found,
+                        weir_metadata policy)
 {
+    uint32_t fractions[4];
     tags tags = {0};
     output author = {0}, copyright = {0};
     moment moment;
@@ -134,8 +137,10 @@ static void select_exif(const metadata *found, weir_metadata policy, output *exi
     gather_credit(&tags, ARTIST, found, &author);
     gather_credit(&tags, COPYRIGHT, found, &copyright);
     gather_time(&tags, found, &moment);
-    exif_write(&tags, policy, exif);
-    exif->failed |= author.failed || copyright.failed;
+    if (policy == WEIR_METADATA_KEEP)
+        self->blocks.resolution = resolution_gather(image, &tags, fractions);
+    exif_write(&tags, policy, &self->exif);
+    self->exif.failed |= author.failed || copyright.failed;
     free(author.data);
     free(copyright.data);
 }
@@ -149,7 +154,7 @@ bool metadata_select(selection *self, const weir_item *image, uint32_t channels,
                       .notes = span_attached(image, WEIR_NOTES)};
     *self = (selection){0};
     if (policy != WEIR_METADATA_STRIP) {
-        select_exif(&found, policy, &self->exif);
+        select_exif(self, image, &found, policy);
         notes_write(found.notes, policy, &self->notes);
     }
     if (policy == WEIR_METADATA_KEEP) {
@@ -157,8 +162,8 @@ bool metadata_select(selection *self, const weir_item *image, uint32_t channels,
         iptc_write(found.iptc, &self->iptc);
     }
     self->blocks = (metadata){profile_for(image, channels), span_of_output(&self->exif),
-                              span_of_output(&self->xmp), span_of_output(&self->iptc),
-                              span_of_output(&self->notes)};
+                              span_of_output(&self->xmp),   span_of_output(&self->iptc),
+                              span_of_output(&self->notes), self->blocks.resolution};
     return !self->exif.failed && !self->xmp.failed && !self->iptc.failed && !self->notes.failed;
 }
 

@@ -6,9 +6,15 @@
 #include "../common/picture.h"
 #include "tags.h"
 
+/* In dots an inch; zero if unknown. */
+typedef struct resolution {
+    uint16_t x, y;
+} resolution;
+
 /* Any may be none. The attachments in item.h say what each holds. */
 typedef struct metadata {
     span profile, exif, xmp, iptc, notes;
+    resolution resolution; /* of JFIF or pHYs */
 } metadata;
 
 /* metadata.c */
@@ -24,6 +30,17 @@ typedef struct selection {
 bool metadata_select(selection *selection, const weir_item *image, uint32_t channels,
                      weir_metadata policy);
 void selection_free(selection *selection);
+
+/* resolution.c */
+
+#define INCHES_A_CENTIMETRE (1 / 2.54)
+#define INCHES_A_METRE (100 / 2.54)
+
+/* From dots in a unit of that many inches. Unknown if it is out of range. */
+resolution resolution_from(double x, double y, double inches);
+bool resolution_attach(weir_item *image, resolution resolution);
+/* The attached one, or else that of the tags. Tags that have none are given it, in `room`. */
+resolution resolution_gather(const weir_item *image, tags *tags, uint32_t room[4]);
 
 /* exif.c */
 

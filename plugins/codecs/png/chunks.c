@@ -11,6 +11,7 @@ enum {
     FRAMING = 12, /* a length and a type before the contents, and a checksum after them */
     LONGEST_KEYWORD = 79,
     MOST_INFLATED = 16 << 20, /* bytes, for all of a file's text, and again for its profile */
+    PER_METRE = 1,            /* the unit of pHYs */
     INFLATE_STEP = 16 << 10,
 };
 
@@ -105,6 +106,14 @@ static void read_text(span chunk, texts *texts)
         output_add_span(&texts->xmp, text);
 }
 
+static resolution read_resolution(span physical)
+{
+    if (physical.size != 9 || physical.data[8] != PER_METRE)
+        return (resolution){0};
+    return resolution_from(big_endian(physical.data, 4), big_endian(physical.data + 4, 4),
+                           INCHES_A_METRE);
+}
+
 weir_status chunks_attach(span file, weir_item *image, weir_error *error)
 {
     texts texts = {.budget = MOST_INFLATED};
@@ -121,7 +130,8 @@ weir_status chunks_attach(span file, weir_item *image, weir_error *error)
     metadata found = {.profile = span_of_output(profile),
                       .exif = exif_without_prefix(chunk_find(file, "eXIf")),
                       .xmp = span_of_output(&texts.xmp),
-                      .notes = span_of_output(&texts.notes)};
+                      .notes = span_of_output(&texts.notes),
+                      .resolution = read_resolution(chunk_find(file, "pHYs"))};
     weir_status status = texts.notes.failed || texts.xmp.failed || profile->failed
                              ? fail_for_room(image, error)
                              : metadata_attach(image, &found, error);
@@ -167,6 +177,13 @@ void chunks_write(const metadata *blocks, deflater *deflater, output *output)
         size_t start = chunk_begin(output, "iCCP");
         output_add_span(output, LITERAL("ICC\0\0"));
         deflater_add(deflater, blocks->profile, true, output);
+        chunk_end(output, start);
+    }
+    if (blocks->resolution.x) {
+        size_t start = chunk_begin(output, "pHYs");
+        output_add_big_endian(output, (uint32_t)(blocks->resolution.x * INCHES_A_METRE + 0.5), 4);
+        output_add_big_endian(output, (uint32_t)(blocks->resolution.y * INCHES_A_METRE + 0.5), 4);
+        output_add_big_endian(output, PER_METRE, 1);
         chunk_end(output, start);
     }
     if (blocks->exif.size) {

@@ -2,7 +2,7 @@
 #include "codec.h"
 
 enum {
-    LARGE_TILE = 4096 * 4096, /* pixels; only a larger image may have larger tiles */
+    LARGE_TILE = 4096 * 4096,        /* pixels; only a larger image may have larger tiles */
     MOST_OVERHANG = 16 * LARGE_TILE, /* likewise, for all the tiles together */
 };
 
