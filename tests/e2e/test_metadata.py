@@ -123,6 +123,14 @@ def test_credits_are_gathered_from_wherever_they_are(weir):
     assert Image.open("out/png/text.png").info["Author"] == author
 
 
+def test_an_author_that_is_never_closed_leaks_nothing(weir):
+    xmp = b"<dc:creator>Someone</dc:Creator><photoshop:City>SECRET</photoshop:City>"
+    text = chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp)
+    save("a.png", with_chunks(png_bytes(noise(9, 9)), text))
+    weir("run", "-e", "write", "a.png", "-o", "b.png")
+    assert b"SECRET" not in Path("b.png").read_bytes()
+
+
 def test_keep_carries_iptc_and_comments_where_they_fit(weir):
     save("in/a.jpg", jpeg_bytes())
     set_tags({"IPTC:City": "Oslo", "IPTC:ImageOrientation": "L", "Comment": "Hello"}, "in")

@@ -145,7 +145,8 @@ void xmp_find(span xmp, const char *name, bool all, output *text)
             continue;
         if (!found.end)
             close_element(&scanner, &found);
-        add_pieces(text, found.value, found.value_end, all);
+        if (*found.value_end) /* or it is never closed, and would bring the private ones along */
+            add_pieces(text, found.value, found.value_end, all);
         break;
     }
     free(copy);
