@@ -1,5 +1,6 @@
 """What is carried from file to file. ExifTool writes the inputs and reads the results."""
 
+import io
 import json
 import shutil
 import struct
@@ -198,6 +199,16 @@ def test_display_p3_looks_the_same_in_every_format(weir, shared_data):
             Image.open(f"out/{name}").info["icc_profile"] == Image.open(source).info["icc_profile"]
         )
         assert np.abs(load(f"out/{name}") - load(source).astype(int)).mean() < 3
+
+
+def test_gray_looks_the_same_as_webp(weir):
+    gray = noise(40, 30, 1)
+    save("a.png", with_chunks(png_bytes(gray), chunk(b"gAMA", struct.pack(">I", 100000))))
+    weir("run", "-e", "write lossless=yes", "a.png", "-o", "a.webp")
+    picture = Image.open("a.webp")
+    profile, screen = io.BytesIO(picture.info["icc_profile"]), ImageCms.createProfile("sRGB")
+    shown = np.asarray(ImageCms.profileToProfile(picture, profile, screen))
+    assert np.abs(shown - 255 * (1.055 * (gray / 255) ** (1 / 2.4) - 0.055).clip(0)).max() <= 1
 
 
 def test_a_large_profile_spans_segments(weir):

@@ -32,7 +32,11 @@ void orient_all(const uint8_t *stored, int orientation, const weir_shape *uprigh
 /* profile.c. A profile goes only with pixels of its own space, gray or RGB; others are dropped. */
 
 weir_status attach_profile(weir_item *image, span profile, weir_error *error);
-span profile_for(const weir_item *image, uint32_t channels);
+/* For a file of that many channels. Where gray is written as RGB, one with its curve is made in
+ * `room`. */
+span profile_for(const weir_item *image, uint32_t channels, output *room);
+/* Closes a profile of Little CMS, or NULL, and puts its bytes in an empty `output`. */
+void profile_save(void *profile, output *output);
 
 /* ink.c. CMYK to sRGB, for samples in which zero is no ink. */
 

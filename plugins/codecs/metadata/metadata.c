@@ -161,14 +161,19 @@ bool metadata_select(selection *self, const weir_item *image, uint32_t channels,
         xmp_write(found.xmp, &self->xmp);
         iptc_write(found.iptc, &self->iptc);
     }
-    self->blocks = (metadata){profile_for(image, channels), span_of_output(&self->exif),
-                              span_of_output(&self->xmp),   span_of_output(&self->iptc),
-                              span_of_output(&self->notes), self->blocks.resolution};
-    return !self->exif.failed && !self->xmp.failed && !self->iptc.failed && !self->notes.failed;
+    self->blocks = (metadata){profile_for(image, channels, &self->profile),
+                              span_of_output(&self->exif),
+                              span_of_output(&self->xmp),
+                              span_of_output(&self->iptc),
+                              span_of_output(&self->notes),
+                              self->blocks.resolution};
+    return !self->profile.failed && !self->exif.failed && !self->xmp.failed && !self->iptc.failed &&
+           !self->notes.failed;
 }
 
 void selection_free(selection *self)
 {
+    free(self->profile.data);
     free(self->exif.data);
     free(self->xmp.data);
     free(self->iptc.data);

@@ -23,7 +23,7 @@ weir_status metadata_attach(weir_item *image, const metadata *found, weir_error 
 
 typedef struct selection {
     metadata blocks; /* to be written; they point into the image and into what follows */
-    output exif, xmp, iptc, notes;
+    output profile, exif, xmp, iptc, notes;
 } selection;
 
 /* For a file of that many channels. False if memory ran out; free the selection either way. */

@@ -6,7 +6,6 @@
 
 enum {
     UNIT = 100000, /* of gAMA and cHRM */
-    DATE_OFFSET = 24,
 };
 
 typedef struct space {
@@ -74,14 +73,7 @@ static void write_profile(const space *space, bool gray, cmsContext context, out
     cmsHPROFILE profile = gray ? cmsCreateGrayProfileTHR(context, cmsD50_xyY(), curve)
                                : cmsCreateRGBProfileTHR(context, &white, &primaries,
                                                         (cmsToneCurve *[]){curve, curve, curve});
-    cmsUInt32Number size = 0;
-    if (profile && cmsSaveProfileToMem(profile, NULL, &size) && output_reserve(output, size) &&
-        cmsSaveProfileToMem(profile, output->data, &size)) {
-        /* The first of January 2000, lest the bytes depend on the time of the run. */
-        memcpy(output->data + DATE_OFFSET, (uint8_t[12]){0x07, 0xd0, 0, 1, 0, 1}, 12);
-        output->size = size;
-    }
-    cmsCloseProfile(profile);
+    profile_save(profile, output);
     cmsFreeToneCurve(curve);
 }
 
