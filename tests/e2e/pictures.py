@@ -21,6 +21,12 @@ def noise(width, height, channels=3, dtype=np.uint8, seed=0):
     return image
 
 
+def photo(width, height):
+    """Smooth, with some detail."""
+    coarse = Image.fromarray(noise(width // 40 + 2, height // 40 + 2))
+    return coarse.resize((width, height), Image.Resampling.BICUBIC)
+
+
 def chunk(kind, data):
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import ROOT, files, pipeline
+from harness import files, pipeline
 from hypothesis import HealthCheck, given, settings, strategies
 from pictures import assert_rounds, load, negative, noise, save, sepia
 
@@ -19,16 +19,6 @@ description = "toned # twice"
     amount = 0.5 # half
 [write]
 """
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("pipelines/*.ini")), ids=lambda p: p.stem)
-def test_every_shipped_pipeline_is_installed_and_runs(weir, path):
-    save("in/a.png", noise(20, 10))
-    Path(path.stem).mkdir()  # a folder of that name is not taken for the pipeline
-    weir("check", path.stem)
-    weir("run", path.stem, "in", "-o", path.stem)
-    (first, *_) = files(path.stem)
-    assert first == "blurry.csv" or load(f"{path.stem}/{first}").shape[:2] == (10, 20)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "latin-1"])

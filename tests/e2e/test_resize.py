@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import files, pipeline
 from operators import RGB8, Case, any_noise, load_pix, save_pix, suite, white
-from pictures import load, save, split_alpha
+from pictures import load, photo, save, split_alpha
 from PIL import Image, ImageOps
 
 PILLOW_FILTERS = {
@@ -64,12 +64,6 @@ def resized(kit, keys, image, *options):
     save_pix("in/a.pix", image)
     kit("run", "-e", f"resize {keys}", "in", "-o", "out", *options)
     return load_pix("out/a.pix").astype(int)
-
-
-def photo(width, height):
-    """Smooth, with some detail."""
-    coarse = Image.fromarray(any_noise(width // 40 + 2, height // 40 + 2))
-    return coarse.resize((width, height), Image.Resampling.BICUBIC)
 
 
 @pytest.mark.parametrize("name", PILLOW_FILTERS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import files, pipeline, wait_until
-from pictures import save_set
+from pictures import noise, save, save_set
 
 every_plan = pytest.mark.parametrize(
     "plan", ["--batch 1 --jobs 1", "--batch 3 --jobs 8", "--jobs 4"]
@@ -94,3 +94,13 @@ def test_one_slow_item_holds_the_source_back(kit):
         Path("go").touch()
         assert b'"total": %d' % sum(range(20000)) in process.stdout.read()
     assert held_at < 1300 and process.returncode == 0
+
+
+def test_the_budget_goes_by_the_largest_shape_on_the_way(weir):
+    for index in range(6):
+        save(f"in/{index}.png", noise(20, 20))
+    arguments = ("-e", "resize scale=10", "in", "-o", "out", "--batch", 6)
+    assert weir.stats(*arguments)["batches"] == 1
+    assert weir.stats(*arguments, "--memory", "500K")["batches"] == 3
+    log = weir("run", *arguments, "--memory", "100K").stderr
+    assert log.count("over the memory budget") == 1 and "6 done" in log

@@ -78,19 +78,21 @@ def opencv_seconds(stage: str, photos: list[Path], cores: int) -> float:
 
 
 def weir_seconds(machine: Machine, stage: str, source: Path, device: dict[str, Any]) -> float:
-    """By the device's clock. One job leaves the cores to the kernel."""
-    command = machine.weir_run(
-        ["-e", f"read shrink=off ! {stage} ! write format=copy"], source, device
-    )
+    """By the device's clock. One job leaves the cores to the kernel, and the first launch, which
+    faults its memory in, does not count."""
+    stages, trace = f"read shrink=off ! {stage} ! write format=copy", machine.scratch / "trace"
     machine.clear_output()
-    stats = json.loads(capture([*command, "--jobs", "1", "--batch", str(BATCH), "--stats", "-"]))
-    return float(stats["kernel_seconds"] / stats["items"]["done"])
+    command = machine.weir_run(["-e", stages], source, device)
+    capture([*command, "--jobs", "1", "--batch", str(BATCH), "--trace", str(trace)])
+    events = json.loads(trace.read_text())["traceEvents"]
+    launches = [event["dur"] for event in events if event.get("cat") == "kernel"]
+    return float(median(launches[1:]) / BATCH / 1e6)
 
 
 def measure(
     machine: Machine, corpus: Corpus, stages: list[str], rounds: int
 ) -> Iterator[list[str]]:
-    source, photos = corpus.repeated("1080p", 3 * BATCH), corpus.originals("1080p")
+    source, photos = corpus.repeated("1080p", (rounds + 1) * BATCH), corpus.originals("1080p")
     peers = {
         stage: median(opencv_seconds(stage, photos, machine.cores) for _ in range(rounds))
         for stage in stages
@@ -98,8 +100,7 @@ def measure(
     for device in machine.devices():
         ceiling = median(copy_ceiling(machine, device, BATCH) for _ in range(rounds))
         for stage in stages:
-            times = [weir_seconds(machine, stage, source, device) for _ in range(rounds + 1)]
-            ours = median(times[1:])
+            ours = weir_seconds(machine, stage, source, device)
             written = 400 * 225 * 3 if stage.startswith("resize") else PHOTO_BYTES
             rate = (PHOTO_BYTES + written) / ours
             yield [

@@ -85,6 +85,16 @@ def memory(machine: Machine, corpus: Corpus, scale: float) -> Iterator[list[str]
             machine.clear_output()
             yield [f"sepia, {count:,} {what}", f"{peak_megabytes(command):.0f}"]
         yield ["the same, replacing its outputs", f"{peak_megabytes(command):.0f}"]
+        enlarge = ["-e", "resize scale=2 ! convert sample=float ! blur"]
+        command = machine.weir_run(enlarge, corpus.repeated("1080p", 24), device)
+        capture(command)  # fills the kernel cache
+        for budget in ("4G", "250M"):
+            machine.clear_output()
+            peak = peak_megabytes([*command, "--jobs", "8", "--memory", budget])
+            yield [
+                f"24 photos doubled and blurred in float, 8 jobs, `--memory {budget}`",
+                f"{peak:.0f}",
+            ]
         for workload in ("sepia", "chain"):
             command = machine.weir_run(workload, corpus.repeated("1080p", 48), device)
             cold = ["env", f"XDG_CACHE_HOME={machine.scratch / 'cold'}", *command]

@@ -103,12 +103,46 @@ static void print_key(const weir_value *key)
     puts(weir_as_bool(weir_record_get(key, "required")) ? "; required)" : ")");
 }
 
-static void print_operator(const weir_value *op)
+/* Indented, and broken between words to suit a terminal. */
+static void print_paragraph(const char *text)
+{
+    for (int column = 0; *(text += strspn(text, " \n"));) {
+        int length = (int)strcspn(text, " \n");
+        if (column && column + length >= 80)
+            column = printf("\n") - 1;
+        column += printf("%s%.*s", column ? " " : "  ", length, text);
+        text += length;
+    }
+    puts("");
+}
+
+static void print_summary(const weir_value *op)
+{
+    const char *help = text_of(op, "help");
+    printf("%s (%s): %.*s\n", text_of(op, "name"), text_of(op, "role"), (int)strcspn(help, "\n"),
+           help);
+}
+
+static void print_keys(const weir_value *op)
 {
     const weir_value *keys = weir_record_get(op, "keys");
-    printf("%s (%s): %s\n", text_of(op, "name"), text_of(op, "role"), text_of(op, "help"));
     for (size_t i = 0; i < weir_count_of(keys); i++)
         print_key(weir_list_get(keys, i));
+}
+
+static void print_briefly(const weir_value *op)
+{
+    print_summary(op);
+    print_keys(op);
+}
+
+static void print_fully(const weir_value *op)
+{
+    const char *details = strchr(text_of(op, "help"), '\n');
+    print_summary(op);
+    if (details)
+        print_paragraph(details);
+    print_keys(op);
 }
 
 int command_ops(weir_engine *engine, const arguments *arguments, weir_error *error)
@@ -118,5 +152,5 @@ int command_ops(weir_engine *engine, const arguments *arguments, weir_error *err
     weir_status status = weir_engine_operators(engine, name, &operators, error);
     if (status != WEIR_OK)
         return status;
-    return print_list(operators, arguments->json, print_operator, error);
+    return print_list(operators, arguments->json, name ? print_fully : print_briefly, error);
 }

@@ -197,7 +197,7 @@ typedef struct weir_sink {
 typedef struct weir_operator {
     size_t size;
     const char *name;
-    const char *help;
+    const char *help; /* a line without a full stop, and perhaps a paragraph after it */
     weir_params params;
     weir_ports ports;
 

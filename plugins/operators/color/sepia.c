@@ -12,7 +12,9 @@ static const weir_param params[] = {
 const weir_operator weir_sepia = {
     .size = sizeof(weir_operator),
     .name = "sepia",
-    .help = "Tone the image brown",
+    .help = "Tone the image brown\n"
+            "The rows .393 .769 .189 / .349 .686 .168 / .272 .534 .131, mixed with the original by "
+            "`amount`. Gray becomes RGB.",
     .params = WEIR_PARAMS(params),
     .pointwise = {.source = sepia_cl, .channels = WEIR_RGB, .range = WEIR_NOT_NEGATIVE},
 };
