@@ -106,35 +106,6 @@ INLINE void store(image out, int x, int y, pixel p)
 }
 
 #if LANES == 1
-/* Whether the four pixels from x are whole words in every row, as `load_four` needs. */
-INLINE bool in_words(image in, int x)
-{
-    int first = x - (int)in.frame->x;
-    return first >= 0 && first + 4 <= (int)in.frame->width &&
-           (in.frame->stride | first * PIXEL_SIZE(in.channels, in.sample)) % 4 == 0;
-}
-
-INLINE void load_four(image in, int x, int y, pixel *four)
-{
-    global const frame *f = in.frame;
-    int row = clamp(y - (int)f->y, 0, (int)f->height - 1),
-        size = PIXEL_SIZE(in.channels, in.sample);
-    global const uint *from =
-        (global const uint *)(in.data + (ulong)row * f->stride + (x - f->x) * size);
-    uint words[16];
-#pragma unroll
-    for (int i = 0; i < size; i++)
-        words[i] = from[i];
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-        float channel[4];
-#pragma unroll
-        for (int c = 0; c < in.channels; c++)
-            channel[c] = unpack(words, i * in.channels + c, in.sample);
-        four[i] = as_loaded(in, x + i, f->y + row, make_pixel(channel, in.channels, in.sample));
-    }
-}
-
 /* Stores four pixels in a row, as whole words where they are aligned. */
 INLINE void store_four(image out, int x, int y, const pixel *four)
 {

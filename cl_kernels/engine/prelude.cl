@@ -38,10 +38,17 @@ typedef struct {
     uint stride, width, height, x, y, full_width, full_height, status, reserved[2];
 } frame;
 
+/* With this a CPU keeps a frame in registers across stores. A GPU would run short of them. */
+#if CPU
+#define UNSHARED restrict
+#else
+#define UNSHARED
+#endif
+
 /* A kernel's first parameters. An item's frames lie together: one for each input, then its
  * output's. */
 #define BATCH_1 \
-    global frame *restrict frames, global const float *restrict tables, global uchar *output, \
+    global frame *UNSHARED frames, global const float *UNSHARED tables, global uchar *output, \
         global const uchar *input0
 #define BATCH_2 BATCH_1, global const uchar *input1
 #define BATCH_3 BATCH_2, global const uchar *input2

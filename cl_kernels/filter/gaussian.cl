@@ -65,9 +65,12 @@ INLINE pixel finish(pixel p, real *sums)
 {
 #if FIXED && !CPU
     EACH_CHANNEL {
+#ifdef KEY_AMOUNT
         int original = as_int(fma(channel_of(&p, c, CHANNELS), 64.0f, ROUNDER)) & 0xffff;
-        int level = finish_fixed(original, as_int(sums[c]) & 0xffff);
-        sums[c] = as_float(level | as_int(ROUNDER)) - ROUNDER;
+        sums[c] = finish_fixed(original, as_int(sums[c]) & 0xffff);
+#else /* the store rounds it, and this bias takes ties upward as finish_fixed does */
+        sums[c] = fma(sums[c] - ROUNDER, 0x1p-6f, 0x1p-7f);
+#endif
     }
     return pixel_of_sums(sums);
 #elif defined(KEY_AMOUNT)

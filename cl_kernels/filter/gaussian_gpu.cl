@@ -76,11 +76,14 @@ kernel void filter(BATCH)
 #pragma unroll
     for (int j = 0; j < BLOCK / 4; j++) {
         if (quad * 4 >= width || row + j >= height)
-            return;
+            continue;
         pixel four[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
             four[i] = finish(load(in, x + quad * 4 + i, y + row + j), sums[j][i]);
         store_four(out, x + quad * 4, y + row + j, four);
     }
+#ifdef POCL_DEVICE_ADDRESS_BITS /* PoCL 3.1 miscompiles a kernel that ends in these branches */
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
 }

@@ -1,13 +1,41 @@
-/* Resizing on a GPU. A work-group of eight teams of 32 takes a tile of the output, and goes through
- * the inputs that it needs 32 rows at a time, in chunks, so its memory does not depend on the
- * scale. Along the rows a team takes one block and each member a row; down the columns, a column.
+/* Resizing on a GPU. A work-group of eight teams takes a tile of the output, and goes through the
+ * inputs that it needs 32 rows at a time, in chunks, so its memory does not depend on the scale.
+ * Along the rows a team takes one block and each member two rows; down the columns, two columns.
+ * Two, because fetching the weights costs as much as using them once.
  *
- * A chunk holds its pixels packed, so that it is usually wide enough to keep every team busy. */
-#define TEAM 32
+ * The host aligns every block's inputs to four, so that they are whole words. A chunk holds samples
+ * as memory does, and so is usually wide enough to keep every team busy. */
 #define TEAMS 8
-#define WORDS ((PIXEL_SIZE(CHANNELS, LOADED_SAMPLE) + 3) / 4) /* of a packed pixel */
-#define CHUNK (192 / WORDS)
-#define PITCH (CHUNK * WORDS + 1) /* odd, so that a column lies in as many banks as a row */
+#define TEAM 16
+#define GROUP_SIZE (TEAM * TEAMS)
+#define ROWS (2 * TEAM)
+#define QUAD PIXEL_SIZE(CHANNELS, LOADED_SAMPLE) /* the words that four pixels take */
+#define CHUNK ((CHANNELS < 4 ? 144 : 192) / QUAD * 4)
+#define PITCH (CHUNK / 4 * QUAD + 1) /* odd, so that a column lies in as many banks as a row */
+
+#define TURNS ((PITCH + 30) / 32) /* for 32 work-items to copy a row */
+#define KEPT (CHANNELS < 4 ? 416 : 240) /* weights of each axis that fit beside a chunk */
+
+typedef float block_sums[4][CHANNELS];
+
+/* A tile's weights along one axis. The pixels would push them out of the cache, so they are kept in
+ * local memory if they fit. */
+typedef struct {
+    global const float4 *table;
+    local float4 *kept;
+    int first;
+    bool fit;
+} axis_weights;
+
+INLINE axis_weights keep_weights(local float4 *kept, global const float4 *table, tile_axis axis)
+{
+    block last = axis.blocks[axis.count - 1];
+    int first = axis.blocks[0].weights, count = last.weights + last.end - last.first - first;
+    for (int i = get_local_id(0); i < count && count <= KEPT; i += GROUP_SIZE)
+        kept[i] = table[first + i];
+    axis_weights weights = {table, kept, first, count <= KEPT};
+    return weights;
+}
 
 INLINE block block_if(bool wanted, tile_axis axis, int index)
 {
@@ -15,119 +43,145 @@ INLINE block block_if(bool wanted, tile_axis axis, int index)
     return wanted && index < axis.count ? axis.blocks[index] : none;
 }
 
-INLINE void stage_pixel(local uint *at, pixel p)
+/* Whatever lies beyond the image has no weight. All the loads come first, to wait only once. */
+INLINE void copy_chunk(local uint *staged, image in, int left, int top, int quads, int height)
 {
-    uint words[WORDS] = {0};
-    EACH_CHANNEL
-        pack(words, c, channel_of(&p, c, CHANNELS), LOADED_SAMPLE);
+    int stride = in.frame->stride / 4, x = get_local_id(0) % 32, y = get_local_id(0) / 32 * 8;
+    int last_word = stride - (left - (int)in.frame->x) / 4 * QUAD - 1;
+    int last_row = min(height, (int)(in.frame->y + in.frame->height) - top) - 1;
+    int turns = y < height ? (quads * QUAD - x + 31) / 32 : 0;
+    global const uint *from = (global const uint *)(in.data + byte_offset(in, left, top));
+    uint words[8 * TURNS];
 #pragma unroll
-    for (int i = 0; i < WORDS; i++)
-        at[i] = words[i];
+    for (int i = 0; i < 8 * TURNS; i++)
+        if (i / 8 < turns)
+            words[i] = from[(uint)(min(y + i % 8, last_row) * stride + min(x + i / 8 * 32, last_word))];
+#pragma unroll
+    for (int i = 0; i < 8 * TURNS; i++)
+        if (i / 8 < turns)
+            staged[(y + i % 8) * PITCH + x + i / 8 * 32] = words[i];
 }
 
-/* Eight work-items share a row, and take four pixels at a time. */
-INLINE void stage(local uint *staged, image in, int left, int top, int width, int height)
+INLINE void load_chunk(local uint *staged, image in, int left, int top, int quads, int height)
 {
-    int x = get_local_id(0) % TEAMS * 4, y = get_local_id(0) / TEAMS;
-    if (y >= height)
-        return;
-    staged += y * PITCH;
-    width = min(width, CHUNK);
-    int in_row = in.frame->x + in.frame->width - left;
-    int quick = x < width && in_words(in, left + x) ? min(width, in_row - 3) : 0;
-#pragma unroll 3
-    for (; x < quick; x += 4 * TEAMS) {
-        pixel four[4];
-        load_four(in, left + x, top + y, four);
+    for (int y = get_local_id(0) / TEAM; y < height; y += TEAMS) {
+        for (int quad = get_local_id(0) % TEAM; quad < quads; quad += TEAM) {
+            uint words[QUAD] = {0};
 #pragma unroll
-        for (int i = 0; i < 4; i++)
-            stage_pixel(staged + (x + i) * WORDS, four[i]);
-    }
-    for (; x < width; x += 4 * TEAMS) {
+            for (int i = 0; i < 4; i++) {
+                pixel p = load(in, left + 4 * quad + i, top + y);
+                EACH_CHANNEL
+                    pack(words, i * CHANNELS + c, channel_of(&p, c, CHANNELS), LOADED_SAMPLE);
+            }
 #pragma unroll
-        for (int i = 0; i < 4; i++)
-            stage_pixel(staged + (x + i) * WORDS, load(in, left + x + i, top + y));
+            for (int i = 0; i < QUAD; i++)
+                staged[y * PITCH + quad * QUAD + i] = words[i];
+        }
     }
 }
 
-INLINE void read_staged(local const uint *at, bool packed, float *channel)
+/* Four inputs: pixels as they were staged, or else sums from four rows. */
+INLINE void add_four(block_sums sums, const float4 *weights, local const uint *at, bool along_row)
 {
-    uint words[CHANNELS];
+    uint words[QUAD];
 #pragma unroll
-    for (int i = 0; i < (packed ? WORDS : CHANNELS); i++)
+    for (int i = 0; i < QUAD * along_row; i++)
         words[i] = at[i];
-    EACH_CHANNEL
-        channel[c] = unpack(words, c, packed ? LOADED_SAMPLE : F32);
-    if (packed)
-        split_summands(make_pixel(channel, CHANNELS, LOADED_SAMPLE), channel);
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        float own[] = {weights[i].x, weights[i].y, weights[i].z, weights[i].w}, channel[CHANNELS];
+        EACH_CHANNEL
+            channel[c] = along_row ? unpack(words, i * CHANNELS + c, LOADED_SAMPLE)
+                                   : as_float(at[i * PITCH + c]);
+        if (along_row)
+            split_summands(make_pixel(channel, CHANNELS, LOADED_SAMPLE), channel);
+        accumulate(sums, own, channel);
+    }
 }
 
-/* Adds those of a block's inputs that are among the `count` from `first`, which lie `step` apart.
- */
-INLINE void add_to_block(float sums[4][CHANNELS], block b, global const float4 *table,
-                         local const uint *staged, int first, int count, int step, bool packed)
+/* Adds those of a block's inputs that are staged, from `first` on, to two neighbouring sets of sums. */
+INLINE void add_to_block(block_sums *two, block b, axis_weights all,
+                         local const uint *staged, int first, bool along_row)
 {
-    int start = max(b.first, first), length = min(b.end, first + count) - start;
-#pragma unroll 4
-    for (int i = 0; i < length; i++) {
-        float4 four = table[b.weights + (start - b.first) + (size_t)i];
-        float weights[] = {four.x, four.y, four.z, four.w}, channel[CHANNELS];
-        read_staged(staged + (start - first + i) * step, packed, channel);
-        accumulate(sums, weights, channel);
+    int start = max(b.first, first), end = min(b.end, first + (along_row ? CHUNK : ROWS));
+    int step = along_row ? QUAD : 4 * PITCH, other = along_row ? PITCH : CHANNELS;
+    int entry = b.weights + (start - b.first);
+    staged += (start - first) / 4 * step;
+#pragma unroll 1
+    for (int i = start; i < end; i += 4, entry += 4, staged += step) {
+        float4 weights[4];
+        if (all.fit) {
+#pragma unroll
+            for (int j = 0; j < 4; j++)
+                weights[j] = (all.kept + (entry - all.first))[j];
+        } else {
+#pragma unroll
+            for (int j = 0; j < 4; j++)
+                weights[j] = (all.table + entry)[j];
+        }
+        add_four(two[0], weights, staged, along_row);
+        add_four(two[1], weights, staged + other, along_row);
     }
 }
 
 /* Leaves in `staged` the rows from `top`, as floats and at the output's width. */
 INLINE void resize_rows(local uint *staged, image in, int top, int height, tile_axis across,
-                        global const float4 *table)
+ axis_weights weights)
 {
-    int team = get_local_id(0) / TEAM;
-    local uint *row = staged + get_local_id(0) % TEAM * PITCH;
-    bool busy = get_local_id(0) % TEAM < height && team < across.count;
+    int team = get_local_id(0) / TEAM, y = get_local_id(0) % TEAM * 2;
+    bool busy = y < height && team < across.count;
+    bool plain = !FUSED_LOAD && (in.frame->stride | in.frame->x | in.frame->y) % 4 == 0;
     block own = block_if(busy, across, team);
-    float sums[4][CHANNELS] = {0};
-    for (int left = across.first & ~3; left < across.end; left += CHUNK) {
-        stage(staged, in, left, top, across.end - left, height);
+    block_sums sums[2] = {0};
+    for (int left = across.first; left < across.end; left += CHUNK) {
+        int quads = min(across.end - left, CHUNK) / 4;
+        if (plain)
+            copy_chunk(staged, in, left, top, quads, height);
+        else
+            load_chunk(staged, in, left, top, quads, height);
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_to_block(sums, own, table, row, left, CHUNK, WORDS, true);
+        add_to_block(sums, own, weights, staged + y * PITCH, left, true);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (!busy)
         return;
 #pragma unroll
-    for (int j = 0; j < 4; j++) {
-        clamp_between_passes(sums[j]);
+    for (int i = 0; i < 8; i++) {
+        clamp_between_passes(sums[i / 4][i % 4]);
         EACH_CHANNEL
-            row[(team * 4 + j) * CHANNELS + c] = as_uint(sums[j][c]);
+            staged[(y + i / 4) * PITCH + (team * 4 + i % 4) * CHANNELS + c] = as_uint(sums[i / 4][i % 4][c]);
     }
 }
 
-IN_GROUPS_OF(TEAM *TEAMS)
+IN_GROUPS_OF(GROUP_SIZE)
 kernel void resize(BATCH, global const float4 *table)
 {
-    local uint staged[TEAM * PITCH];
+    local uint staged[ROWS * PITCH];
+    local float4 kept[2 * KEPT];
     image in = INPUT(0, get_global_id(1)), out = OUTPUT(get_global_id(1));
-    int x, y, team = get_local_id(0) / TEAM, column = get_local_id(0) % TEAM;
+    int x, y, team = get_local_id(0) / TEAM, column = get_local_id(0) % TEAM * 2;
     if (!find_tile(out.frame, TILE_WIDTH, TILE_HEIGHT, &x, &y))
         return;
     global const block *blocks = (global const block *)table;
     global const axes *own = (global const axes *)table + get_global_id(1);
     tile_axis across = axis_of_tile(blocks + own->across, x, TILE_WIDTH, out.frame->width);
     tile_axis down = axis_of_tile(blocks + own->down, y, TILE_HEIGHT, out.frame->height);
+    axis_weights across_weights = keep_weights(kept, table, across);
+    axis_weights down_weights = keep_weights(kept + KEPT, table, down);
     x += column;
     y += team * 4;
-    bool inside = x < (int)out.frame->width;
+    block own_rows = block_if(x < (int)out.frame->width, down, team);
 
-    float sums[4][CHANNELS] = {0};
-    for (int top = down.first; top < down.end; top += TEAM) {
-        resize_rows(staged, in, top, down.end - top, across, table);
+    block_sums sums[2] = {0};
+    for (int top = down.first; top < down.end; top += ROWS) {
+        resize_rows(staged, in, top, min(down.end - top, ROWS), across, across_weights);
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_to_block(sums, block_if(inside, down, team), table, staged + column * CHANNELS, top,
-                     TEAM, PITCH, false);
+        add_to_block(sums, own_rows, down_weights, staged + column * CHANNELS, top, false);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 #pragma unroll
-    for (int j = 0; j < 4; j++)
-        if (inside && y + j < (int)out.frame->height)
-            store(out, out.frame->x + x, out.frame->y + y + j, pixel_of_sums(sums[j]));
+    for (int i = 0; i < 8; i++)
+        if (x + i % 2 < (int)out.frame->width && y + i / 2 < (int)out.frame->height)
+            store(out, out.frame->x + x + i % 2, out.frame->y + y + i / 2,
+                  pixel_of_sums(sums[i % 2][i / 2]));
 }

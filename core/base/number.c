@@ -47,17 +47,24 @@ bool parse_int(const char *text, int64_t *value)
 
 bool parse_color(const char *text, int64_t *value)
 {
+    static const char names[] = "black,gray,grey,white,red,green,blue,yellow,cyan,magenta,transparent";
     static const uint32_t named[] = {0x000000ff, 0x808080ff, 0x808080ff, 0xffffffff,
-                                     0xff0000ff, 0x008000ff, 0x0000ffff, 0x00000000};
-    int name = list_find("black,gray,grey,white,red,green,blue,transparent", ',', text);
-    text += *text == '#';
-    size_t digits = strlen(text);
-    bool hexadecimal = (digits == 6 || digits == 8) && only(text, "0123456789abcdefABCDEF");
-    if (hexadecimal)
-        *value = digits == 6 ? strtoll(text, NULL, 16) << 8 | 0xff : strtoll(text, NULL, 16);
-    else if (name >= 0)
+                                     0xff0000ff, 0x008000ff, 0x0000ffff, 0xffff00ff,
+                                     0x00ffffff, 0xff00ffff, 0x00000000};
+    int name = list_find(names, ',', text);
+    if (name >= 0) {
         *value = named[name];
-    return hexadecimal || name >= 0;
+        return true;
+    }
+    bool brief = *text == '#' && strlen(text) == 4;
+    text += *text == '#';
+    if (!only(text, "0123456789abcdefABCDEF") || !(brief || strlen(text) == 6 || strlen(text) == 8))
+        return false;
+    char digits[] = "000000ff";
+    for (size_t i = 0; i < (brief ? 6 : strlen(text)); i++)
+        digits[i] = text[brief ? i / 2 : i];
+    *value = strtoll(digits, NULL, 16);
+    return true;
 }
 
 bool weir_parse_real(const char *text, double *value)

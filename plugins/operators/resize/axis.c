@@ -96,7 +96,7 @@ static void weigh_output(const axis *axis, int32_t output, entry *entries, int32
         entries[i - first].weights[place] = (float)(entries[i - first].weights[place] * share);
 }
 
-bool axis_tabulate(const axis *axis, span outputs, table *table)
+bool axis_tabulate(const axis *axis, span outputs, int32_t alignment, table *table)
 {
     /* Nearest finds its centres by adding up steps, which breaks ties the way Pillow does. */
     double walked = center_of(axis, 0);
@@ -107,13 +107,14 @@ bool axis_tabulate(const axis *axis, span outputs, table *table)
         return false;
     for (int32_t first = outputs.first; first < outputs.end; first += 4) {
         span four = {first, first + 4 < outputs.end ? first + 4 : outputs.end};
-        block block = {axis_inputs(axis, four), .weights = (uint32_t)table->count};
+        span used = axis_inputs(axis, four);
+        block block = {{used.first & -alignment, (used.end + alignment - 1) & -alignment}, .weights = (uint32_t)table->count};
         if (!table_grow(table, (size_t)(block.inputs.end - block.inputs.first)))
             return false;
         table->entries[next++].block = block;
         entry *entries = table->entries + block.weights;
         for (int place = 0; place < four.end - first; place++) {
-            int32_t nearest = within(walked, block.inputs.first, block.inputs.end - 1);
+            int32_t nearest = within(walked, used.first, used.end - 1);
             if (axis->filter == NEAREST)
                 entries[nearest - block.inputs.first].weights[place] = 1;
             else

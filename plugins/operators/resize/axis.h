@@ -50,7 +50,8 @@ typedef struct table {
 bool table_grow(table *table, size_t count);
 
 span axis_inputs(const axis *axis, span outputs);
-/* Adds the blocks of these outputs, and then their weights. */
-bool axis_tabulate(const axis *axis, span outputs, table *table);
+/* Adds the blocks of these outputs, and then their weights. Weights of zero widen each block's
+ * inputs to multiples of `alignment`, a power of two. */
+bool axis_tabulate(const axis *axis, span outputs, int32_t alignment, table *table);
 
 #endif

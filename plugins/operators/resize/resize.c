@@ -18,7 +18,7 @@ enum {
     CPU_TILE_HEIGHT = 64,
     GPU_TILE_WIDTH = 32,
     GPU_TILE_HEIGHT = 32,
-    GPU_GROUP_SIZE = 256
+    GPU_GROUP_SIZE = 128
 };
 
 static const weir_param params[] = {
@@ -97,11 +97,12 @@ static bool tabulate(const weir_work *work, size_t index, table *table)
     const weir_frame *out = weir_work_frame(work, index, WEIR_OUTPUT);
     span columns = {(int32_t)out->x, (int32_t)(out->x + out->width)};
     span rows = {(int32_t)out->y, (int32_t)(out->y + out->height)};
+    int32_t alignment = weir_work_device(work)->type == WEIR_CPU ? 1 : 4;
     table->entries[index].axes.across = (uint32_t)table->count;
-    if (!axis_tabulate(&fitting.across, columns, table))
+    if (!axis_tabulate(&fitting.across, columns, alignment, table))
         return false;
     table->entries[index].axes.down = (uint32_t)table->count;
-    return axis_tabulate(&fitting.down, rows, table);
+    return axis_tabulate(&fitting.down, rows, alignment, table);
 }
 
 static weir_status enqueue(weir_work *work)
