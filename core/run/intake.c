@@ -29,6 +29,7 @@ static weir_status probe(const step *step, arrival *arrival, weir_error *error)
     weir_header header;
     TRY(probe_file(arrival->item, &step->decoding, &arrival->codec, &header, error));
     arrival->shape = step_decoded_shape(step, arrival->item, &header);
+    arrival->scratch = header.scratch;
     return WEIR_OK;
 }
 
@@ -69,7 +70,7 @@ static footprint weigh(const job *job, const input *input, weir_shape *shapes)
         const arrival *arrival = &input->arrivals[source];
         if (goes_on(input, source)) {
             shapes[source] = arrival->shape;
-            files += arrival->codec ? arrival->item->shape.length : 0;
+            files += arrival->codec ? arrival->item->shape.length + arrival->scratch : 0;
         }
     }
     footprint own = plan_footprint(job->plan, input->label, shapes);

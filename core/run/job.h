@@ -10,6 +10,7 @@ typedef struct arrival {
     weir_item *item;
     const weir_codec *codec;
     weir_shape shape;
+    uint64_t scratch; /* of its decoder */
 } arrival;
 
 /* What becomes of an input. Every item made from it points here, so a failure drops them all. */

@@ -192,6 +192,13 @@ def test_jpeg_gets_eight_bits_on_the_background(weir, pixel, dtype, expected):
     assert np.abs(load("a.jpg") - np.array(expected)).max() <= 1
 
 
+def test_a_decoders_own_memory_counts_against_the_budget(weir):
+    for progressive in (False, True):
+        save("a.jpg", encoded(Image.new("L", (1000, 1000)), "JPEG", progressive=progressive))
+        log = weir("run", "-e", "write", "a.jpg", "-o", f"{progressive}.jpg", "--memory", "2500K")
+        assert ("over the memory budget" in log.stderr) == progressive
+
+
 def test_format_goes_by_content(weir):
     image = save("in/really-png.jpg", noise(9, 7))
     save("in/bare", jpeg_bytes())

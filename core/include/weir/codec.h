@@ -41,6 +41,7 @@ typedef struct weir_header {
     size_t size;
     weir_shape shape;       /* upright, at full size */
     uint32_t max_reduction; /* can divide the sides by powers of two up to this, rounding up */
+    uint64_t scratch; /* bytes that decoding needs besides the image, where they grow with it */
 } weir_header;
 
 typedef struct weir_encoding {

@@ -58,6 +58,7 @@ static weir_status read_header(const decoder *self, weir_header *header)
     if (!chunks_are_whole(self->file))
         png_error(self->png, ENDS_EARLY);
     header->shape = orient_shape(shape_of(self), orientation_of(self));
+    header->scratch = orientation_of(self) == 1 ? 0 : weir_shape_size(&header->shape);
     span animation = chunk_find(self->file, "acTL");
     return check_frames(self->settings, animation.size >= 4 ? big_endian(animation.data, 4) : 1,
                         "frames", self->error);

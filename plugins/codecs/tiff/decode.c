@@ -145,6 +145,9 @@ weir_status tiff_probe(const weir_item *file, const weir_decoding *settings, wei
     if (status == WEIR_OK && (status = layout_read(&source, &layout, error)) == WEIR_OK) {
         header->shape = orient_shape(layout.shape, layout.orientation);
         uint64_t pixels = (uint64_t)layout.shape.width * layout.shape.height;
+        uint64_t piece = (uint64_t)layout.piece_width * layout.piece_height;
+        header->scratch =
+            piece * layout.samples * layout.bits / 8 + (layout.by_libtiff ? 4 * pixels : 0);
         if (!settings->max_pixels || pixels <= settings->max_pixels) /* or the engine says so */
             status = check_extent(&source, error);
     }

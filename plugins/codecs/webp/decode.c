@@ -54,7 +54,11 @@ weir_status webp_probe(const weir_item *file, const weir_decoding *settings, wei
     decoder self = {0};
     weir_status status = open_file(&self, file, error);
     if (status == WEIR_OK) {
-        header->shape = orient_shape(self.stored, exif_orientation(self.found.exif));
+        int orientation = exif_orientation(self.found.exif);
+        header->shape = orient_shape(self.stored, orientation);
+        /* libwebp holds a lossless picture whole, at four bytes a pixel. */
+        header->scratch = 4 * (uint64_t)self.stored.width * self.stored.height +
+                          (orientation == 1 ? 0 : weir_shape_size(&self.stored));
         status = check_frames(settings, (uint32_t)self.frame.num_frames, "frames", error);
     }
     close_file(&self);
