@@ -82,7 +82,7 @@ kernel void filter(BATCH)
     y += out.frame->y;
 
     line lines[TILE_HEIGHT];
-    for (int v = 0; v < vectors + (2 * RADIUS + 7) / 8; v++)
+    for (int v = 0; v < vectors + REACHED; v++)
         blur_column(lines, v, in, x - RADIUS + v * 8, y, (height + BLOCK - 1) / BLOCK * BLOCK);
     for (int row = 0; row < height; row++) {
         for (int c = 0; c < CHANNELS && row % ROWS == 0; c++)

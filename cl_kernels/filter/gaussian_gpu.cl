@@ -83,7 +83,5 @@ kernel void filter(BATCH)
             four[i] = finish(load(in, x + quad * 4 + i, y + row + j), sums[j][i]);
         store_four(out, x + quad * 4, y + row + j, four);
     }
-#ifdef POCL_DEVICE_ADDRESS_BITS /* PoCL 3.1 miscompiles a kernel that ends in these branches */
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
+    barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3.1 miscompiles a kernel that ends in those branches */
 }

@@ -1,20 +1,20 @@
 /* Resizing on a GPU. A work-group of eight teams takes a tile of the output, and goes through the
  * inputs that it needs 32 rows at a time, in chunks, so its memory does not depend on the scale.
- * Along the rows a team takes one block and each member two rows; down the columns, two columns.
- * Two, because fetching the weights costs as much as using them once.
+ * Along the rows a team takes one block and each member a row; down the columns, a column.
  *
  * The host aligns every block's inputs to four, so that they are whole words. A chunk holds samples
  * as memory does, and so is usually wide enough to keep every team busy. */
 #define TEAMS 8
-#define TEAM 16
+#define TEAM 32
 #define GROUP_SIZE (TEAM * TEAMS)
-#define ROWS (2 * TEAM)
+#define ROWS TEAM
+#define OWN_ROWS (ROWS / TEAMS)                  /* that a team copies */
 #define QUAD PIXEL_SIZE(CHANNELS, LOADED_SAMPLE) /* the words that four pixels take */
 #define CHUNK ((CHANNELS < 4 ? 144 : 192) / QUAD * 4)
 #define PITCH (CHUNK / 4 * QUAD + 1) /* odd, so that a column lies in as many banks as a row */
 
-#define TURNS ((PITCH + 30) / 32) /* for 32 work-items to copy a row */
-#define KEPT (CHANNELS < 4 ? 416 : 240) /* weights of each axis that fit beside a chunk */
+#define TURNS ((PITCH + TEAM - 2) / TEAM) /* for a team to copy a row */
+#define KEPT (CHANNELS < 4 ? 416 : 240)   /* weights of each axis that fit beside a chunk */
 
 typedef float block_sums[4][CHANNELS];
 
@@ -46,20 +46,22 @@ INLINE block block_if(bool wanted, tile_axis axis, int index)
 /* Whatever lies beyond the image has no weight. All the loads come first, to wait only once. */
 INLINE void copy_chunk(local uint *staged, image in, int left, int top, int quads, int height)
 {
-    int stride = in.frame->stride / 4, x = get_local_id(0) % 32, y = get_local_id(0) / 32 * 8;
+    int stride = in.frame->stride / 4, x = get_local_id(0) % TEAM,
+        y = get_local_id(0) / TEAM * OWN_ROWS;
     int last_word = stride - (left - (int)in.frame->x) / 4 * QUAD - 1;
     int last_row = min(height, (int)(in.frame->y + in.frame->height) - top) - 1;
-    int turns = y < height ? (quads * QUAD - x + 31) / 32 : 0;
+    int turns = y < height ? (quads * QUAD - x + TEAM - 1) / TEAM : 0;
     global const uint *from = (global const uint *)(in.data + byte_offset(in, left, top));
-    uint words[8 * TURNS];
+    uint words[OWN_ROWS * TURNS];
 #pragma unroll
-    for (int i = 0; i < 8 * TURNS; i++)
-        if (i / 8 < turns)
-            words[i] = from[(uint)(min(y + i % 8, last_row) * stride + min(x + i / 8 * 32, last_word))];
+    for (int i = 0; i < OWN_ROWS * TURNS; i++)
+        if (i / OWN_ROWS < turns)
+            words[i] = from[(uint)(min(y + i % OWN_ROWS, last_row) * stride +
+                                   min(x + i / OWN_ROWS * TEAM, last_word))];
 #pragma unroll
-    for (int i = 0; i < 8 * TURNS; i++)
-        if (i / 8 < turns)
-            staged[(y + i % 8) * PITCH + x + i / 8 * 32] = words[i];
+    for (int i = 0; i < OWN_ROWS * TURNS; i++)
+        if (i / OWN_ROWS < turns)
+            staged[(y + i % OWN_ROWS) * PITCH + x + i / OWN_ROWS * TEAM] = words[i];
 }
 
 INLINE void load_chunk(local uint *staged, image in, int left, int top, int quads, int height)
@@ -99,12 +101,12 @@ INLINE void add_four(block_sums sums, const float4 *weights, local const uint *a
     }
 }
 
-/* Adds those of a block's inputs that are staged, from `first` on, to two neighbouring sets of sums. */
-INLINE void add_to_block(block_sums *two, block b, axis_weights all,
-                         local const uint *staged, int first, bool along_row)
+/* Adds those of a block's inputs that are staged, from `first` on. */
+INLINE void add_to_block(block_sums sums, block b, axis_weights all, local const uint *staged,
+                         int first, bool along_row)
 {
     int start = max(b.first, first), end = min(b.end, first + (along_row ? CHUNK : ROWS));
-    int step = along_row ? QUAD : 4 * PITCH, other = along_row ? PITCH : CHANNELS;
+    int step = along_row ? QUAD : 4 * PITCH;
     int entry = b.weights + (start - b.first);
     staged += (start - first) / 4 * step;
 #pragma unroll 1
@@ -119,20 +121,19 @@ INLINE void add_to_block(block_sums *two, block b, axis_weights all,
             for (int j = 0; j < 4; j++)
                 weights[j] = (all.table + entry)[j];
         }
-        add_four(two[0], weights, staged, along_row);
-        add_four(two[1], weights, staged + other, along_row);
+        add_four(sums, weights, staged, along_row);
     }
 }
 
 /* Leaves in `staged` the rows from `top`, as floats and at the output's width. */
 INLINE void resize_rows(local uint *staged, image in, int top, int height, tile_axis across,
- axis_weights weights)
+                        axis_weights weights)
 {
-    int team = get_local_id(0) / TEAM, y = get_local_id(0) % TEAM * 2;
+    int team = get_local_id(0) / TEAM, y = get_local_id(0) % TEAM;
     bool busy = y < height && team < across.count;
     bool plain = !FUSED_LOAD && (in.frame->stride | in.frame->x | in.frame->y) % 4 == 0;
     block own = block_if(busy, across, team);
-    block_sums sums[2] = {0};
+    block_sums sums = {0};
     for (int left = across.first; left < across.end; left += CHUNK) {
         int quads = min(across.end - left, CHUNK) / 4;
         if (plain)
@@ -146,10 +147,10 @@ INLINE void resize_rows(local uint *staged, image in, int top, int height, tile_
     if (!busy)
         return;
 #pragma unroll
-    for (int i = 0; i < 8; i++) {
-        clamp_between_passes(sums[i / 4][i % 4]);
+    for (int j = 0; j < 4; j++) {
+        clamp_between_passes(sums[j]);
         EACH_CHANNEL
-            staged[(y + i / 4) * PITCH + (team * 4 + i % 4) * CHANNELS + c] = as_uint(sums[i / 4][i % 4][c]);
+            staged[y * PITCH + (team * 4 + j) * CHANNELS + c] = as_uint(sums[j][c]);
     }
 }
 
@@ -159,7 +160,7 @@ kernel void resize(BATCH, global const float4 *table)
     local uint staged[ROWS * PITCH];
     local float4 kept[2 * KEPT];
     image in = INPUT(0, get_global_id(1)), out = OUTPUT(get_global_id(1));
-    int x, y, team = get_local_id(0) / TEAM, column = get_local_id(0) % TEAM * 2;
+    int x, y, team = get_local_id(0) / TEAM, column = get_local_id(0) % TEAM;
     if (!find_tile(out.frame, TILE_WIDTH, TILE_HEIGHT, &x, &y))
         return;
     global const block *blocks = (global const block *)table;
@@ -172,7 +173,7 @@ kernel void resize(BATCH, global const float4 *table)
     y += team * 4;
     block own_rows = block_if(x < (int)out.frame->width, down, team);
 
-    block_sums sums[2] = {0};
+    block_sums sums = {0};
     for (int top = down.first; top < down.end; top += ROWS) {
         resize_rows(staged, in, top, min(down.end - top, ROWS), across, across_weights);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -180,8 +181,7 @@ kernel void resize(BATCH, global const float4 *table)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 #pragma unroll
-    for (int i = 0; i < 8; i++)
-        if (x + i % 2 < (int)out.frame->width && y + i / 2 < (int)out.frame->height)
-            store(out, out.frame->x + x + i % 2, out.frame->y + y + i / 2,
-                  pixel_of_sums(sums[i % 2][i / 2]));
+    for (int j = 0; j < 4; j++)
+        if (x < (int)out.frame->width && y + j < (int)out.frame->height)
+            store(out, out.frame->x + x, out.frame->y + y + j, pixel_of_sums(sums[j]));
 }

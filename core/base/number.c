@@ -47,7 +47,8 @@ bool parse_int(const char *text, int64_t *value)
 
 bool parse_color(const char *text, int64_t *value)
 {
-    static const char names[] = "black,gray,grey,white,red,green,blue,yellow,cyan,magenta,transparent";
+    static const char names[] =
+        "black,gray,grey,white,red,green,blue,yellow,cyan,magenta,transparent";
     static const uint32_t named[] = {0x000000ff, 0x808080ff, 0x808080ff, 0xffffffff,
                                      0xff0000ff, 0x008000ff, 0x0000ffff, 0xffff00ff,
                                      0x00ffffff, 0xff00ffff, 0x00000000};

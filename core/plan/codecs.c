@@ -91,5 +91,7 @@ weir_shape step_decoded_shape(const step *step, const weir_item *file, const wei
     reduced.reduction = reduction;
     reduced.original_width = full.width;
     reduced.original_height = full.height;
+    reduced.original_left = header->from_right ? reduced.width * reduction - full.width : 0;
+    reduced.original_top = header->from_bottom ? reduced.height * reduction - full.height : 0;
     return reduction > 1 ? reduced : full;
 }

@@ -15,6 +15,19 @@ static bool passes(const step *step)
     return step->map && operator_of(step->map)->map.passes;
 }
 
+/* The first input's profile no longer fits. In a join, the colour came from another, with its own.
+ */
+static bool replace_profile(const step *step, task *task)
+{
+    const void *profile = NULL;
+    size_t size = 0;
+    bool kept_space = (task->passage.result.channels < 3) == (task->passage.output.channels < 3);
+    for (size_t port = 1; port < step->input_count && kept_space && !profile; port++)
+        if (task->passage.stored[0].channels < 3 && task->passage.stored[port].channels >= 3)
+            profile = weir_item_attachment(task->match.items[port], WEIR_PROFILE, &size);
+    return weir_item_attach(task->output, WEIR_PROFILE, profile, profile ? size : 0);
+}
+
 /* Each task's output is added to the step's batch, as yet with no payload. */
 static weir_status add_task(job *job, step *step, const match *match, tasks *tasks,
                             weir_error *error)
@@ -26,7 +39,7 @@ static weir_status add_task(job *job, step *step, const match *match, tasks *tas
     TRY(trace_passage(step, match->items[0], &added->passage, error));
     added->output = match_result(match, step->input_count);
     TRY(batch_add(&job->batches[step->output], added->output, match->input, error));
-    if (added->passage.changes_space && !weir_item_attach(added->output, WEIR_PROFILE, NULL, 0))
+    if (added->passage.changes_space && !replace_profile(step, added))
         return weir_no_memory(error);
     tasks->count++;
     return WEIR_OK;
@@ -117,12 +130,17 @@ static weir_status launch_apart(job *job, step *step, const tasks *tasks, buffer
     TRY(job_finish(job, error));
     if (passes(step))
         share_first_input(tasks);
-    else
-        TRY(buffer_reserve_host(output, NULL, error));
+    /* An item that is this large has a batch to itself, and so fails alone. */
+    bool has_room = passes(step) || buffer_reserve_host(output, NULL, error) == WEIR_OK;
     output->on_host = true;
-    for (task *task = tasks->list; task < tasks->list + tasks->count; task++)
-        TRY(absorb(task->match.input, step_stage(step), launch_in_strips(job, step, task, error),
-                   error));
+    for (task *task = tasks->list; task < tasks->list + tasks->count; task++) {
+        const weir_shape *shape = &task->passage.output;
+        weir_status status =
+            has_room ? launch_in_strips(job, step, task, error)
+                     : weir_fail(error, WEIR_FAILED, "there is not memory enough for %ux%u pixels",
+                                 shape->width, shape->height);
+        TRY(absorb(task->match.input, step_stage(step), status, error));
+    }
     return WEIR_OK;
 }
 

@@ -198,3 +198,10 @@ def test_different_sizes_fail_that_item(kit):
     log = kit("run", path, "-o", "out", status=1).stderr
     assert "a/0.pix: [blend] needs two images of one size, not 5x4 and 4x5" in log
     assert list(files("out")) == ["1.pix"]
+
+
+def test_colour_over_gray_keeps_the_colours_profile(weir, shared_data):
+    text = "[read] / [grayscale] / [blend] / from = grayscale, read / opacity = 0.5 / [write]"
+    photo = shared_data / "jpeg-kinds/pizza-rgb8-displayp3.jpg"
+    weir("run", pipeline(text), photo, "-o", "a.jpg")
+    assert Image.open("a.jpg").info["icc_profile"] == Image.open(photo).info["icc_profile"]

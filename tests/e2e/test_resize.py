@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import files, pipeline
 from operators import RGB8, Case, any_noise, load_pix, save_pix, suite, white
-from pictures import load, photo, save, split_alpha
+from pictures import encoded, load, photo, save, split_alpha
 from PIL import Image, ImageOps
 
 PILLOW_FILTERS = {
@@ -145,6 +145,18 @@ def test_a_reduced_decode_leaves_twice_what_is_needed(weir, width, reduction):
     assert (quick == full).all() == (reduction == 1)
 
 
+def test_a_reduced_decode_does_not_shift_a_turned_photo(weir):
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[0x112] = orientation
+        save(f"in/{orientation}.jpg", encoded(photo(1001, 1601), "JPEG", exif=exif, quality=95))
+    stages = "resize width=60 height=60 ! write format=png"
+    weir("run", "-e", stages, "in", "-o", "quick")
+    weir("run", "-e", stages, "in", "-o", "full", "--set", "read.shrink=off")
+    for name in files("full"):
+        assert np.abs(load(f"quick/{name}").astype(int) - load(f"full/{name}")).mean() < 1.5, name
+
+
 def test_the_largest_consumer_decides_the_reduction(weir):
     photo(1600, 1200).save("a.jpg")
     text = "[read] / [a] / op=resize / width=50 / [write] / name=a / "
@@ -172,3 +184,11 @@ def test_a_result_that_is_too_large_fails_alone(weir):
     save("in/wide.png", any_noise(2000, 1))
     done = weir("run", "-e", "resize width=20000 enlarge=yes", "in", "-o", "out", status=1)
     assert "thin.png" in done.stderr and list(files("out")) == ["wide.png"]
+
+
+@pytest.mark.plain
+def test_a_result_that_no_memory_holds_fails_alone(weir):
+    save("in/a.png", any_noise(1, 1))
+    stages = "resize width=16000000 height=1000000 fit=stretch"
+    done = weir("run", "-e", stages, "in", "-o", "out", status=1)
+    assert "a.png: there is not memory enough for 16000000x1000000" in done.stderr

@@ -100,6 +100,18 @@ static void numbers_are_whole_and_decimal(void **state)
     assert_false(weir_parse_size("-1M", &bytes) || weir_parse_size("1Q", &bytes));
 }
 
+static void colours_have_names_and_three_lengths(void **state)
+{
+    (void)state;
+    int64_t color;
+    assert_true(parse_color("Yellow", &color) && color == 0xffff00ff);
+    assert_true(parse_color("#f80", &color) && color == 0xff8800ff);
+    assert_true(parse_color("102030", &color) && color == 0x102030ff);
+    assert_true(parse_color("#10203040", &color) && color == 0x10203040);
+    assert_false(parse_color("255", &color) || parse_color("#12345", &color) ||
+                 parse_color("#-12345", &color) || parse_color("", &color));
+}
+
 static void only_near_names_are_suggested(void **state)
 {
     (void)state;
@@ -122,6 +134,7 @@ int main(void)
         cmocka_unit_test(long_lines_and_names_stay_whole),
         cmocka_unit_test(syntax_errors_give_their_line),
         cmocka_unit_test(numbers_are_whole_and_decimal),
+        cmocka_unit_test(colours_have_names_and_three_lengths),
         cmocka_unit_test(only_near_names_are_suggested),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* The weir command: choosing what to do, and saying why it failed. */
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -113,6 +114,11 @@ int main(int argc, char **argv)
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 
+#ifdef M_MMAP_THRESHOLD
+    /* Left to itself, glibc lets every thread keep the largest block that a codec ever freed. */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
     setvbuf(stderr, NULL, _IOLBF, 0);
     weir_error error = {0};
     int result = dispatch(argc, argv, &error);

@@ -41,6 +41,8 @@ typedef struct weir_header {
     size_t size;
     weir_shape shape;       /* upright, at full size */
     uint32_t max_reduction; /* can divide the sides by powers of two up to this, rounding up */
+    /* What that rounding adds lies at the left, or at the top, since the file is mirrored. */
+    bool from_right, from_bottom;
     uint64_t scratch; /* bytes that decoding needs besides the image, where they grow with it */
 } weir_header;
 

@@ -89,8 +89,9 @@ typedef struct weir_shape {
     uint32_t channels;                        /* 1 gray, 3 RGB; one more for straight alpha */
     uint32_t reduction;                       /* 2, 4 or 8 after a reduced decode, otherwise 0 */
     uint32_t original_width, original_height; /* before that reduction */
-    uint32_t rank;                            /* tensors, which are row-major */
-    uint32_t reserved[5];                     /* zero */
+    uint32_t original_left, original_top; /* where that picture begins in this one, in its pixels */
+    uint32_t rank;                        /* tensors, which are row-major */
+    uint32_t reserved[3];                 /* zero */
     uint64_t dimensions[WEIR_MAX_RANK];
     uint64_t length; /* bytes and tables, in bytes */
 } weir_shape;

@@ -6,6 +6,16 @@ static bool transposes(int orientation)
     return orientation >= 5;
 }
 
+bool runs_leftward(int orientation)
+{
+    return orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
+}
+
+bool runs_upward(int orientation)
+{
+    return orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+}
+
 weir_shape orient_shape(weir_shape shape, int orientation)
 {
     uint32_t width = shape.width;
@@ -26,8 +36,7 @@ static inline void copy_spaced(uint8_t *to, ptrdiff_t step, const uint8_t *from,
 void orient_run(const uint8_t *run, uint32_t x, uint32_t y, uint32_t count, int orientation,
                 const weir_shape *upright, uint8_t *pixels)
 {
-    bool leftward = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
-    bool upward = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
+    bool leftward = runs_leftward(orientation), upward = runs_upward(orientation);
     size_t size = upright->channels * weir_sample_size(upright->sample);
     ptrdiff_t across = (ptrdiff_t)size, down = (ptrdiff_t)weir_shape_stride(upright);
     pixels += (leftward ? (upright->width - 1) * across : 0) +

@@ -24,6 +24,9 @@ weir_status fail_for_room(const weir_item *image, weir_error *error);
 
 /* Between stored and upright; either way is the same. */
 weir_shape orient_shape(weir_shape shape, int orientation);
+/* Whether the stored picture begins at the upright one's right, or at its bottom. */
+bool runs_leftward(int orientation);
+bool runs_upward(int orientation);
 /* Copies `count` pixels, from `x` and `y` of the stored picture, into the upright one. */
 void orient_run(const uint8_t *run, uint32_t x, uint32_t y, uint32_t count, int orientation,
                 const weir_shape *upright, uint8_t *pixels);

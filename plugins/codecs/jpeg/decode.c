@@ -217,6 +217,8 @@ static weir_status attempt(decoder *self, weir_header *header, weir_item *image,
     header->shape = orient_shape(
         weir_image_shape(jpeg->image_width, jpeg->image_height, channels, WEIR_U8), orientation);
     header->max_reduction = 8;
+    header->from_right = runs_leftward(orientation);
+    header->from_bottom = runs_upward(orientation);
     /* Several scans make libjpeg keep every coefficient, at any reduction. */
     for (int c = 0; c < jpeg->num_components && jpeg_has_multiple_scans(jpeg); c++)
         header->scratch += sizeof(JBLOCK) * jpeg->comp_info[c].width_in_blocks *

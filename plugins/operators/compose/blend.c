@@ -38,7 +38,7 @@ const weir_operator weir_blend = {
             "`add` is a + b and `subtract` is a - b, both held between black and white unless the "
             "samples are float. `opacity` scales the alpha of b, so 0.5 mixes opaque images "
             "evenly. The result has colour if either has, alpha if a has, the deeper of the two "
-            "sample types, and the name and profile of a.",
+            "sample types, the name of a, and the profile of a, or of b if only b has colour.",
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_IMAGE, WEIR_IMAGE}},
     .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = same_region},

@@ -108,7 +108,8 @@ bool axis_tabulate(const axis *axis, span outputs, int32_t alignment, table *tab
     for (int32_t first = outputs.first; first < outputs.end; first += 4) {
         span four = {first, first + 4 < outputs.end ? first + 4 : outputs.end};
         span used = axis_inputs(axis, four);
-        block block = {{used.first & -alignment, (used.end + alignment - 1) & -alignment}, .weights = (uint32_t)table->count};
+        block block = {{used.first & -alignment, (used.end + alignment - 1) & -alignment},
+                       .weights = (uint32_t)table->count};
         if (!table_grow(table, (size_t)(block.inputs.end - block.inputs.first)))
             return false;
         table->entries[next++].block = block;

@@ -52,12 +52,12 @@ fitting fit(const weir_stage *stage, const weir_shape *input)
                        input->reduction ? input->original_height : input->height};
     extent size = output_size(stage, original);
     double across = original.width / size.width, down = original.height / size.height;
-    double left = 0, top = 0;
+    double left = input->original_left, top = input->original_top;
     if (weir_key_int(stage, "fit") == COVER) {
         int64_t gravity = weir_key_int(stage, "gravity");
         across = down = fmin(across, down);
-        left = (original.width - size.width * across) * (double)gravity_left(gravity, 2) / 2;
-        top = (original.height - size.height * down) * (double)gravity_top(gravity, 2) / 2;
+        left += (original.width - size.width * across) * (double)gravity_left(gravity, 2) / 2;
+        top += (original.height - size.height * down) * (double)gravity_top(gravity, 2) / 2;
     }
     filter filter = (enum filter)weir_key_int(stage, "filter");
     return (fitting){

@@ -18,7 +18,7 @@ enum {
     CPU_TILE_HEIGHT = 64,
     GPU_TILE_WIDTH = 32,
     GPU_TILE_HEIGHT = 32,
-    GPU_GROUP_SIZE = 128
+    GPU_GROUP_SIZE = 256
 };
 
 static const weir_param params[] = {
