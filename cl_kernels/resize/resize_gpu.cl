@@ -43,25 +43,27 @@ INLINE block block_if(bool wanted, tile_axis axis, int index)
     return wanted && index < axis.count ? axis.blocks[index] : none;
 }
 
-/* Whatever lies beyond the image has no weight. All the loads come first, to wait only once. */
+/* What lies beyond the image has no weight. All the loads come first, so as to wait only once. */
 INLINE void copy_chunk(local uint *staged, image in, int left, int top, int quads, int height)
 {
-    int stride = in.frame->stride / 4, x = get_local_id(0) % TEAM,
-        y = get_local_id(0) / TEAM * OWN_ROWS;
-    int last_word = stride - (left - (int)in.frame->x) / 4 * QUAD - 1;
-    int last_row = min(height, (int)(in.frame->y + in.frame->height) - top) - 1;
-    int turns = y < height ? (quads * QUAD - x + TEAM - 1) / TEAM : 0;
-    global const uint *from = (global const uint *)(in.data + byte_offset(in, left, top));
-    uint words[OWN_ROWS * TURNS];
+    global const frame *f = in.frame;
+    int x = get_local_id(0) % TEAM, y = get_local_id(0) / TEAM * OWN_ROWS;
+    int count = min(quads * QUAD, (int)(f->stride / 4 - (left - f->x) / 4 * QUAD)) - x;
+    if (y >= height)
+        return;
+    uint words[OWN_ROWS][TURNS];
+#pragma unroll
+    for (int i = 0; i < OWN_ROWS; i++) {
+        int row = min(top + y + i, (int)(f->y + f->height) - 1);
+        global const uint *from = (global const uint *)(in.data + byte_offset(in, left, row)) + x;
+#pragma unroll
+        for (int turn = 0; turn < TURNS; turn++)
+            words[i][turn] = turn * TEAM < count ? from[turn * TEAM] : 0;
+    }
 #pragma unroll
     for (int i = 0; i < OWN_ROWS * TURNS; i++)
-        if (i / OWN_ROWS < turns)
-            words[i] = from[(uint)(min(y + i % OWN_ROWS, last_row) * stride +
-                                   min(x + i / OWN_ROWS * TEAM, last_word))];
-#pragma unroll
-    for (int i = 0; i < OWN_ROWS * TURNS; i++)
-        if (i / OWN_ROWS < turns)
-            staged[(y + i % OWN_ROWS) * PITCH + x + i / OWN_ROWS * TEAM] = words[i];
+        if (x + i % TURNS * TEAM < PITCH)
+            staged[(y + i / TURNS) * PITCH + x + i % TURNS * TEAM] = words[i / TURNS][i % TURNS];
 }
 
 INLINE void load_chunk(local uint *staged, image in, int left, int top, int quads, int height)
@@ -109,18 +111,19 @@ INLINE void add_to_block(block_sums sums, block b, axis_weights all, local const
     int step = along_row ? QUAD : 4 * PITCH;
     int entry = b.weights + (start - b.first);
     staged += (start - first) / 4 * step;
+    if (all.fit) {
 #pragma unroll 1
-    for (int i = start; i < end; i += 4, entry += 4, staged += step) {
-        float4 weights[4];
-        if (all.fit) {
-#pragma unroll
-            for (int j = 0; j < 4; j++)
-                weights[j] = (all.kept + (entry - all.first))[j];
-        } else {
-#pragma unroll
-            for (int j = 0; j < 4; j++)
-                weights[j] = (all.table + entry)[j];
+        for (local const float4 *w = all.kept + (entry - all.first); start < end;
+             start += 4, w += 4, staged += step) {
+            float4 weights[] = {w[0], w[1], w[2], w[3]};
+            add_four(sums, weights, staged, along_row);
         }
+        return;
+    }
+#pragma unroll 1
+    for (global const float4 *w = all.table + entry; start < end;
+         start += 4, w += 4, staged += step) {
+        float4 weights[] = {w[0], w[1], w[2], w[3]};
         add_four(sums, weights, staged, along_row);
     }
 }
