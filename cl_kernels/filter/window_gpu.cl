@@ -2,6 +2,7 @@
  * work-item then takes RUN pixels of one column, whose windows share most of their cells. */
 #define RUN (TILE_WIDTH * TILE_HEIGHT / GROUP_SIZE)
 #define PLANE ((TILE_HEIGHT + 2 * REACH_Y) * PITCH)
+#define SOURCE_PLANE (SEPARABLE ? TILE_HEIGHT * PITCH : PLANE) /* of what `window` reads */
 
 INLINE void stage_tile(local cell *tile, image in, int x, int y, int width, int height)
 {
@@ -29,6 +30,20 @@ INLINE float result_at(place_in_tile at, bool filtered)
 #endif
 }
 
+INLINE void filter_run(place_in_tile at, image out, int x, int y, int rows_left)
+{
+    float results[RUN][CHANNELS];
+    EACH_CHANNEL {
+#pragma unroll
+        for (int j = 0; j < RUN; j++)
+            results[j][c] = result_at(at + c * SOURCE_PLANE + j * PITCH, c < FILTERED_CHANNELS);
+    }
+#pragma unroll
+    for (int j = 0; j < RUN; j++)
+        if (j < rows_left)
+            store(out, x, y + j, make_pixel(results[j], CHANNELS, LOADED_SAMPLE));
+}
+
 IN_GROUPS_OF(GROUP_SIZE)
 kernel void filter(BATCH)
 {
@@ -46,7 +61,6 @@ kernel void filter(BATCH)
     barrier(CLK_LOCAL_MEM_FENCE);
 
 #if SEPARABLE
-#define SOURCE_PLANE (TILE_HEIGHT * PITCH)
     local cell source[CHANNELS * SOURCE_PLANE];
     for (int i = get_local_id(0); i < rows * PITCH; i += GROUP_SIZE) {
         if (i % PITCH < width + 2 * REACH_X) {
@@ -56,21 +70,11 @@ kernel void filter(BATCH)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #else
-#define SOURCE_PLANE PLANE
     place_in_tile source = tile + REACH_Y * PITCH;
 #endif
 
-    if (across >= width || down >= height)
-        return;
-    place_in_tile own = source + down * PITCH + REACH_X + across;
-    float results[RUN][CHANNELS];
-    EACH_CHANNEL {
-#pragma unroll
-        for (int j = 0; j < RUN; j++)
-            results[j][c] = result_at(own + c * SOURCE_PLANE + j * PITCH, c < FILTERED_CHANNELS);
-    }
-#pragma unroll
-    for (int j = 0; j < RUN; j++)
-        if (down + j < height)
-            store(out, x + across, y + down + j, make_pixel(results[j], CHANNELS, LOADED_SAMPLE));
+    if (across < width && down < height)
+        filter_run(source + down * PITCH + REACH_X + across, out, x + across, y + down,
+                   height - down);
+    barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3.1 miscompiles a kernel that ends in that branch */
 }

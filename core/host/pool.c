@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "host/engine.h"
 
@@ -25,6 +26,9 @@ static size_t size_class(size_t size)
 /* Not malloc: its arenas would keep what each thread once freed. */
 static void *map_pages(size_t size)
 {
+    /* A system that overcommits would grant it, and kill the process once it was used. */
+    if (size > 1024 * MEBIBYTE && size > usable_memory())
+        return NULL;
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;

@@ -38,6 +38,8 @@ def kit(weir):
     weir.env["WEIR_PLUGIN_PATH"] = str(weir.build / "tests/plugins/.libs")
     weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
     weir.env["WEIR_TEST_DEVICE"] = str(real["index"])
+    if not os.environ.get("WEIR_EVERY_FORMAT"):  # spares PoCL the second build of each kernel
+        weir.env["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
     weir.device = real["name"]
     weir.real_cpu = next(device["name"] for device in devices if device["type"] == "cpu")
     return weir

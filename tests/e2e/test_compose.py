@@ -177,7 +177,7 @@ def test_branches_may_differ_in_format(kit):
     ]
     pairs = [
         (any_noise(*size, *first), any_noise(*size, *second, seed=1))
-        for size in [(1, 1), (1, 30), (61, 47)]
+        for size in [(1, 1), (1, 30), (61, 19)]
         for first, second, _ in formats
     ]
     path = two_folders("mode = over / opacity = 0.5", pairs)

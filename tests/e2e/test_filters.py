@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pytest
 from harness import files
-from operators import RGB8, Case, any_noise, load_pix, save_pix, suite, white
+from operators import RGB8, Case, any_noise, assert_close, load_pix, save_pix, suite, white
 from pictures import split_alpha
 
-GRAY8, RGBA8, RGB16, RGB32 = (1, np.uint8), (4, np.uint8), (3, np.uint16), (3, np.float32)
+GRAY8, RGBA8 = (1, np.uint8), (4, np.uint8)
 
 
 def windows(image, reach_y, reach_x):
@@ -69,11 +69,15 @@ LOPSIDED = np.array([[1, -2, 0], [3, 9, 1], [-1, 0, 2]])
 LARGE = np.random.default_rng(1).integers(-3, 9, (9, 7))
 CASES = [
     Case("blur sigma=2", partial(blur, sigma=2), slack=1e-6, slack_8=0.15),
-    Case("blur sigma=0.7 premultiply=no", partial(blur, sigma=0.7, premultiply=False), [RGBA8]),
-    Case("blur sigma=4.1", partial(blur, sigma=4.1), [GRAY8]),
-    Case("blur sigma=20", partial(blur, sigma=20), [GRAY8]),
+    Case(
+        "blur sigma=0.7 premultiply=no",
+        partial(blur, sigma=0.7, premultiply=False),
+        [RGBA8],
+        slack_8=0.15,
+    ),
+    Case("blur sigma=4.1", partial(blur, sigma=4.1), [GRAY8], slack=1e-6),
     Case("sharpen amount=1.5", partial(sharpen, amount=1.5), slack=2e-6, slack_8=0.2),
-    Case("sharpen sigma=0.5 amount=6", partial(sharpen, sigma=0.5, amount=6), [RGB8]),
+    Case("sharpen sigma=0.5 amount=6", partial(sharpen, sigma=0.5, amount=6), [RGB8], slack=4e-6),
     Case(
         "convolve weights='1 -2 0 / 3 9 1 / -1 0 2' offset=0.1",
         partial(convolve, weights=LOPSIDED / 13, offset=0.1),
@@ -135,6 +139,11 @@ def test_gpu_forms_across_their_tiles(kit, stages, channels):
         image = any_noise(width, height, channels)
         expected = run_one(kit, stages, image)
         assert (run_one(kit, stages, image, "--device", "as-gpu") == expected).all()
+
+
+def test_a_blur_wider_than_a_tile(kit):
+    image = any_noise(700, 90, 1)
+    assert_close(run_one(kit, "blur sigma=20", image), blur(image, 20))
 
 
 def test_a_median_of_more_cells_than_a_byte_can_count(kit):

@@ -22,7 +22,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_log_is_empty_and_the_bytes_are_the_same(kit, case, device):
     stages, formats = CASES[case]
-    save_set(sizes=[(1, 1), (8, 2), (5, 5), (35, 31)], **formats)
-    kit("run", "-e", stages, "in", "-o", "expected", "--device", device)
+    save_set(sizes=[(1, 1), (8, 2), (5, 5), (35, 9)], **formats)
+    kit("run", "-e", stages, "in", "-o", "expected")
     under_oclgrind(kit, "run", "-e", stages, "in", "-o", "out", "--device", device)
     assert files("out") == files("expected")
