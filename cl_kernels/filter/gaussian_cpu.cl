@@ -1,6 +1,7 @@
-/* Blur and sharpen on a CPU. Each work-item takes a tile. It goes down each column of vectors in it
- * and in its margins, and then along its rows, always for BLOCK rows at once. */
-#define VECTORS (TILE_WIDTH / 8 + (TAPS + 7) / 8)
+/* Blur and sharpen in float on a CPU. Each work-item takes a tile. It goes down each column of
+ * vectors in it and in its margins, and then along its rows, several at once. */
+#define REACHED ((TAPS + 7) / 8) /* vectors of outputs, by one input */
+#define VECTORS (TILE_WIDTH / 8 + REACHED)
 
 typedef real line[CHANNELS][VECTORS];
 typedef float8 __attribute__((aligned(4))) anywhere;
@@ -33,7 +34,6 @@ INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
 
 /* Adds the inputs that start in vector `v` to the vectors up to `v` that they reach, the earliest
  * of which is then complete. So each unaligned vector is loaded only once. */
-#define REACHED ((TAPS + 7) / 8)
 #define ROWS (REACHED > 4 ? 1 : REACHED > 2 ? 2 : REACHED > 1 ? 4 : 8)
 
 /* In place, for ROWS rows. */

@@ -11,8 +11,7 @@
 #define OWN_ROWS (ROWS / TEAMS)                  /* that a team copies */
 #define QUAD PIXEL_SIZE(CHANNELS, LOADED_SAMPLE) /* the words that four pixels take */
 #define CHUNK ((CHANNELS < 4 ? 144 : 192) / QUAD * 4)
-#define PITCH (CHUNK / 4 * QUAD + 1) /* odd, so that a column lies in as many banks as a row */
-
+#define PITCH (CHUNK / 4 * QUAD + 1)      /* odd, so that a column lies in as many banks as a row */
 #define TURNS ((PITCH + TEAM - 2) / TEAM) /* for a team to copy a row */
 #define KEPT (CHANNELS < 4 ? 416 : 240)   /* weights of each axis that fit beside a chunk */
 

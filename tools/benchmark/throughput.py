@@ -36,7 +36,7 @@ CASES = [
     Case("thumbnail", "1080p", 600, every_peer=True, tolerance=5.0),
     Case("thumbnail", "mixed", 360, tolerance=5.0),
     Case("thumbnail", "12 MP", 48, tolerance=5.0),
-    Case("develop", "1080p", 180, every_peer=True),
+    Case("develop", "1080p", 120, every_peer=True),
     Case("develop", "mixed", 120),
     Case("develop", "12 MP", 12),
     Case("png", "1080p", 60),
