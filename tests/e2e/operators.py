@@ -1,7 +1,8 @@
 """What every image operator is put through. A test file lists its cases and calls `suite`.
 
-Compiling takes most of the time, so a case runs in four formats that cover every channel count
-and sample type. With WEIR_EVERY_FORMAT=1 it runs in all twelve.
+Compiling takes most of the time. So a case runs under Oclgrind, which compiles quickly, in four
+formats that cover every channel count and sample type, and on the device in two of them. With
+WEIR_EVERY_FORMAT=1 both take all twelve.
 """
 
 import os
@@ -39,6 +40,15 @@ class Case:
         turn = self.seed()
         others = [(count, DTYPES[(turn + i) % 3]) for i, count in enumerate((1, 2, 4))]
         return self.formats or [RGB8, *others]
+
+    def device_formats(self):
+        formats = self.chosen_formats()
+        return formats if len(formats) != 4 else [RGB8, formats[1 + self.seed() // 3 % 3]]
+
+    def check(self, images, folder):
+        for name, image in images.items():
+            slack = self.slack + self.slack_8 / 255 * (image.dtype == np.uint8)
+            assert_close(load_pix(f"{folder}/{name}"), self.reference(image), slack, name)
 
     def seed(self):
         return zlib.crc32(self.stages.encode())
@@ -116,12 +126,11 @@ def suite(cases):
 
     @pytest.mark.parametrize("case", cases, ids=lambda case: case.stages)
     class Suite:
+        @pytest.mark.plain
         def test_matches_the_reference(self, kit, case):
-            images = case.save(case.sizes(1200, 90))
+            images = case.save(case.sizes(1200, 90), case.device_formats())
             kit("run", "-e", case.stages, "in", "-o", "out")
-            for name, image in images.items():
-                slack = case.slack + case.slack_8 / 255 * (image.dtype == np.uint8)
-                assert_close(load_pix(f"out/{name}"), case.reference(image), slack, name)
+            case.check(images, "out")
             if os.environ.get("WEIR_DEVICE"):
                 kit("run", "-e", case.stages, "in", "-o", "on cpu", "--device", kit.real_cpu)
                 assert files("out") == files("on cpu")
@@ -136,12 +145,16 @@ def suite(cases):
         @pytest.mark.plain
         def test_oclgrind_finds_nothing_and_agrees(self, kit, case):
             one, tall, wide, _, both = case.sizes(24, 10)
-            case.save([one, tall if case.seed() % 2 else wide, both])
-            kit("run", "-e", case.stages, "in", "-o", "expected")
-            for device in ("as-cpu", "as-gpu"):
-                under_oclgrind(
-                    kit, "run", "-e", case.stages, "in", "-o", device, "--device", device
-                )
-                assert files(device) == files("expected"), device
+            images = case.save([one, tall if case.seed() % 2 else wide, both])
+            for form in ("as-cpu", "as-gpu"):
+                under_oclgrind(kit, "run", "-e", case.stages, "in", "-o", form, "--device", form)
+            case.check(images, "as-cpu")
+            assert files("as-gpu") == files("as-cpu")
+
+            for name, image in images.items():
+                if (image.shape[2], image.dtype) not in case.device_formats():
+                    Path("in", name).unlink()
+            kit("run", "-e", case.stages, "in", "-o", "out")
+            assert files("out").items() <= files("as-cpu").items()
 
     return Suite

@@ -161,10 +161,19 @@ def two_folders(keys, pairs):
     )
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("mode", MODES)
 def test_each_mode_follows_the_specification(kit, mode):
-    pair = any_noise(1037, 9, *RGBA8), any_noise(1037, 9, *RGBA8, seed=1)
-    kit("run", two_folders(f"mode = {mode} / opacity = 0.9", [pair]), "-o", "out")
+    pair = any_noise(137, 3, *RGBA8), any_noise(137, 3, *RGBA8, seed=1)
+    under_oclgrind(
+        kit,
+        "run",
+        "--device",
+        "as-cpu",
+        two_folders(f"mode = {mode} / opacity = 0.9", [pair]),
+        "-o",
+        "out",
+    )
     assert_close(load_pix("out/0.pix"), composite(*pair, mode, 0.9) * 255)
 
 

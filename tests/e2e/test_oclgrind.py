@@ -8,8 +8,8 @@ from pictures import save_set
 
 EVERY_FORMAT = {"channels": (1, 2, 3, 4), "dtypes": (np.uint8, np.uint16)}
 CASES = {
-    "sepia": ("sepia", EVERY_FORMAT),
-    "grayscale": ("grayscale", EVERY_FORMAT),
+    "sepia": ("sepia", {"channels": (1, 2, 3, 4)}),
+    "grayscale": ("grayscale", {"channels": (3, 4), "dtypes": (np.uint8, np.uint16)}),
     "negative": ("negative", EVERY_FORMAT),
     "long": (" ! ".join(["sepia amount=0.02 ! negative"] * 5), {}),
     "float": ("retype to=f32 ! sieve ! negative ! retype to=u16", {"channels": (3, 4)}),
