@@ -57,6 +57,7 @@ def test_a_damaged_cache_is_rebuilt(toned, damage):
     assert "loaded a program" in toned()
 
 
+@pytest.mark.plain
 def test_a_cached_program_under_another_name_is_not_used(weir, toned):
     toned()
     (own,) = Path("cache/weir/programs").iterdir()
@@ -80,6 +81,7 @@ def test_an_unwritable_cache(weir, toned):
     assert "blocked/pocl is not writable" in log
 
 
+@pytest.mark.plain
 def test_runs_can_share_a_cold_cache(weir, toned):
     runs = [weir.start("run", "sepia", "a.png", "-o", f"out{i}", "-q") for i in range(3)]
     assert [run.wait() for run in runs] == [0, 0, 0]

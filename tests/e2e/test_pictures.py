@@ -22,6 +22,7 @@ def test_each_stage_matches_float64_in_every_format(kit, reference, device):
         assert_rounds(result, reference(image))
 
 
+@pytest.mark.plain
 def test_sepia_is_right_for_every_colour(weir):
     every = np.arange(1 << 24, dtype="<u4").view(np.uint8).reshape(4096, 4096, 4)[..., :3]
     save("all.png", every)
