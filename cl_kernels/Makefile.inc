@@ -42,6 +42,18 @@ kernels = \
 	cl_kernels/geometry/move.cl \
 	cl_kernels/geometry/rotate.cl \
 	cl_kernels/geometry/turn.cl \
+	cl_kernels/jpeg/blocks.cl \
+	cl_kernels/jpeg/bytes.cl \
+	cl_kernels/jpeg/cosines.cl \
+	cl_kernels/jpeg/gather.cl \
+	cl_kernels/jpeg/layout.cl \
+	cl_kernels/jpeg/paint.cl \
+	cl_kernels/jpeg/pieces.cl \
+	cl_kernels/jpeg/prefix.cl \
+	cl_kernels/jpeg/scan.cl \
+	cl_kernels/jpeg/slices.cl \
+	cl_kernels/jpeg/stuff.cl \
+	cl_kernels/jpeg/symbols.cl \
 	cl_kernels/measure/sums.cl \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \

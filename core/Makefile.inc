@@ -115,6 +115,7 @@ core_libcore_la_SOURCES = \
 	core/run/start.c \
 	core/run/stats.c \
 	core/run/strips.c \
+	core/run/temporaries.c \
 	core/run/trace.c \
 	core/run/transfer.c \
 	core/run/transfer.h \

@@ -48,16 +48,24 @@ plugins_codecs_libcommon_la_SOURCES = \
 	plugins/codecs/metadata/xmp.c
 
 plugin_LTLIBRARIES += plugins/jpeg.la
-plugins_jpeg_la_CPPFLAGS = $(AM_CPPFLAGS) $(JPEG_CFLAGS)
+plugins_jpeg_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/jpeg -I$(srcdir)/cl_kernels/jpeg $(JPEG_CFLAGS)
 plugins_jpeg_la_LDFLAGS = $(plugin_flags)
 plugins_jpeg_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(JPEG_LIBS)
 plugins_jpeg_la_SOURCES = \
 	plugins/codecs/jpeg/decode.c \
+	plugins/codecs/jpeg/device.h \
+	plugins/codecs/jpeg/device_decode.c \
+	plugins/codecs/jpeg/device_encode.c \
 	plugins/codecs/jpeg/encode.c \
+	plugins/codecs/jpeg/huffman.c \
+	plugins/codecs/jpeg/index.c \
+	plugins/codecs/jpeg/index.h \
 	plugins/codecs/jpeg/jpeg.c \
 	plugins/codecs/jpeg/jpeg.h \
+	plugins/codecs/jpeg/lookup.c \
 	plugins/codecs/jpeg/segments.c \
-	plugins/codecs/jpeg/segments.h
+	plugins/codecs/jpeg/segments.h \
+	plugins/codecs/jpeg/unstuff.c
 
 plugin_LTLIBRARIES += plugins/png.la
 plugins_png_la_CPPFLAGS = $(AM_CPPFLAGS) $(PNG_CFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)

@@ -123,8 +123,9 @@ static weir_status adopt_codec(plugin *plugin, const weir_codec *given, weir_err
     bool named = made_of(codec->name, NAME_CHARACTERS) &&
                  made_of(codec->extensions, NAME_CHARACTERS ",") &&
                  made_of(codec->signatures, "0123456789abcdef?,");
-    bool has_device_form = codec->device_decode || codec->device_encode;
-    if (!named || !codec->probe || !codec->decode || (has_device_form && !codec->kernels))
+    bool lacks_kernels = (codec->device_decode && !codec->decode_kernels) ||
+                         (codec->device_encode && !codec->encode_kernels);
+    if (!named || !codec->probe || !codec->decode || lacks_kernels)
         return weir_fail(error, WEIR_INVALID, "a codec lacks a member that codec.h requires");
     return WEIR_OK;
 }

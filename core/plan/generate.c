@@ -21,7 +21,7 @@ enum {
 kernel_layout step_layout(const step *step)
 {
     const weir_device_info *device = &step->place.device->info;
-    if (device->type == WEIR_CPU) {
+    if (device->type == WEIR_CPU && step->kind == STEP_KERNEL) {
         bool in_passes = step->stage_count > 2 * (size_t)STAGES_IN_A_PASS;
         return (kernel_layout){
             .lanes = step->place.form && step->place.form->scalar ? 1 : 8,
@@ -216,7 +216,8 @@ char *generate_source(const plan *plan, const step *step, const signature *signa
     text out = {0};
     add_preamble(&out, step, signature);
     if (signature->codec) {
-        text_add(&out, signature->codec->kernels);
+        text_add(&out, step->kind == STEP_DECODE ? signature->codec->decode_kernels
+                                                 : signature->codec->encode_kernels);
         return text_finish(&out);
     }
     add_fragments(&out, step);

@@ -38,9 +38,11 @@ static device *next_device(const step *from, const step *end, size_t value)
     return found;
 }
 
-/* A codec left on `auto` may use the device where the pixels are, or are going. */
-static void place_codec(step *step, device *pixels)
+/* A codec left on `auto` may use the device where the pixels are, or are going. With no kernel to
+ * say where that is, a plan has a device only if one was named. */
+static void place_codec(const plan *plan, step *step, device *pixels)
 {
+    pixels = pixels ? pixels : plan->device;
     step->side = stage_codec_side(step->stages[0]);
     if (step->side == WEIR_SIDE_AUTO && pixels && pixels->info.compiles)
         step->place.device = pixels;
@@ -76,7 +78,9 @@ static whereabouts output_whereabouts(const step *step, const whereabouts *value
     if (step->kind == STEP_KERNEL && !op->map.passes)
         return (whereabouts){false, device_bit(device), device};
     bool passes = step->kind == STEP_KERNEL || (op->ports.fields_only && step->kind == STEP_HOST);
-    return passes ? values[step->inputs[0]] : (whereabouts){.on_host = true};
+    /* What a device may have decoded is fetched by whoever needs it on the host. */
+    device = step->kind == STEP_DECODE ? device : NULL;
+    return passes ? values[step->inputs[0]] : (whereabouts){.on_host = true, .home = device};
 }
 
 /* Moves the steps from `old` back into the plan, with transfers between them. */
@@ -87,7 +91,7 @@ static bool insert_transfers(plan *plan, step *old, size_t count, whereabouts *v
     for (step *next = old; next < old + count; next++) {
         next->near = next_device(next + 1, old + count, next->output);
         if (next->kind == STEP_DECODE || next->kind == STEP_ENCODE)
-            place_codec(next,
+            place_codec(plan, next,
                         next->kind == STEP_DECODE ? next->near : values[next->inputs[0]].home);
         for (size_t port = 0; port < next->input_count; port++)
             if (!add_transfer(plan, next, next->inputs[port], &values[next->inputs[port]]))

@@ -108,6 +108,7 @@ weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *fro
     if (!bytes)
         return WEIR_OK;
     bool copies = !device->info.zero_copy;
+    job->sent += bytes;
     job->run->totals.bytes_to_device += copies ? bytes : 0;
     weir_event **event = copies ? job_time(job, "upload", NULL) : NULL;
     return device_blame(
@@ -121,6 +122,7 @@ weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, s
     if (!bytes)
         return WEIR_OK;
     bool copies = !device->info.zero_copy;
+    job->fetched += bytes;
     job->run->totals.bytes_from_device += copies ? bytes : 0;
     weir_event **event = copies ? job_time(job, "download", NULL) : NULL;
     return device_blame(

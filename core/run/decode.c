@@ -39,33 +39,38 @@ static weir_status decode_on_device(job *job, step *step, task *tasks, size_t co
     return WEIR_OK;
 }
 
-/* Adds an image that the host decoded to a batch whose others were decoded on the device. */
-static weir_status send_after(job *job, device *device, const weir_item *image, weir_error *error)
-{
-    buffer *pixels = image->buffer;
-    weir_memory *memory;
-    TRY(job_use_device(job, device, error));
-    TRY(job_hold(job, pixels, error));
-    TRY(buffer_memory(pixels, device, &memory, error));
-    TRY(job_upload(job, memory, image->offset, pixels->host + image->offset,
-                   weir_shape_size(&image->shape), error));
-    return WEIR_OK;
-}
-
-static weir_status decode_on_host(job *job, step *step, task *task, weir_error *error)
+static weir_status decode_into(job *job, step *step, task *task, buffer *room, size_t offset,
+                               weir_error *error)
 {
     weir_item *image = task->output;
     buffer *pixels = image->buffer;
+    device *device = pixels->on_devices ? step->place.device : NULL;
     TRY(job_finish(job, error));
-    weir_status status = buffer_reserve_host(pixels, step->near, error);
-    if (status != WEIR_OK && error->reason != WEIR_REASON_NO_MEMORY)
-        return status;
-    if (status != WEIR_OK)
-        return weir_fail(error, WEIR_FAILED, "there is not memory enough for %ux%u pixels",
-                         image->shape.width, image->shape.height);
-    TRY(task->codec->decode(task->match.items[0], &step->decoding, image,
-                            pixels->host + image->offset, error));
-    return pixels->on_devices ? send_after(job, step->place.device, image, error) : WEIR_OK;
+    TRY(reserve_pixels(room, device ? device : step->near, &image->shape, error));
+    TRY(task->codec->decode(task->match.items[0], &step->decoding, image, room->host + offset,
+                            error));
+    if (!device)
+        return WEIR_OK;
+    weir_memory *memory;
+    TRY(job_use_device(job, device, error));
+    TRY(job_hold(job, pixels, error));
+    TRY(job_hold(job, room, error));
+    TRY(buffer_memory(pixels, device, &memory, error));
+    return job_upload(job, memory, image->offset, room->host + offset,
+                      weir_shape_size(&image->shape), error);
+}
+
+/* Where the rest of the batch was decoded on the device, the host needs room for this one alone. */
+static weir_status decode_on_host(job *job, step *step, task *task, weir_error *error)
+{
+    const weir_item *image = task->output;
+    if (!image->buffer->on_devices || image->buffer->host)
+        return decode_into(job, step, task, image->buffer, image->offset, error);
+    buffer *room = job_buffer(job, weir_shape_size(&image->shape));
+    weir_status status =
+        room ? decode_into(job, step, task, room, 0, error) : weir_no_memory(error);
+    buffer_release(room);
+    return status;
 }
 
 static weir_status decode_all(job *job, step *step, task *tasks, buffer *pixels, weir_error *error)

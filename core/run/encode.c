@@ -66,12 +66,22 @@ static weir_status encode_on_device(job *job, step *step, task *tasks, size_t co
     return WEIR_OK;
 }
 
-static weir_status encode_on_host(job *job, task *task, weir_error *error)
+static weir_status fetch_and_encode(job *job, task *task, weir_item *image, bool alone,
+                                    weir_error *error)
 {
-    const weir_item *image = task->match.items[0];
-    TRY(buffer_to_host(job, image->buffer, error));
+    TRY(alone ? item_to_host(job, image, error) : buffer_to_host(job, image->buffer, error));
     TRY(job_finish(job, error));
     return task->codec->encode(image, &task->encoding, task->output, error);
+}
+
+/* It comes `alone` if others of its batch were encoded on the device. */
+static weir_status encode_on_host(job *job, task *task, bool alone, weir_error *error)
+{
+    weir_item *image = weir_item_copy(task->match.items[0]);
+    weir_status status =
+        image ? fetch_and_encode(job, task, image, alone, error) : weir_no_memory(error);
+    weir_item_free(image);
+    return status;
 }
 
 static weir_status encode_all(job *job, step *step, task *tasks, weir_error *error)
@@ -84,9 +94,12 @@ static weir_status encode_all(job *job, step *step, task *tasks, weir_error *err
             TRY(absorb(slot->input, sink, add_task(job, step, slot, &tasks[count++], error),
                        error));
     TRY(encode_on_device(job, step, tasks, count, error));
+    bool alone = false;
+    for (const task *task = tasks; task < tasks + count; task++)
+        alone |= !task->declined;
     for (task *task = tasks; task < tasks + count; task++)
         if (task->declined && task->codec && !task->match.input->failed)
-            TRY(absorb(task->match.input, sink, encode_on_host(job, task, error), error));
+            TRY(absorb(task->match.input, sink, encode_on_host(job, task, alone, error), error));
     return WEIR_OK;
 }
 

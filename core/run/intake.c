@@ -12,8 +12,9 @@
 #include "run/job.h"
 
 enum {
-    MOST_ITEMS = 256, /* in a batch that is sized in bytes */
-    HUGE = 256 << 20, /* bytes; a larger item goes alone, so that it also fails alone */
+    MOST_ITEMS = 256,       /* in a batch that is sized in bytes */
+    HUGE = 256 << 20,       /* bytes; a larger item goes alone, so that it also fails alone */
+    MOST_GROWN = 128 << 20, /* bytes of a batch's largest value */
 };
 
 static const step *decode_step(const plan *plan, size_t source)
@@ -88,11 +89,30 @@ static void warn_of_excess(weir_run *run, const input *input, uint64_t bytes)
             weir_item_path(input->label), divide_up(bytes, MEBIBYTE));
 }
 
+void intake_learn(const job *job)
+{
+    const plan *plan = job->plan;
+    uint64_t crossed = MAX(job->sent, job->fetched);
+    if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
+        return;
+    double for_bus = (double)plan->batch_bytes / (double)crossed;
+    double for_memory = (double)job->run->memory / (double)(job->run->workers * job->memory);
+    double bytes = MIN((double)job->largest * MIN(for_bus, for_memory), MOST_GROWN);
+    if (getenv("GROW"))
+        bytes *= atof(getenv("GROW"));
+    job->generation->growth[job->plan_number] = (size_t)MAX(bytes - (double)plan->batch_bytes, 0);
+}
+
+static size_t batch_bytes(const job *job)
+{
+    return job->plan->batch_bytes + job->generation->growth[job->plan_number];
+}
+
 /* Loads inputs until they make a batch, and counts those that do. */
 static weir_status fill(job *job, weir_shape *shapes, size_t *taken, footprint *sum,
                         weir_error *error)
 {
-    size_t enough = job->plan->batch ? SIZE_MAX : job->plan->batch_bytes;
+    size_t enough = job->plan->batch ? SIZE_MAX : batch_bytes(job);
     for (bool huge = false; *taken < job->input_count && sum->largest < enough && !huge; ++*taken) {
         input *input = job->inputs[*taken];
         TRY(load_input(job, input, error));
@@ -146,13 +166,14 @@ weir_status intake(job *job, weir_error *error)
     free(shapes);
     TRY(status);
     job->memory = sum.peak;
+    job->largest = sum.largest;
     double end = now();
     trace_span(run, "load", run->feeds[0].stage, NULL, start, end, taken);
 
     pthread_mutex_lock(&run->lock);
     run->posts[run->feeds[0].stage->index].seconds += end - start;
     run->totals.batches++;
-    run->batch_guess = MIN(divide_up(plan->batch_bytes * taken, sum.largest + 1), MOST_ITEMS);
+    run->batch_guess = MIN(divide_up(batch_bytes(job) * taken, sum.largest + 1), MOST_ITEMS);
     bool handed_on = taken == job->input_count || hand_on_rest(job, taken);
     pthread_mutex_unlock(&run->lock);
     return handed_on ? WEIR_OK : weir_no_memory(error);

@@ -71,8 +71,10 @@ struct job {
     weir_value *saved;  /* the stages' state, at a checkpoint */
 
     batch *batches;
-    uint64_t memory; /* estimated, and reserved from admission on */
-    double waited;   /* seconds, for devices */
+    uint64_t memory;        /* estimated, and reserved from admission on */
+    uint64_t largest;       /* of its values, likewise in bytes */
+    uint64_t sent, fetched; /* bytes to and from devices, even those that copy nothing */
+    double waited;          /* seconds, for devices */
 
     /* Commands may be pending on one device at a time. */
     device *device;
@@ -138,6 +140,9 @@ void job_perform(job *job);
 
 /* The steps, each in the file of its name. */
 weir_status intake(job *job, weir_error *error);
+/* With the lock held, once a job is done. A batch whose pixels never leave a GPU may grow until as
+ * many bytes cross the bus as for one whose pixels do. */
+void intake_learn(const job *job);
 weir_status decode(job *job, step *step, weir_error *error);
 weir_status run_kernel(job *job, step *step, weir_error *error);
 weir_status encode(job *job, step *step, weir_error *error);

@@ -130,15 +130,12 @@ static weir_status launch_apart(job *job, step *step, const tasks *tasks, buffer
     TRY(job_finish(job, error));
     if (passes(step))
         share_first_input(tasks);
-    /* An item that is this large has a batch to itself, and so fails alone. */
-    bool has_room = passes(step) || buffer_reserve_host(output, NULL, error) == WEIR_OK;
     output->on_host = true;
     for (task *task = tasks->list; task < tasks->list + tasks->count; task++) {
-        const weir_shape *shape = &task->passage.output;
         weir_status status =
-            has_room ? launch_in_strips(job, step, task, error)
-                     : weir_fail(error, WEIR_FAILED, "there is not memory enough for %ux%u pixels",
-                                 shape->width, shape->height);
+            passes(step) ? WEIR_OK : reserve_pixels(output, NULL, &task->passage.output, error);
+        if (status == WEIR_OK)
+            status = launch_in_strips(job, step, task, error);
         TRY(absorb(task->match.input, step_stage(step), status, error));
     }
     return WEIR_OK;

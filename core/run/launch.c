@@ -78,6 +78,10 @@ static bool refine(weir_item *item, const weir_frame *frame)
 
 static void apply_frame(weir_work *work, const weir_map *map, size_t index, const weir_frame *frame)
 {
+    if (!map) {
+        work->tasks[index]->declined |= frame->status != 0;
+        return;
+    }
     const char *const *failure = map->failures;
     for (uint32_t i = 1; i < frame->status && failure && *failure; i++)
         failure++;
@@ -124,7 +128,7 @@ static weir_status perform(weir_work *work, const signature *signature, weir_fra
     TRY(work->status);
 
     const weir_map *map = step->map ? &operator_of(step->map)->map : NULL;
-    if (!map || !(map->failures || map->refines))
+    if (step->kind != STEP_DECODE && !(map && (map->failures || map->refines)))
         return WEIR_OK;
     TRY(weir_work_read(work, work->frames, 0, table, table_bytes));
     for (size_t i = 0; i < work->count; i++)
@@ -141,10 +145,13 @@ static weir_status launch_group(weir_work *work, const signature *signature)
         buffer_release(work->temporaries[i]);
     free(work->temporaries);
 
+    bool declined = signature->codec && (status == WEIR_DROPPED || status == WEIR_FAILED);
     for (size_t i = 0; i < work->count; i++) {
-        input *input = work->tasks[i]->match.input;
-        input->devices |= device_bit(work->device);
-        TRY(absorb(input, step_stage(work->step), status, work->error));
+        task *task = work->tasks[i];
+        task->declined |= declined;
+        task->match.input->devices |= task->declined ? 0 : device_bit(work->device);
+        TRY(absorb(task->match.input, step_stage(work->step), declined ? WEIR_OK : status,
+                   work->error));
     }
     return WEIR_OK;
 }

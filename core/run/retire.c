@@ -37,6 +37,7 @@ void retire(job *job)
         options->on_checkpoint(options->user, job->marker.number, job->saved);
 
     pthread_mutex_lock(&run->lock);
+    intake_learn(job);
     for (size_t i = 0; i < job->input_count; i++) {
         const input *input = job->inputs[i];
         /* What an abort cut short was not filtered; it has no outcome. */

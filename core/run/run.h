@@ -57,7 +57,8 @@ typedef struct post {
 /* The plans that new jobs follow. Replaced ones last until their jobs are over. */
 typedef struct generation {
     plan_set set;
-    size_t jobs[MAX_DEVICES]; /* on each plan */
+    size_t jobs[MAX_DEVICES];          /* on each plan */
+    atomic_size_t growth[MAX_DEVICES]; /* bytes that its batches may have beyond batch_bytes */
     size_t references;
 } generation;
 

@@ -126,8 +126,12 @@ static weir_value *describe_stages(const weir_run *run)
     return value_unless_failed(list, built);
 }
 
-static weir_value *describe_codec(const codec_tally *tally)
+static weir_value *describe_codec(const totals *totals, const char *name)
 {
+    const codec_tally *tally = &(codec_tally){0};
+    for (size_t i = 0; i < totals->codec_count; i++)
+        if (strcmp(totals->codecs[i].name, name) == 0)
+            tally = &totals->codecs[i];
     weir_value *codec = weir_record();
     return value_unless_failed(codec, set_count(codec, "device_decodes", tally->decodes) &&
                                           set_count(codec, "device_encodes", tally->encodes));
@@ -150,8 +154,10 @@ weir_value *weir_run_stats(weir_run *run)
                  set_count(stats, "bytes_between_devices", totals->bytes_between_devices) &&
                  weir_record_set(stats, "devices", describe_devices(run)) &&
                  weir_record_set(stats, "stages", describe_stages(run));
-    for (size_t i = 0; i < totals->codec_count && built; i++)
-        built = weir_record_set(stats, totals->codecs[i].name, describe_codec(&totals->codecs[i]));
+    const catalog *catalog = &run->engine->catalog;
+    for (const offer *at = catalog->offers; at < catalog->offers + catalog->offer_count; at++)
+        if (built && at->kind == OFFER_CODEC && !weir_record_get(stats, at->name))
+            built = weir_record_set(stats, at->name, describe_codec(totals, at->name));
     pthread_mutex_unlock(&run->lock);
     return value_unless_failed(stats, built);
 }

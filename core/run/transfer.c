@@ -21,24 +21,51 @@ void place_item(buffer *buffer, weir_item *item, const weir_shape *shape)
     item_set_payload(item, shape, buffer, offset);
 }
 
+weir_status reserve_pixels(buffer *buffer, device *near, const weir_shape *image, weir_error *error)
+{
+    weir_status status = buffer_reserve_host(buffer, near, error);
+    if (status == WEIR_OK || error->reason != WEIR_REASON_NO_MEMORY)
+        return status;
+    return weir_fail(error, WEIR_FAILED, "there is not memory enough for %ux%u pixels",
+                     image->width, image->height);
+}
+
 static device *some_holder(const buffer *buffer)
 {
     return &buffer->engine->devices.devices[__builtin_ctz(buffer->on_devices)];
 }
 
+/* Fills the host's side of `to` with a part of `from`, which is on a device. */
+static weir_status download(job *job, buffer *to, buffer *from, size_t offset, weir_error *error)
+{
+    device *device = some_holder(from);
+    weir_memory *memory;
+    TRY(job_use_device(job, device, error));
+    TRY(job_hold(job, from, error));
+    TRY(job_hold(job, to, error));
+    TRY(buffer_reserve_host(to, device, error));
+    TRY(buffer_memory(from, device, &memory, error));
+    TRY(job_download(job, to->host, memory, offset, to->size, error));
+    to->on_host = true;
+    return WEIR_OK;
+}
+
 weir_status buffer_to_host(job *job, buffer *buffer, weir_error *error)
 {
-    if (!buffer || buffer->on_host)
-        return WEIR_OK;
-    device *from = some_holder(buffer);
-    weir_memory *memory;
-    TRY(job_use_device(job, from, error));
-    TRY(job_hold(job, buffer, error));
-    TRY(buffer_reserve_host(buffer, from, error));
-    TRY(buffer_memory(buffer, from, &memory, error));
-    TRY(job_download(job, buffer->host, memory, 0, buffer->size, error));
-    buffer->on_host = true;
-    return WEIR_OK;
+    return !buffer || buffer->on_host ? WEIR_OK : download(job, buffer, buffer, 0, error);
+}
+
+weir_status item_to_host(job *job, weir_item *item, weir_error *error)
+{
+    if (item->buffer->host)
+        return buffer_to_host(job, item->buffer, error);
+    buffer *own = job_buffer(job, weir_shape_size(&item->shape));
+    weir_status status =
+        own ? download(job, own, item->buffer, item->offset, error) : weir_no_memory(error);
+    if (status == WEIR_OK)
+        item_set_payload(item, &item->shape, own, 0);
+    buffer_release(own);
+    return status;
 }
 
 /* WEIR_DROPPED if the two devices cannot copy directly. */

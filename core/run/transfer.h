@@ -34,9 +34,13 @@ weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, s
 buffer *job_buffer(const job *job, size_t size);
 /* Gives an item the next place in a buffer that is still being laid out. */
 void place_item(buffer *buffer, weir_item *item, const weir_shape *shape);
+/* Like buffer_reserve_host, but a lack of memory fails only the image that is so large. */
+weir_status reserve_pixels(buffer *buffer, device *near, const weir_shape *image,
+                           weir_error *error);
 
 weir_status buffer_to_device(job *job, buffer *buffer, device *device, weir_error *error);
-/* These two only enqueue. */
+/* These three only enqueue. The first may give the item a buffer of its own. */
+weir_status item_to_host(job *job, weir_item *item, weir_error *error);
 weir_status buffer_to_host(job *job, buffer *buffer, weir_error *error);
 weir_status batch_to_host(job *job, batch *batch, weir_error *error);
 /* This one waits, unless the stage looks at no payload. */

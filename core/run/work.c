@@ -1,6 +1,5 @@
 /* What an operator or a codec can do with a weir_work. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -100,59 +99,6 @@ weir_status work_resume(weir_work *work)
     for (size_t i = 0; i < work->temporary_count; i++)
         TRY(job_hold(work->job, work->temporaries[i], work->error));
     return WEIR_OK;
-}
-
-static weir_status add_temporary(weir_work *work, const void *data, size_t bytes,
-                                 weir_memory **memory)
-{
-    if (bytes > MAX(work->device->info.max_buffer, SMALL_TABLE))
-        return weir_fail(work->error, WEIR_FAILED,
-                         "needs a buffer of %zu bytes, more than %s allows", bytes,
-                         work->device->info.name);
-    buffer *temporary = job_buffer(work->job, bytes);
-    buffer **slot = temporary ? APPEND(work->temporaries, work->temporary_count) : NULL;
-    if (!slot) {
-        buffer_release(temporary);
-        return weir_no_memory(work->error);
-    }
-    *slot = temporary;
-    TRY(job_hold(work->job, temporary, work->error));
-    if (data) {
-        TRY(buffer_reserve_host(temporary, work->device, work->error));
-        memcpy(temporary->host, data, bytes);
-        temporary->on_host = true;
-        TRY(buffer_to_device(work->job, temporary, work->device, work->error));
-    }
-    return buffer_memory(temporary, work->device, memory, work->error);
-}
-
-weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes)
-{
-    weir_memory *memory = NULL;
-    if (work->status == WEIR_OK)
-        work->status = add_temporary(work, data, bytes, &memory);
-    return memory;
-}
-
-weir_memory *weir_work_scratch(weir_work *work, size_t bytes)
-{
-    return weir_work_upload(work, NULL, bytes);
-}
-
-static weir_status read_back(weir_work *work, weir_memory *from, size_t offset, void *to,
-                             size_t bytes)
-{
-    TRY(job_download(work->job, to, from, offset, bytes, work->error));
-    TRY(job_finish(work->job, work->error));
-    return work_resume(work);
-}
-
-weir_status weir_work_read(weir_work *work, weir_memory *from, size_t offset, void *to,
-                           size_t bytes)
-{
-    if (work->status == WEIR_OK)
-        work->status = read_back(work, from, offset, to, bytes);
-    return work->status;
 }
 
 static weir_status launch(weir_work *work, const char *kernel, const weir_grid *grid,

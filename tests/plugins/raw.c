@@ -108,10 +108,11 @@ static const weir_codec raw = {
     .probe = probe,
     .decode = decode,
     .encode = encode,
-    .kernels = raw_cl,
     .faster_devices = WEIR_GPU,
     .device_decode = device_decode,
     .device_encode = device_encode,
+    .decode_kernels = raw_cl,
+    .encode_kernels = raw_cl,
 };
 
 WEIR_PLUGIN(.codecs = WEIR_CODECS(&raw));

@@ -78,14 +78,19 @@ typedef struct weir_codec {
 
     /* Optional forms that work on a batch on a device, and give the same bytes as those above.
      * The files stay on the host: `device_decode` uploads what it needs of its inputs, and
-     * `device_encode` reads back its results and gives each output its payload. */
-    const char *kernels;     /* OpenCL C */
+     * `device_encode` reads back its results and gives each output its payload.
+     *
+     * The host forms take over an item that is declined, or whose output's frame a decoding kernel
+     * gives a status. They take over all of them after WEIR_DROPPED or WEIR_FAILED. */
     uint32_t faster_devices; /* the types of device where WEIR_SIDE_AUTO picks these forms */
     weir_enqueue device_decode, device_encode;
+    const char *decode_kernels, *encode_kernels; /* OpenCL C, in which LANES is 1 */
 } weir_codec;
 
 /* In `device_encode`: the settings of one item. */
 WEIR_API const weir_encoding *weir_work_encoding(const weir_work *work, size_t index);
+/* In `device_encode`: makes a part of what weir_work_pinned gave the payload of one output. */
+WEIR_API void weir_work_deliver(weir_work *work, size_t index, const void *file, size_t bytes);
 
 /* Decodes a file in any installed format, on the host, into an item for the caller to free. */
 WEIR_API weir_status weir_decode(weir_engine *engine, const void *bytes, size_t size,

@@ -50,6 +50,9 @@ WEIR_API void *weir_work_notes(weir_work *work, size_t index, size_t bytes);
 /* Memory that lasts until this batch's commands have run: uninitialised, or a copy of `data`. */
 WEIR_API weir_memory *weir_work_scratch(weir_work *work, size_t bytes);
 WEIR_API weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes);
+/* Host memory that lasts as long as the work. An upload from its start, or a read into it, copies
+ * nothing on the host; it must not change after an upload. NULL after an error. */
+WEIR_API void *weir_work_pinned(weir_work *work, size_t bytes);
 /* Sent to each device once a run. `data` names it, so it must last, unchanged, as long. */
 WEIR_API weir_memory *weir_work_constant(weir_work *work, const void *data, size_t bytes);
 /* Waits for what was enqueued, and reads. Other batches use the core and the device meanwhile. */

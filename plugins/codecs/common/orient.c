@@ -1,7 +1,7 @@
 /* Turning a picture upright. */
 #include "picture.h"
 
-static bool transposes(int orientation)
+bool transposes(int orientation)
 {
     return orientation >= 5;
 }

@@ -24,6 +24,8 @@ weir_status fail_for_room(const weir_item *image, weir_error *error);
 
 /* Between stored and upright; either way is the same. */
 weir_shape orient_shape(weir_shape shape, int orientation);
+/* Whether the stored picture's rows are the upright one's columns. */
+bool transposes(int orientation);
 /* Whether the stored picture begins at the upright one's right, or at its bottom. */
 bool runs_leftward(int orientation);
 bool runs_upward(int orientation);

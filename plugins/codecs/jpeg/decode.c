@@ -168,10 +168,9 @@ static void read_by_row(decoder *self, int orientation, const weir_shape *shape,
     }
 }
 
-static weir_status read_pixels(decoder *self, int orientation, weir_item *image, uint8_t *pixels)
+static weir_status start(decoder *self, int orientation, const weir_shape *shape)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
-    const weir_shape *shape = weir_item_shape(image);
     unsigned profile_size = 0;
     jpeg_read_icc_profile(jpeg, &self->profile, &profile_size);
     self->found.profile = (span){self->profile, profile_size};
@@ -184,7 +183,15 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
     if (jpeg->output_width != stored.width || jpeg->output_height != stored.height)
         return weir_fail(self->trap.error, WEIR_FAILED,
                          "it decodes to another size than it states");
+    return WEIR_OK;
+}
 
+static weir_status read_pixels(decoder *self, int orientation, weir_item *image, uint8_t *pixels)
+{
+    struct jpeg_decompress_struct *jpeg = &self->jpeg;
+    const weir_shape *shape = weir_item_shape(image);
+    if (start(self, orientation, shape) != WEIR_OK)
+        return WEIR_FAILED;
     if (orientation == 1 && jpeg->out_color_space != JCS_CMYK)
         read_in_place(jpeg, weir_shape_stride(shape), pixels);
     else
@@ -201,18 +208,9 @@ static weir_status read_pixels(decoder *self, int orientation, weir_item *image,
     return status;
 }
 
-/* Fills in `header` or else `pixels`. */
-static weir_status attempt(decoder *self, weir_header *header, weir_item *image, void *pixels)
+static void describe(decoder *self, int orientation, weir_header *header)
 {
-    if (setjmp(self->trap.escape))
-        return WEIR_FAILED;
-    int orientation = read_header(self);
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
-    if (jpeg->out_color_space == JCS_UNKNOWN)
-        return weir_fail(self->trap.error, WEIR_FAILED, "JPEG with %d components is not supported",
-                         jpeg->num_components);
-    if (!header)
-        return read_pixels(self, orientation, image, pixels);
     uint32_t channels = jpeg->num_components == 1 ? 1 : 3;
     header->shape = orient_shape(
         weir_image_shape(jpeg->image_width, jpeg->image_height, channels, WEIR_U8), orientation);
@@ -223,17 +221,50 @@ static weir_status attempt(decoder *self, weir_header *header, weir_item *image,
     for (int c = 0; c < jpeg->num_components && jpeg_has_multiple_scans(jpeg); c++)
         header->scratch += sizeof(JBLOCK) * jpeg->comp_info[c].width_in_blocks *
                            jpeg->comp_info[c].height_in_blocks;
+}
+
+/* What is wanted of a file: its `header`, or for `image` either its `pixels` or a `visit`. */
+typedef struct request {
+    weir_header *header;
+    weir_item *image;
+    void *pixels;
+    decoder_visitor visit;
+    void *user;
+} request;
+
+static weir_status show(decoder *self, int orientation, const request *request)
+{
+    struct jpeg_decompress_struct *jpeg = &self->jpeg;
+    bool plain = !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg) &&
+                 (jpeg->jpeg_color_space == JCS_GRAYSCALE || jpeg->jpeg_color_space == JCS_YCbCr);
+    bool taken = plain && start(self, orientation, weir_item_shape(request->image)) == WEIR_OK &&
+                 request->visit(request->user, jpeg, orientation);
+    return taken ? metadata_attach(request->image, &self->found, self->trap.error) : WEIR_DROPPED;
+}
+
+static weir_status attempt(decoder *self, const request *request)
+{
+    if (setjmp(self->trap.escape))
+        return WEIR_FAILED;
+    int orientation = read_header(self);
+    if (self->jpeg.out_color_space == JCS_UNKNOWN)
+        return weir_fail(self->trap.error, WEIR_FAILED, "JPEG with %d components is not supported",
+                         self->jpeg.num_components);
+    if (request->visit)
+        return show(self, orientation, request);
+    if (!request->header)
+        return read_pixels(self, orientation, request->image, request->pixels);
+    describe(self, orientation, request->header);
     return WEIR_OK;
 }
 
-static weir_status run(const weir_item *file, weir_header *header, weir_item *image, void *pixels,
-                       weir_error *error)
+static weir_status run(const weir_item *file, const request *request, weir_error *error)
 {
     decoder self = {.file = span_of_file(file)};
     self.jpeg.err = trap_set(&self.trap, error);
     self.trap.manager.error_exit = on_error;
     self.trap.manager.emit_message = on_message;
-    weir_status status = attempt(&self, header, image, pixels);
+    weir_status status = attempt(&self, request);
     jpeg_destroy_decompress(&self.jpeg);
     ink_close(&self.ink);
     free(self.notes.data);
@@ -250,12 +281,18 @@ weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, wei
         return weir_fail(error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
     if (count.segments > MOST_SEGMENTS)
         return weir_fail(error, WEIR_FAILED, "it has more than %d segments", MOST_SEGMENTS);
-    return run(file, header, NULL, NULL, error);
+    return run(file, &(request){.header = header}, error);
 }
 
 weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, weir_item *image,
                         void *pixels, weir_error *error)
 {
     (void)settings;
-    return run(file, NULL, image, pixels, error);
+    return run(file, &(request){.image = image, .pixels = pixels}, error);
+}
+
+bool jpeg_visit(const weir_item *file, weir_item *image, decoder_visitor visit, void *user)
+{
+    weir_error ignored;
+    return run(file, &(request){.image = image, .visit = visit, .user = user}, &ignored) == WEIR_OK;
 }

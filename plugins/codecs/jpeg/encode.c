@@ -3,7 +3,8 @@
 
 enum {
     ROWS_AT_ONCE = 16,
-    LEAST_ROOM = 256 << 10
+    ROOM_FOR_FILE = 256 << 10,
+    ROOM_FOR_HEADER = 1 << 10,
 };
 
 typedef struct encoder {
@@ -11,13 +12,16 @@ typedef struct encoder {
     struct jpeg_compress_struct jpeg;
     struct jpeg_destination_mgr destination;
     output output;
+    encoder_visitor visit; /* if only the header is wanted */
+    void *user;
 } encoder;
 
 static void offer_room(j_compress_ptr jpeg)
 {
     encoder *self = (encoder *)jpeg->err;
     output *output = &self->output;
-    if (!output_reserve(output, output->size < output->capacity ? 1 : LEAST_ROOM))
+    size_t more = self->visit ? ROOM_FOR_HEADER : ROOM_FOR_FILE;
+    if (!output_reserve(output, output->size < output->capacity ? 1 : more))
         ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
     self->destination.next_output_byte = output->data + output->size;
     self->destination.free_in_buffer = output->capacity - output->size;
@@ -65,26 +69,18 @@ static void configure(struct jpeg_compress_struct *jpeg, const weir_shape *shape
         jpeg_simple_progression(jpeg);
 }
 
-static void compress(encoder *self, const weir_item *image, const weir_encoding *settings)
+static void compress(encoder *self, const weir_item *image, const weir_shape *shape,
+                     const uint8_t *background)
 {
     struct jpeg_compress_struct *jpeg = &self->jpeg;
-    weir_shape shape = stored_shape(weir_item_shape(image), settings->background);
-    jpeg_create_compress(jpeg);
-    jpeg->dest = &self->destination;
-    configure(jpeg, &shape, settings);
-    jpeg_start_compress(jpeg, TRUE);
-    take_back_room(jpeg);
-    segments_write(image, shape.channels, settings->metadata, &self->output);
-    offer_room(jpeg);
-
     JSAMPARRAY room = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE,
-                                              (JDIMENSION)weir_shape_stride(&shape), ROWS_AT_ONCE);
-    while (jpeg->next_scanline < shape.height) {
+                                              (JDIMENSION)weir_shape_stride(shape), ROWS_AT_ONCE);
+    while (jpeg->next_scanline < shape->height) {
         JSAMPROW rows[ROWS_AT_ONCE];
         JDIMENSION count = 0;
-        for (; count < ROWS_AT_ONCE && jpeg->next_scanline + count < shape.height; count++)
-            rows[count] = (JSAMPROW)row_as(image, jpeg->next_scanline + count, &shape,
-                                           settings->background, room[count]);
+        for (; count < ROWS_AT_ONCE && jpeg->next_scanline + count < shape->height; count++)
+            rows[count] = (JSAMPROW)row_as(image, jpeg->next_scanline + count, shape, background,
+                                           room[count]);
         jpeg_write_scanlines(jpeg, rows, count);
     }
     jpeg_finish_compress(jpeg);
@@ -94,22 +90,52 @@ static weir_status attempt(encoder *self, const weir_item *image, const weir_enc
 {
     if (setjmp(self->trap.escape))
         return WEIR_FAILED;
-    compress(self, image, settings);
-    return WEIR_OK;
+    struct jpeg_compress_struct *jpeg = &self->jpeg;
+    weir_shape shape = stored_shape(weir_item_shape(image), settings->background);
+    jpeg_create_compress(jpeg);
+    jpeg->dest = &self->destination;
+    configure(jpeg, &shape, settings);
+    jpeg_start_compress(jpeg, TRUE);
+    take_back_room(jpeg);
+    segments_write(image, shape.channels, settings->metadata, &self->output);
+    offer_room(jpeg);
+    if (!self->visit) {
+        compress(self, image, &shape, settings->background);
+        return WEIR_OK;
+    }
+    jpeg_write_scanlines(jpeg, NULL, 0); /* the rest of the header waits for this call */
+    take_back_room(jpeg);
+    return self->visit(self->user, jpeg) ? WEIR_OK : WEIR_DROPPED;
+}
+
+static weir_status run(encoder *self, const weir_item *image, const weir_encoding *settings,
+                       weir_error *error)
+{
+    if (check_sides(image, "JPEG", JPEG_MAX_DIMENSION, error) != WEIR_OK)
+        return WEIR_FAILED;
+    self->destination = (struct jpeg_destination_mgr){.init_destination = offer_room,
+                                                      .empty_output_buffer = grow_output,
+                                                      .term_destination = take_back_room};
+    self->jpeg.err = trap_set(&self->trap, error);
+    weir_status status = attempt(self, image, settings);
+    jpeg_destroy_compress(&self->jpeg);
+    return status;
 }
 
 weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                         weir_error *error)
 {
-    if (check_sides(image, "JPEG", JPEG_MAX_DIMENSION, error) != WEIR_OK)
-        return WEIR_FAILED;
-    encoder self = {
-        .destination = {.init_destination = offer_room,
-                        .empty_output_buffer = grow_output,
-                        .term_destination = take_back_room},
-    };
-    self.jpeg.err = trap_set(&self.trap, error);
-    weir_status status = attempt(&self, image, settings);
-    jpeg_destroy_compress(&self.jpeg);
+    encoder self = {0};
+    weir_status status = run(&self, image, settings, error);
     return output_finish(&self.output, status, file, error);
+}
+
+bool jpeg_write_header(const weir_item *image, const weir_encoding *settings, output *header,
+                       encoder_visitor visit, void *user)
+{
+    weir_error ignored;
+    encoder self = {.visit = visit, .user = user};
+    bool written = !settings->progressive && run(&self, image, settings, &ignored) == WEIR_OK;
+    *header = self.output;
+    return written;
 }

@@ -1,5 +1,18 @@
 /* The JPEG codec, and how it catches libjpeg's errors. */
-#include "jpeg.h"
+#include "device.h"
+
+#include "blocks.cl.h"
+#include "bytes.cl.h"
+#include "cosines.cl.h"
+#include "gather.cl.h"
+#include "layout.cl.h"
+#include "paint.cl.h"
+#include "pieces.cl.h"
+#include "prefix.cl.h"
+#include "scan.cl.h"
+#include "slices.cl.h"
+#include "stuff.cl.h"
+#include "symbols.cl.h"
 
 void trap_spring(j_common_ptr codec)
 {
@@ -32,6 +45,11 @@ static const weir_codec jpeg = {
     .probe = jpeg_probe,
     .decode = jpeg_decode,
     .encode = jpeg_encode,
+    .faster_devices = WEIR_GPU,
+    .device_decode = jpeg_device_decode,
+    .device_encode = jpeg_device_encode,
+    .decode_kernels = scan_cl bytes_cl prefix_cl cosines_cl symbols_cl pieces_cl blocks_cl paint_cl,
+    .encode_kernels = layout_cl bytes_cl prefix_cl cosines_cl gather_cl slices_cl stuff_cl,
 };
 
 WEIR_PLUGIN(.codecs = WEIR_CODECS(&jpeg));

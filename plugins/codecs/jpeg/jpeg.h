@@ -27,4 +27,17 @@ weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, we
 weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                         weir_error *error);
 
+/* For the device forms, libjpeg does all but the pixels, and a visitor sees how it is set up. Both
+ * are false if that is, or if the file is no plain one of a single Huffman-coded scan. */
+
+typedef bool (*decoder_visitor)(void *user, const struct jpeg_decompress_struct *jpeg,
+                                int orientation);
+typedef bool (*encoder_visitor)(void *user, const struct jpeg_compress_struct *jpeg);
+
+/* Attaches the metadata to `image`. */
+bool jpeg_visit(const weir_item *file, weir_item *image, decoder_visitor visit, void *user);
+/* Up to the first byte of the scan. The caller frees the header's data either way. */
+bool jpeg_write_header(const weir_item *image, const weir_encoding *settings, output *header,
+                       encoder_visitor visit, void *user);
+
 #endif
