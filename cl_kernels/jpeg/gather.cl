@@ -2,19 +2,21 @@
  *
  * A pixel here has 8 bits for each of red, green and blue, from its low byte up. */
 
-#define WHITE (INPUT0_SAMPLE == U16 ? 65535U : 255U)
+/* Float becomes 8 bits, or 16 if it is still to be blended with the background. */
+#define IS_DEEP (INPUT0_SAMPLE == U16 || (INPUT0_SAMPLE == F32 && HAS_ALPHA(INPUT0_CHANNELS)))
+#define WHITE (IS_DEEP ? 65535U : 255U)
 
-/* A float times 255, to the nearest level, with no rounding before that. */
+/* A float goes to the nearest level, with no rounding before that. */
 INLINE uint read_level(global const uchar *row, uint index)
 {
     if (INPUT0_SAMPLE != F32)
         return INPUT0_SAMPLE == U8 ? row[index] : ((global const ushort *)row)[index];
     uint bits = ((global const uint *)row)[index];
-    if (bits < as_uint(0x1p-9f) || bits > as_uint(INFINITY))
+    if (bits < as_uint(0x1p-17f) || bits > as_uint(INFINITY))
         return 0;
     if (bits >= as_uint(1.0f))
-        return 255;
-    return ((255 * (bits % 0x800000 | 0x800000) >> 1 >> (148 - (bits >> 23))) + 1) / 2;
+        return WHITE;
+    return (((ulong)WHITE * (bits % 0x800000 | 0x800000) >> (149 - (bits >> 23))) + 1) / 2;
 }
 
 /* As the host's row_as() makes it. */
@@ -28,7 +30,7 @@ INLINE uint read_pixel(global const uchar *row, uint x, global const picture *p)
         uint level = read_level(row, first + (INPUT0_CHANNELS < 3 ? 0 : c));
         if (HAS_ALPHA(INPUT0_CHANNELS))
             level = (level * cover + behind * p->background[c] + divisor / 2) / divisor;
-        else if (INPUT0_SAMPLE == U16)
+        else if (IS_DEEP)
             level = (level + 128) / 257;
         result |= level << 8 * c;
     }

@@ -70,6 +70,23 @@ void join_slices(BATCH, global const picture *pictures, global const pool_head *
     barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3 mistranslates a branch after the last one */
 }
 
+/* Gathers bytes into words, apart from those that share a word with another slice. */
+typedef struct {
+    global uchar *start; /* of the first whole word */
+    global uchar *next;
+    uint word; /* the last four bytes, the latest at the top */
+} stuffer;
+
+INLINE void add_byte(stuffer *out, uint byte)
+{
+    out->word = out->word >> 8 | byte << 24;
+    if (out->next < out->start)
+        *out->next = byte;
+    else if ((size_t)out->next % 4 == 3)
+        *(global uint *)(out->next - 3) = out->word;
+    out->next++;
+}
+
 /* A work-item for each slice, and the pictures along dimension 1. Each stream goes to its place in
  * `starts`. */
 kernel IN_GROUPS_OF(STUFFERS)
@@ -81,15 +98,17 @@ void stuff(BATCH, global const picture *pictures, global const uint *pool,
         return;
     slice s = slices[p->first_slice + get_global_id(0)];
     global uchar *to = files + starts[get_group_id(1)] + s.offset;
+    stuffer out = {to + -(size_t)to % 4, to, 0};
     for (uint first = 0; first < count_bytes(s); first += 4) {
         uint bytes = four_bytes(pool, s, first);
 #pragma unroll
         for (int i = 0; i < 4; i++) {
-            uint byte = byte_of(bytes, 3 - i);
             if (first + i < count_bytes(s))
-                *to++ = byte;
-            if (byte == 255)
-                *to++ = 0;
+                add_byte(&out, byte_of(bytes, 3 - i));
+            if (byte_of(bytes, 3 - i) == 255)
+                add_byte(&out, 0);
         }
     }
+    for (uint back = 1; back <= (size_t)out.next % 4 && out.next > out.start; back++)
+        *(out.next - back) = out.word >> (32 - 8 * back);
 }

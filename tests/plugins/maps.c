@@ -77,6 +77,32 @@ static const weir_operator corner = {
     .map = {.forms = WEIR_FORMS(corner_forms), .shape = corner_shape, .needs = corner_needs},
 };
 
+static const weir_param settle_params[] = {{.name = "reduction", .type = WEIR_INT, .fallback = "1"},
+                                           {0}};
+
+static void settle_needs(const weir_stage *stage, const weir_query *query, uint32_t *width,
+                         uint32_t *height)
+{
+    (void)query;
+    *width /= 2 * (uint32_t)weir_key_int(stage, "reduction");
+    *height /= 2 * (uint32_t)weir_key_int(stage, "reduction");
+}
+
+static weir_status pass_on(weir_stage *stage, const weir_item *const *inputs, weir_emitter *out,
+                           weir_error *error)
+{
+    (void)stage;
+    return weir_emit(out, weir_item_copy(inputs[0]), error);
+}
+
+/* Shows the whole of a reduced decode. */
+static const weir_operator settle_for = {
+    .size = sizeof(weir_operator),
+    .name = "settle_for",
+    .params = WEIR_PARAMS(settle_params),
+    .map = {.process = pass_on, .needs = settle_needs},
+};
+
 static weir_status swap_sides(const weir_stage *stage, const weir_item *item,
                               const weir_shape *inputs, weir_shape *output, weir_error *error)
 {
@@ -152,4 +178,5 @@ static const weir_operator which = {
     .map = {.forms = WEIR_FORMS(which_forms), .process = sign_host, .passes = true},
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&box, &difference, &corner, &transpose, &which));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&box, &difference, &corner, &settle_for, &transpose,
+                                        &which));

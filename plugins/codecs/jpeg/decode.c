@@ -272,23 +272,32 @@ static weir_status run(const weir_item *file, const request *request, weir_error
     return status;
 }
 
-weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, weir_header *header,
-                       weir_error *error)
+/* Ahead of libjpeg, which takes long over them. */
+static weir_status check_counts(const weir_item *file, size_t last_scan, weir_error *error)
 {
-    (void)settings;
-    census count = segments_count(span_of_file(file)); /* ahead, since reading them takes long */
+    census count = segments_count(span_of_file(file), last_scan);
     if (count.scans > MOST_SCANS)
         return weir_fail(error, WEIR_FAILED, "it has more than %d scans", MOST_SCANS);
     if (count.segments > MOST_SEGMENTS)
         return weir_fail(error, WEIR_FAILED, "it has more than %d segments", MOST_SEGMENTS);
-    return run(file, &(request){.header = header}, error);
+    return WEIR_OK;
+}
+
+weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, weir_header *header,
+                       weir_error *error)
+{
+    (void)settings;
+    weir_status status = check_counts(file, 1, error);
+    return status == WEIR_OK ? run(file, &(request){.header = header}, error) : status;
 }
 
 weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, weir_item *image,
                         void *pixels, weir_error *error)
 {
     (void)settings;
-    return run(file, &(request){.image = image, .pixels = pixels}, error);
+    weir_status status = check_counts(file, MOST_SCANS + 1, error);
+    return status == WEIR_OK ? run(file, &(request){.image = image, .pixels = pixels}, error)
+                             : status;
 }
 
 bool jpeg_visit(const weir_item *file, weir_item *image, decoder_visitor visit, void *user)

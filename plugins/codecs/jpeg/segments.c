@@ -44,11 +44,12 @@ void segment_read(int marker, span contents, metadata *found, output *notes)
     }
 }
 
-census segments_count(span file)
+census segments_count(span file, size_t last_scan)
 {
     census count = {0};
     span rest = file;
-    for (const uint8_t *at; rest.size > 3 && (at = memchr(rest.data, 0xff, rest.size - 3));) {
+    for (const uint8_t *at; count.scans < last_scan && rest.size > 3 &&
+                            (at = memchr(rest.data, 0xff, rest.size - 3));) {
         if (at[1] == END_OF_IMAGE)
             break;
         bool bare = at[1] <= 1 || at[1] == 0xff || (at[1] >= FIRST_RESTART && at[1] < END_OF_IMAGE);

@@ -23,8 +23,8 @@ typedef struct census {
 
 /* Notes in `found` what a segment holds, unless that is a part of the profile. */
 void segment_read(int marker, span contents, metadata *found, output *notes);
-/* Up to the end of the picture. */
-census segments_count(span file);
+/* Up to the end of the picture, or the start of scan number `last_scan`. */
+census segments_count(span file, size_t last_scan);
 /* All that goes between the JFIF segment and the tables: nothing, for an image without metadata.
  * `output` ends with that segment, whose density is filled in. */
 void segments_write(const weir_item *image, uint32_t channels, weir_metadata policy,
