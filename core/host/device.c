@@ -81,9 +81,12 @@ void devices_free(device_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         device *device = &list->devices[i];
-        for (size_t q = 0; q < device->idle_queue_count; q++)
-            device->driver->release_queue(device->idle_queues[q]);
-        free(device->idle_queues);
+        for (size_t timed = 0; timed < LENGTH(device->idle_queues); timed++) {
+            queue_list *idle = &device->idle_queues[timed];
+            while (idle->count)
+                device->driver->release_queue(idle->queues[--idle->count]);
+            free(idle->queues);
+        }
         programs_free(device);
         if (device->is_open)
             device->driver->close(device->context);
@@ -110,21 +113,23 @@ weir_status device_open(device *device, weir_error *error)
     return device_blame(device, status, error);
 }
 
-weir_status device_take_queue(device *device, weir_queue **queue, weir_error *error)
+weir_status device_take_queue(device *device, bool timed, weir_queue **queue, weir_error *error)
 {
     TRY(device_open(device, error));
     pthread_mutex_lock(&device->lock);
-    *queue = device->idle_queue_count ? device->idle_queues[--device->idle_queue_count] : NULL;
+    queue_list *idle = &device->idle_queues[timed];
+    *queue = idle->count ? idle->queues[--idle->count] : NULL;
     pthread_mutex_unlock(&device->lock);
     if (*queue)
         return WEIR_OK;
-    return device_blame(device, device->driver->create_queue(device->context, queue, error), error);
+    return device_blame(device, device->driver->create_queue(device->context, timed, queue, error),
+                        error);
 }
 
-void device_return_queue(device *device, weir_queue *queue)
+void device_return_queue(device *device, bool timed, weir_queue *queue)
 {
     pthread_mutex_lock(&device->lock);
-    weir_queue **idle = APPEND(device->idle_queues, device->idle_queue_count);
+    weir_queue **idle = APPEND(device->idle_queues[timed].queues, device->idle_queues[timed].count);
     if (idle)
         *idle = queue;
     pthread_mutex_unlock(&device->lock);

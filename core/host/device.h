@@ -11,6 +11,11 @@ enum {
     MAX_DEVICES = 32
 }; /* a set of them is a uint32_t */
 
+typedef struct queue_list {
+    weir_queue **queues;
+    size_t count;
+} queue_list;
+
 typedef struct device {
     weir_engine *engine;
     size_t index;
@@ -22,8 +27,7 @@ typedef struct device {
     pthread_mutex_t lock;
     atomic_bool is_open;
     weir_context *context;
-    weir_queue **idle_queues;
-    size_t idle_queue_count;
+    queue_list idle_queues[2]; /* not timed, and timed */
     struct program *programs;
 } device;
 
@@ -60,7 +64,7 @@ const char *device_type_name(weir_device_type type);
 weir_status device_blame(const device *device, weir_status status, weir_error *error);
 
 weir_status device_open(device *device, weir_error *error);
-weir_status device_take_queue(device *device, weir_queue **queue, weir_error *error);
-void device_return_queue(device *device, weir_queue *queue);
+weir_status device_take_queue(device *device, bool timed, weir_queue **queue, weir_error *error);
+void device_return_queue(device *device, bool timed, weir_queue *queue);
 
 #endif

@@ -10,7 +10,7 @@
 enum {
     PAGE = 4096,
     HUGE_PAGE = 2 << 20,
-    LEAST_IDLE_BYTES = 64 << 20, /* as much as is in use may lie idle, or this if it is more */
+    LEAST_IDLE_BYTES = 64 << 20, /* that may lie idle, of each kind */
     MOST_WASTE = 3,              /* a block serves requests down to a third of its size */
 };
 
@@ -83,6 +83,11 @@ static weir_status fill(block *block, weir_error *error)
     return device_blame(device, status, error);
 }
 
+static bool is_checked(block_kind kind, const device *device)
+{
+    return kind == BLOCK_DEVICE && device->info.checks_memory;
+}
+
 static weir_status create(weir_engine *engine, block_kind kind, device *device, size_t size,
                           block **created, weir_error *error)
 {
@@ -91,8 +96,11 @@ static weir_status create(weir_engine *engine, block_kind kind, device *device, 
         return weir_no_memory(error);
     block->kind = kind;
     block->device = device;
-    block->size =
-        device ? MAX(MIN(size_class(size), device->info.max_buffer), size) : size_class(size);
+    /* A device's blocks are slow to make, so they get room for a somewhat larger batch. */
+    block->size = is_checked(kind, device) ? round_up(MAX(size, 1), 16)
+                                           : size_class(size + (device ? size / 8 : 0));
+    if (device)
+        block->size = MAX(MIN(block->size, device->info.max_buffer), size);
     weir_status status = fill(block, error);
     if (status != WEIR_OK) {
         pool_empty(engine);
@@ -108,10 +116,11 @@ static weir_status create(weir_engine *engine, block_kind kind, device *device, 
 static block *take_best_fit(pool *pool, block_kind kind, const device *device, size_t size)
 {
     block **best = NULL;
-    for (block **at = &pool->idle; *at; at = &(*at)->next) {
+    size_t least = size_class(size);
+    for (block **at = &pool->idle; *at && !(best && (*best)->size <= least); at = &(*at)->next) {
         const block *block = *at;
         if (block->kind == kind && block->device == device && block->size >= size &&
-            block->size <= MOST_WASTE * size_class(size) && (!best || block->size < (*best)->size))
+            block->size <= MOST_WASTE * least && (!best || block->size < (*best)->size))
             best = at;
     }
     if (!best)
@@ -122,21 +131,37 @@ static block *take_best_fit(pool *pool, block_kind kind, const device *device, s
     return taken;
 }
 
-/* Unlinks the longest-idle blocks beyond `keep` bytes, and returns them. */
-static block *take_surplus(pool *pool, size_t keep)
+/* Unlinks and returns the longest-idle blocks, so that there is room for `wanted` within the
+ * budget. Of the kind that is wanted, no more stays idle than was ever in use at once. The others
+ * are spared: letting go of a GPU's memory stalls all of its queues. */
+static block *take_surplus(pool *pool, block_kind kind, size_t wanted)
 {
-    block **at = &pool->idle;
-    for (; *at && (*at)->size <= keep; at = &(*at)->next)
-        keep -= (*at)->size;
-    block *surplus = *at;
-    *at = NULL;
+    size_t budget = pool->budget ? pool->budget : SIZE_MAX;
+    for (size_t i = 0; i < BLOCK_KINDS; i++)
+        wanted += pool->busy[i];
+    size_t keep = budget - MIN(budget, wanted);
+    size_t keep_of_kind = MAX(pool->most_busy[kind], LEAST_IDLE_BYTES);
+    block *surplus = NULL;
+    for (block **at = &pool->idle, *next; (next = *at);) {
+        size_t of_kind = next->kind == kind ? next->size : 0;
+        if (next->size <= keep && of_kind <= keep_of_kind) {
+            keep -= next->size;
+            keep_of_kind -= of_kind;
+            at = &next->next;
+        } else {
+            *at = next->next;
+            next->next = surplus;
+            surplus = next;
+        }
+    }
     return surplus;
 }
 
-static size_t idle_allowance(const pool *pool, size_t wanted)
+/* With the lock held. */
+static void count_as_busy(pool *pool, const block *block)
 {
-    size_t busy = pool->busy_bytes, budget = pool->budget ? pool->budget : SIZE_MAX;
-    return MIN(MAX(busy, LEAST_IDLE_BYTES), budget - MIN(budget, busy + wanted));
+    pool->busy[block->kind] += block->size;
+    pool->most_busy[block->kind] = MAX(pool->most_busy[block->kind], pool->busy[block->kind]);
 }
 
 weir_status pool_take(weir_engine *engine, block_kind kind, device *device, size_t size,
@@ -144,15 +169,17 @@ weir_status pool_take(weir_engine *engine, block_kind kind, device *device, size
 {
     pool *pool = &engine->pool;
     pthread_mutex_lock(&pool->lock);
-    *taken = take_best_fit(pool, kind, device, size);
-    /* The pool grows only on a miss, so that is the time to shrink it. */
-    block *surplus = *taken ? NULL : take_surplus(pool, idle_allowance(pool, size));
-    pthread_mutex_unlock(&pool->lock);
-
-    destroy_list(engine, surplus);
-    if (!*taken)
+    *taken = is_checked(kind, device) ? NULL : take_best_fit(pool, kind, device, size);
+    if (!*taken) {
+        /* The pool grows only on a miss, so that is the time to shrink it. */
+        block *surplus = take_surplus(pool, kind, size);
+        pthread_mutex_unlock(&pool->lock);
+        destroy_list(engine, surplus);
         TRY(create(engine, kind, device, size, taken, error));
-    pool->busy_bytes += (*taken)->size;
+        pthread_mutex_lock(&pool->lock);
+    }
+    count_as_busy(pool, *taken);
+    pthread_mutex_unlock(&pool->lock);
     expose(*taken, size);
     return WEIR_OK;
 }
@@ -166,14 +193,15 @@ void pool_return(weir_engine *engine, block *block)
     pthread_mutex_lock(&pool->lock);
     block->next = pool->idle;
     pool->idle = block;
-    pool->busy_bytes -= block->size;
+    pool->busy[block->kind] -= block->size;
     pthread_mutex_unlock(&pool->lock);
 }
 
 void pool_empty(weir_engine *engine)
 {
     pthread_mutex_lock(&engine->pool.lock);
-    block *all = take_surplus(&engine->pool, 0);
+    block *all = engine->pool.idle;
+    engine->pool.idle = NULL;
     pthread_mutex_unlock(&engine->pool.lock);
     destroy_list(engine, all);
 }

@@ -14,6 +14,7 @@ typedef enum block_kind {
     BLOCK_HOST,
     BLOCK_PINNED,
     BLOCK_DEVICE,
+    BLOCK_KINDS,
 } block_kind;
 
 typedef struct block {
@@ -28,8 +29,8 @@ typedef struct block {
 
 typedef struct pool {
     pthread_mutex_t lock;
-    block *idle; /* most recently used first */
-    atomic_size_t busy_bytes;
+    block *idle;                                      /* most recently used first */
+    size_t busy[BLOCK_KINDS], most_busy[BLOCK_KINDS]; /* bytes */
     atomic_size_t budget; /* of the latest run, if any; no block lies idle beyond it */
 } pool;
 

@@ -38,7 +38,7 @@ static weir_status run_step(job *job, step *step, weir_error *error)
     /* Devices time their own steps, and the ordered ones theirs, since commits run together. */
     if (step->kind != STEP_KERNEL && step->kind != STEP_TRANSFER && !step_is_ordered(step))
         tally_seconds(job->run, step, end - start - (job->waited - waited));
-    trace_span(job->run, kinds[step->kind].traced_as, step_stage(step), NULL, start, end,
+    trace_span(job->run, kinds[step->kind].traced_as, step_stage(step), start, end,
                job->input_count);
     return WEIR_OK;
 }

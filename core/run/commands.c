@@ -14,7 +14,7 @@ weir_status job_use_device(job *job, device *device, weir_error *error)
         return WEIR_OK;
     TRY(job_finish(job, error));
     weir_queue *queue;
-    TRY(device_take_queue(device, &queue, error));
+    TRY(device_take_queue(device, job->run->timed, &queue, error));
     job->device = device;
     job->queue = queue;
     return WEIR_OK;
@@ -41,13 +41,24 @@ bool job_holds_much(const job *job)
     return bytes >= WORTH_A_WAIT;
 }
 
-weir_event **job_time(job *job, const char *what, const step *step)
+static weir_event **add_timing(job *job, const char *what, const step *step, const char *kernel)
 {
     timing *added = job->run->timed ? APPEND(job->timings, job->timing_count) : NULL;
     if (!added)
         return NULL;
     *added = (timing){.what = what, .step = step, .enqueued = now()};
+    snprintf(added->kernel, sizeof added->kernel, "%s", kernel);
     return &added->event;
+}
+
+weir_event **job_time(job *job, const char *what)
+{
+    return add_timing(job, what, NULL, "");
+}
+
+weir_event **job_time_kernel(job *job, const step *step, const char *kernel)
+{
+    return add_timing(job, "kernel", step, kernel);
 }
 
 static void collect_timings(job *job, bool completed)
@@ -59,9 +70,8 @@ static void collect_timings(job *job, bool completed)
             continue;
         if (completed && driver->time_event(timing->event, &start, &end)) {
             tally_device_seconds(job->run, timing->step, job->device, end - start);
-            trace_span(job->run, timing->what, timing->step ? step_stage(timing->step) : NULL,
-                       job->device, timing->enqueued + start, timing->enqueued + end,
-                       job->input_count);
+            trace_command(job->run, timing, job->device, timing->enqueued + start,
+                          timing->enqueued + end, job->input_count);
         }
         driver->release_event(timing->event);
     }
@@ -78,11 +88,11 @@ weir_status job_finish(job *job, weir_error *error)
     weir_status status = device_blame(device, device->driver->finish(job->queue, error), error);
     regain_permit(job->run);
     job->waited += now() - start;
-    trace_span(job->run, "wait", NULL, NULL, start, now(), job->input_count);
+    trace_span(job->run, "wait", NULL, start, now(), job->input_count);
 
     collect_timings(job, status == WEIR_OK);
     if (status == WEIR_OK)
-        device_return_queue(device, job->queue);
+        device_return_queue(device, job->run->timed, job->queue);
     else
         device->driver->release_queue(job->queue);
     job->queue = NULL;
@@ -110,7 +120,7 @@ weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *fro
     bool copies = !device->info.zero_copy;
     job->sent += bytes;
     job->run->totals.bytes_to_device += copies ? bytes : 0;
-    weir_event **event = copies ? job_time(job, "upload", NULL) : NULL;
+    weir_event **event = copies ? job_time(job, "upload") : NULL;
     return device_blame(
         device, device->driver->upload(job->queue, to, offset, from, bytes, event, error), error);
 }
@@ -124,7 +134,7 @@ weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, s
     bool copies = !device->info.zero_copy;
     job->fetched += bytes;
     job->run->totals.bytes_from_device += copies ? bytes : 0;
-    weir_event **event = copies ? job_time(job, "download", NULL) : NULL;
+    weir_event **event = copies ? job_time(job, "download") : NULL;
     return device_blame(
         device, device->driver->download(job->queue, to, from, offset, bytes, event, error), error);
 }

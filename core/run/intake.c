@@ -12,9 +12,12 @@
 #include "run/job.h"
 
 enum {
-    MOST_ITEMS = 256,       /* in a batch that is sized in bytes */
-    HUGE = 256 << 20,       /* bytes; a larger item goes alone, so that it also fails alone */
-    MOST_GROWN = 128 << 20, /* bytes of a batch's largest value */
+    MOST_ITEMS = 256, /* in a batch that is sized in bytes */
+    HUGE = 256 << 20, /* bytes; a larger item goes alone, so that it also fails alone */
+    /* For batches that cross the bus compressed: bytes that do, and of the largest value. A GPU's
+     * driver takes commands one at a time, and with less than this they would set the pace. */
+    GROWN_TRAFFIC = 8 << 20,
+    MOST_GROWN = 256 << 20,
 };
 
 static const step *decode_step(const plan *plan, size_t source)
@@ -95,11 +98,9 @@ void intake_learn(const job *job)
     uint64_t crossed = MAX(job->sent, job->fetched);
     if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
         return;
-    double for_bus = (double)plan->batch_bytes / (double)crossed;
+    double for_bus = 2 * crossed < job->largest ? GROWN_TRAFFIC / (double)crossed : 0;
     double for_memory = (double)job->run->memory / (double)(job->run->workers * job->memory);
     double bytes = MIN((double)job->largest * MIN(for_bus, for_memory), MOST_GROWN);
-    if (getenv("GROW"))
-        bytes *= atof(getenv("GROW"));
     job->generation->growth[job->plan_number] = (size_t)MAX(bytes - (double)plan->batch_bytes, 0);
 }
 
@@ -168,7 +169,7 @@ weir_status intake(job *job, weir_error *error)
     job->memory = sum.peak;
     job->largest = sum.largest;
     double end = now();
-    trace_span(run, "load", run->feeds[0].stage, NULL, start, end, taken);
+    trace_span(run, "load", run->feeds[0].stage, start, end, taken);
 
     pthread_mutex_lock(&run->lock);
     run->posts[run->feeds[0].stage->index].seconds += end - start;

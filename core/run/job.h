@@ -41,6 +41,7 @@ typedef struct batch {
 typedef struct timing {
     weir_event *event;
     const char *what;
+    char kernel[32];  /* its name, or empty */
     const step *step; /* NULL for a transfer */
     double enqueued;
 } timing;
@@ -140,8 +141,8 @@ void job_perform(job *job);
 
 /* The steps, each in the file of its name. */
 weir_status intake(job *job, weir_error *error);
-/* With the lock held, once a job is done. A batch whose pixels never leave a GPU may grow until as
- * many bytes cross the bus as for one whose pixels do. */
+/* With the lock held, once a job is done. A batch whose pixels never leave a GPU is sized by the
+ * bytes that do. */
 void intake_learn(const job *job);
 weir_status decode(job *job, step *step, weir_error *error);
 weir_status run_kernel(job *job, step *step, weir_error *error);

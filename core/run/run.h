@@ -13,6 +13,7 @@
 #include "plan/plan.h"
 
 typedef struct job job;
+struct timing;
 
 /* An item, a marker or a failure, waiting in a feed or an outbox. */
 typedef struct parcel {
@@ -170,9 +171,11 @@ void tally_codec(weir_run *run, const weir_codec *codec, step_kind kind);
 
 /* trace.c */
 weir_status trace_open(weir_run *run, weir_error *error);
-/* A span on the calling thread's track, or on a device's. */
-void trace_span(weir_run *run, const char *what, const weir_stage *stage, const device *device,
-                double start, double end, size_t items);
+/* A span on the calling thread's track, and one on a device's. */
+void trace_span(weir_run *run, const char *what, const weir_stage *stage, double start, double end,
+                size_t items);
+void trace_command(weir_run *run, const struct timing *command, const device *device, double start,
+                   double end, size_t items);
 weir_status trace_close(weir_run *run, weir_error *error);
 
 #endif

@@ -99,7 +99,7 @@ static void warm_up(weir_run *run, void *plans)
     for (size_t i = 0; i < generation->set.count && !run->request.dry_run && !run->stopping; i++)
         if (plan_warm_up(generation->set.plans[i], &error) != WEIR_OK)
             run_abort(run, &error);
-    trace_span(run, "compile", NULL, NULL, start, now(), 0);
+    trace_span(run, "compile", NULL, start, now(), 0);
     pthread_mutex_lock(&run->lock);
     run->totals.startup_seconds = now() - run->totals.started;
     generation_release(run, generation);

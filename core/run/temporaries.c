@@ -5,6 +5,11 @@
 #include "base/memory.h"
 #include "run/work.h"
 
+/* Pinning even a page takes a millisecond, and drivers send this much along with the command. */
+enum {
+    LEAST_TO_PIN = 48 << 10
+};
+
 static weir_status add_temporary(weir_work *work, size_t bytes, buffer **added)
 {
     if (bytes > MAX(work->device->info.max_buffer, SMALL_TABLE))
@@ -62,7 +67,8 @@ static weir_status upload(weir_work *work, const void *data, size_t bytes, weir_
 {
     buffer *from = find_pinned(work, data);
     if (!from || from->host != data) {
-        TRY(add_pinned(work, bytes, &from));
+        TRY(add_temporary(work, bytes, &from));
+        TRY(buffer_reserve_host(from, bytes < LEAST_TO_PIN ? NULL : work->device, work->error));
         if (bytes)
             memcpy(from->host, data, bytes);
     }

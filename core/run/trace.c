@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "host/engine.h"
-#include "run/run.h"
+#include "run/job.h"
 
 weir_status trace_open(weir_run *run, weir_error *error)
 {
@@ -19,36 +19,51 @@ weir_status trace_open(weir_run *run, weir_error *error)
 }
 
 /* As a JSON string. NULL when out of memory. */
-static char *quote(const char *first, const char *second)
+static char *quote(const char *text)
 {
-    char *joined = format_string("%s%s%s", first, second ? " " : "", second ? second : "");
-    weir_value *value = joined ? weir_text(joined) : NULL;
+    weir_value *value = text ? weir_text(text) : NULL;
     char *quoted = value ? weir_to_json(value) : NULL;
     weir_value_free(value);
-    free(joined);
     return quoted;
 }
 
-void trace_span(weir_run *run, const char *what, const weir_stage *stage, const device *device,
-                double start, double end, size_t items)
+static void add_span(weir_run *run, const char *what, const weir_stage *stage, const char *kernel,
+                     size_t process, double start, double end, size_t items)
 {
-    char *name = run->trace ? quote(what, stage ? weir_stage_name(stage) : NULL) : NULL;
-    if (!name)
+    if (!run->trace)
         return;
+    char *words = format_string("%s%s%s%s%s", what, stage ? " " : "",
+                                stage ? weir_stage_name(stage) : "", *kernel ? ": " : "", kernel);
+    char *name = quote(words);
     /* Microseconds, from whole nanoseconds so that no locale has a say. */
     long long from = (long long)((start - run->totals.started) * 1e9);
     long long length = end > start ? (long long)((end - start) * 1e9) : 0;
-    fprintf(run->trace,
-            "{\"name\": %s, \"cat\": \"%s\", \"ph\": \"X\", \"pid\": %zu, \"tid\": %d, "
-            "\"ts\": %lld.%03lld, \"dur\": %lld.%03lld, \"args\": {\"inputs\": %zu}},\n",
-            name, what, device ? device->index + 1 : 0, (int)gettid(), from / 1000, from % 1000,
-            length / 1000, length % 1000, items);
+    if (name)
+        fprintf(run->trace,
+                "{\"name\": %s, \"cat\": \"%s\", \"ph\": \"X\", \"pid\": %zu, \"tid\": %d, "
+                "\"ts\": %lld.%03lld, \"dur\": %lld.%03lld, \"args\": {\"inputs\": %zu}},\n",
+                name, what, process, (int)gettid(), from / 1000, from % 1000, length / 1000,
+                length % 1000, items);
     free(name);
+    free(words);
+}
+
+void trace_span(weir_run *run, const char *what, const weir_stage *stage, double start, double end,
+                size_t items)
+{
+    add_span(run, what, stage, "", 0, start, end, items);
+}
+
+void trace_command(weir_run *run, const timing *command, const device *device, double start,
+                   double end, size_t items)
+{
+    add_span(run, command->what, command->step ? step_stage(command->step) : NULL, command->kernel,
+             device->index + 1, start, end, items);
 }
 
 static void name_process(FILE *trace, size_t number, const char *name, const char *after)
 {
-    char *quoted = quote(name, NULL);
+    char *quoted = quote(name);
     fprintf(trace,
             "{\"name\": \"process_name\", \"ph\": \"M\", \"pid\": %zu, \"args\": {\"name\": %s}}%s",
             number, quoted ? quoted : "\"\"", after);

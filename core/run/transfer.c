@@ -80,7 +80,7 @@ static weir_status copy_from_peer(job *job, buffer *buffer, device *to, weir_err
     TRY(job_hold(job, buffer, error));
     TRY(buffer_memory(buffer, from, &source, error));
     TRY(buffer_memory(buffer, to, &target, error));
-    weir_event **event = job_time(job, "peer copy", NULL);
+    weir_event **event = job_time(job, "peer copy");
     TRY(device_blame(
         to, to->driver->copy_from_peer(job->queue, target, source, buffer->size, event, error),
         error));

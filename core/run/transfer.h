@@ -17,7 +17,8 @@ weir_status job_hold(job *job, buffer *buffer, weir_error *error);
 /* Whether the buffers that only pending commands still need are worth a wait to get back. */
 bool job_holds_much(const job *job);
 /* What to pass to a driver as the `event` of the next command: NULL unless times are wanted. */
-weir_event **job_time(job *job, const char *what, const step *step);
+weir_event **job_time(job *job, const char *what);
+weir_event **job_time_kernel(job *job, const step *step, const char *kernel);
 /* Waits for the pending commands, if any. */
 weir_status job_finish(job *job, weir_error *error);
 void job_finish_or_abort(job *job);

@@ -128,7 +128,7 @@ static weir_status launch(weir_work *work, const char *kernel, const weir_grid *
         return WEIR_OK;
     job *job = work->job;
     job->run->totals.launches++;
-    weir_event **event = job_time(job, "kernel", work->step);
+    weir_event **event = job_time_kernel(job, work->step, kernel);
     return device_blame(work->device,
                         work->device->driver->launch(job->queue, work->program, kernel, &whole, all,
                                                      total, event, work->error),

@@ -42,9 +42,10 @@ typedef struct weir_device_info {
     const char *identity;   /* all that a program binary depends on: model, driver, versions */
     const char *extensions; /* words, separated by spaces */
     weir_device_type type;
-    bool compiles;   /* OpenCL C 1.2 */
-    bool zero_copy;  /* works on host memory in place */
-    bool one_thread; /* a run must make all its calls from one thread, and so has one worker */
+    bool compiles;      /* OpenCL C 1.2 */
+    bool zero_copy;     /* works on host memory in place */
+    bool one_thread;    /* a run must make all its calls from one thread, and so has one worker */
+    bool checks_memory; /* a simulator, whose buffers are never used again or much too large */
     uint64_t memory, max_buffer, local_memory; /* bytes */
     uint32_t compute_units, max_group_size;
 } weir_device_info;
@@ -98,7 +99,9 @@ typedef struct weir_driver {
                        weir_error *error);
     void (*release_memory)(weir_memory *memory);
 
-    weir_status (*create_queue)(weir_context *context, weir_queue **queue, weir_error *error);
+    /* Only the commands of a `timed` queue are asked for events. */
+    weir_status (*create_queue)(weir_context *context, bool timed, weir_queue **queue,
+                                weir_error *error);
     void (*release_queue)(weir_queue *queue);
     weir_status (*upload)(weir_queue *queue, weir_memory *to, size_t offset, const void *from,
                           size_t bytes, weir_event **event, weir_error *error);

@@ -40,7 +40,8 @@ WEIR_API weir_item *weir_work_output(weir_work *work, size_t index);
 WEIR_API const weir_shape *weir_work_shape(const weir_work *work, size_t index, size_t port);
 WEIR_API const weir_frame *weir_work_frame(const weir_work *work, size_t index, size_t port);
 WEIR_API weir_memory *weir_work_memory(const weir_work *work, size_t port);
-/* See weir_driver.native. `memory` matters only for WEIR_HANDLE_MEMORY. */
+/* See weir_driver.native. `memory` matters only for WEIR_HANDLE_MEMORY. After weir_work_read the
+ * queue may be another. */
 WEIR_API void *weir_work_native(const weir_work *work, weir_handle kind, weir_memory *memory);
 
 /* Host memory for one item, zeroed at first, that lasts through a survey and all of its strips.

@@ -105,8 +105,9 @@ static weir_status enqueue(weir_queue *queue, kernel *kernel, const weir_grid *g
     }
     prune_launches(kernel, widens);
     cl_event made = NULL;
-    cl_int code = clEnqueueNDRangeKernel(queue->queue, kernel->kernel, 3, NULL, size,
-                                         grid->group_size, 0, NULL, &made);
+    cl_int code =
+        clEnqueueNDRangeKernel(queue->queue, kernel->kernel, 3, NULL, size, grid->group_size, 0,
+                               NULL, opencl_event_room(queue, event, &made));
     weir_status status = opencl_enqueued(queue, code, "clEnqueueNDRangeKernel", made, event, error);
     if (status != WEIR_OK || !is_pocl)
         return status;

@@ -12,7 +12,7 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
-    bool is_gpu, is_pocl;
+    bool is_gpu, is_pocl, is_nvidia;
     char build_options[96];
 };
 
@@ -30,7 +30,8 @@ typedef struct event_list {
 struct weir_queue {
     const weir_context *context;
     cl_command_queue queue;
-    event_list pending; /* one for each command since the last finish, to learn how it ended */
+    event_list pending; /* of commands since the last finish, to learn how they ended */
+    bool ends_unseen;   /* the last of those commands has no event */
 };
 
 struct weir_program {
@@ -63,7 +64,8 @@ weir_status opencl_pin(weir_context *context, size_t bytes, void **host, weir_me
 void opencl_release_memory(weir_memory *memory);
 
 /* queue.c */
-weir_status opencl_create_queue(weir_context *context, weir_queue **queue, weir_error *error);
+weir_status opencl_create_queue(weir_context *context, bool timed, weir_queue **queue,
+                                weir_error *error);
 void opencl_release_queue(weir_queue *queue);
 weir_status opencl_upload(weir_queue *queue, weir_memory *to, size_t offset, const void *from,
                           size_t bytes, weir_event **event, weir_error *error);
@@ -76,7 +78,9 @@ void opencl_release_event(weir_event *event);
 bool event_list_add(event_list *list, cl_event event);
 /* CL_COMPLETE; above that while the command is under way; below if it failed. */
 cl_int opencl_outcome(cl_event event);
-/* Takes over `made`, the event of a command whose enqueueing returned `code`. */
+/* `made`, or NULL if the command can do without an event. */
+cl_event *opencl_event_room(const weir_queue *queue, weir_event **event, cl_event *made);
+/* Takes over `made`, the event, if any, of a command whose enqueueing returned `code`. */
 weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
                             weir_event **event, weir_error *error);
 

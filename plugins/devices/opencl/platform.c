@@ -99,6 +99,7 @@ static void describe(found_device *device)
         .zero_copy =
             (type & CL_DEVICE_TYPE_CPU) || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
         .one_thread = is_oclgrind(device), /* its checkers crash otherwise */
+        .checks_memory = is_oclgrind(device),
         .memory = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .local_memory = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE),
@@ -186,7 +187,7 @@ const weir_device_info *opencl_describe(weir_platform *platform, size_t index)
 static void choose_build_options(weir_context *context, const found_device *device)
 {
     uint64_t architecture = 0;
-    if (strstr(device->extensions, "cl_nv_device_attribute_query"))
+    if (context->is_nvidia)
         architecture = 10 * device_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                        device_number(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
     snprintf(context->build_options, sizeof context->build_options,
@@ -205,6 +206,8 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
+    context->is_nvidia =
+        strstr(device->extensions, "cl_nv_device_attribute_query") && !is_pocl(device->platform);
     choose_build_options(context, device);
     context->is_gpu = device->info.type == WEIR_GPU;
     context->is_pocl = is_pocl(device->platform);

@@ -9,15 +9,16 @@ enum {
     LONGEST_PAUSE = 500000
 }; /* nanoseconds */
 
-weir_status opencl_create_queue(weir_context *context, weir_queue **created, weir_error *error)
+weir_status opencl_create_queue(weir_context *context, bool timed, weir_queue **created,
+                                weir_error *error)
 {
     weir_queue *queue = calloc(1, sizeof *queue);
     if (!queue)
         return weir_no_memory(error);
     cl_int code;
     queue->context = context;
-    queue->queue =
-        clCreateCommandQueue(context->context, context->device, CL_QUEUE_PROFILING_ENABLE, &code);
+    queue->queue = clCreateCommandQueue(context->context, context->device,
+                                        timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     if (code == CL_SUCCESS)
         *created = queue;
     else
@@ -54,12 +55,22 @@ cl_int opencl_outcome(cl_event event)
     return outcome;
 }
 
+/* An event adds half to the time that a command holds NVIDIA's driver, which takes one thread at a
+ * time. That driver tells of a failure in clFinish, and so needs no event for it. */
+cl_event *opencl_event_room(const weir_queue *queue, weir_event **event, cl_event *made)
+{
+    return event || !queue->context->is_nvidia ? made : NULL;
+}
+
 weir_status opencl_enqueued(weir_queue *queue, cl_int code, const char *call, cl_event made,
                             weir_event **event, weir_error *error)
 {
     if (code != CL_SUCCESS)
         return opencl_check(code, call, error);
-    bool added = event_list_add(&queue->pending, made);
+    bool added = made && event_list_add(&queue->pending, made);
+    queue->ends_unseen = !added;
+    if (!made)
+        return WEIR_OK;
     if (event)
         *event = (weir_event *)made;
     else
@@ -74,7 +85,7 @@ weir_status opencl_upload(weir_queue *queue, weir_memory *to, size_t offset, con
 {
     cl_event made = NULL;
     cl_int code = clEnqueueWriteBuffer(queue->queue, to->buffer, CL_FALSE, offset, bytes, from, 0,
-                                       NULL, &made);
+                                       NULL, opencl_event_room(queue, event, &made));
     return opencl_enqueued(queue, code, "clEnqueueWriteBuffer", made, event, error);
 }
 
@@ -88,8 +99,14 @@ weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size
 }
 
 /* A GPU's driver waits by spinning, which takes a core from the threads that decode. */
-static void doze_until_done(const weir_queue *queue)
+static void doze_until_done(weir_queue *queue)
 {
+    cl_event marker;
+    if (queue->ends_unseen &&
+        clEnqueueMarkerWithWaitList(queue->queue, 0, NULL, &marker) == CL_SUCCESS) {
+        event_list_add(&queue->pending, marker);
+        clReleaseEvent(marker);
+    }
     if (!queue->pending.count || clFlush(queue->queue) != CL_SUCCESS)
         return;
     cl_event last = queue->pending.events[queue->pending.count - 1];
@@ -101,6 +118,8 @@ static void doze_until_done(const weir_queue *queue)
 /* clFinish need not tell of a command that failed; its event does. */
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
+    if (!queue->pending.count && !queue->ends_unseen)
+        return WEIR_OK;
     if (queue->context->is_gpu)
         doze_until_done(queue);
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
@@ -111,6 +130,7 @@ weir_status opencl_finish(weir_queue *queue, weir_error *error)
         clReleaseEvent(queue->pending.events[i]);
     }
     queue->pending.count = 0;
+    queue->ends_unseen = false;
     return status;
 }
 
