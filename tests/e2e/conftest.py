@@ -4,10 +4,11 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from harness import ROOT, Weir, require
+from harness import LEAN_POCL, ROOT, Weir, require
 
 BUILDS = [Path(p) for p in os.environ.get("WEIR_BUILDS", f"{ROOT}/build/checked").split(":")]
 
@@ -79,6 +80,8 @@ def german(tmp_path_factory):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "plain: runs on the first build alone, with no sanitizer")
+    if not hasattr(config, "workerinput"):  # apart, since it loads LLVM
+        subprocess.run([sys.executable, ROOT / "tests/e2e/lean_pocl.py", LEAN_POCL], check=True)
 
 
 def pytest_collection_modifyitems(items):

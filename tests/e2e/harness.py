@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+LEAN_POCL = ROOT / "build/lean-pocl"
 PATIENCE = 300  # seconds; only a hang takes this long
 
 
@@ -43,8 +44,12 @@ class Weir:
             "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
             "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
         }
+        vendors = Path("/etc/OpenCL/vendors")
+        if LEAN_POCL.exists():
+            vendors = LEAN_POCL / "vendors"
+            self.env.setdefault("OCL_ICD_VENDORS", str(vendors))
         if build.name == "sanitized":  # other drivers leak in code that they then unload
-            self.env["OCL_ICD_VENDORS"] = "/etc/OpenCL/vendors/pocl.icd"
+            self.env["OCL_ICD_VENDORS"] = str(vendors / "pocl.icd")
 
     def command(self, *arguments):
         words = [str(argument) for argument in arguments]

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import files, require
+from harness import LEAN_POCL, files, require
 from pictures import assert_rounds, load, noise, save, save_set, sepia
 
 RUN = ["run", "sepia", "a.png", "-o", "out", "--verbose"]
@@ -87,6 +87,19 @@ def test_runs_can_share_a_cold_cache(weir, toned):
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert files("out0") == files("out1") == files("out2")
     assert "loaded a program" in toned()
+
+
+@pytest.mark.plain
+def test_the_lean_pocl_of_these_tests_makes_the_same_code(weir):
+    if not LEAN_POCL.exists():
+        pytest.skip("the tests use PoCL as it is installed")
+    save("a.png", noise(40, 30))
+    code = {}
+    for name, folder in {"whole": Path("/etc/OpenCL"), "lean": LEAN_POCL}.items():
+        env = {"OCL_ICD_VENDORS": f"{folder}/vendors", "XDG_CACHE_HOME": str(Path(name).resolve())}
+        weir("run", "-e", "sepia ! flip", "a.png", "-o", f"{name}/out", "--device", "cpu", env=env)
+        code[name] = sorted(path.read_bytes() for path in Path(name).rglob("*.so"))
+    assert code["lean"] and code["lean"] == code["whole"]
 
 
 def test_a_full_disk_leaves_only_whole_files(weir):
