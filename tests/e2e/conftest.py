@@ -31,10 +31,14 @@ def weir(build, tmp_path, monkeypatch):
     return Weir(build)
 
 
+@pytest.fixture(scope="session")
+def devices(build):
+    return json.loads(Weir(build)("devices", "--json").stdout)
+
+
 @pytest.fixture
-def kit(weir):
+def kit(weir, devices):
     """The same with the test plugins, whose driver offers the device in disguises too."""
-    devices = json.loads(weir("devices", "--json").stdout)
     real = next(device for device in devices if device["type"] == weir.device)
     weir.env["WEIR_PLUGIN_PATH"] = str(weir.build / "tests/plugins/.libs")
     weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
