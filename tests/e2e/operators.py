@@ -116,6 +116,8 @@ def under_oclgrind(kit, *arguments, **options):
         ["OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"], "1"
     )
     env |= {"OCL_ICD_VENDORS": str(OCLGRIND[0]), "OCLGRIND_LOG": "log", "WEIR_TEST_DEVICE": "0"}
+    tuning = ["tcache_count=60000", "top_pad=67108864", "hugetlb=1"]  # its checkers allocate a lot
+    env["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{setting}" for setting in tuning)
     done = kit(*arguments, "--batch", 100, env=env, **options)
     assert Path("log").read_text() == ""
     return done
