@@ -35,12 +35,12 @@ def named_builtins(header):
     paths = [path for folder in folders for path in (ROOT / folder).rglob("*")]
     sources = [path for path in paths if path.suffix in {".c", ".cl", ".h", ".ini", ".md", ".py"}]
     words = {stem(word) for path in sources for word in re.findall(r"\w+", path.read_text())}
-    builtins = {stem(name) for name in DECLARATION.findall(header)}
+    builtins = {stem(name) for name in re.findall(r"(\w+) ?\(", header)}
     return {name for name in builtins if name in words or name.startswith("get_")}
 
 
 def is_needed(symbol, builtins):
-    """PoCL itself adds calls to the functions that bear its name."""
+    """PoCL itself looks for printf, and adds calls to the functions that bear its name."""
     if mangled := re.match(r"_Z(\d+)(.*)", symbol):
         symbol = mangled[2][: int(mangled[1])]
     return stem(symbol.removeprefix("_cl_")) in builtins or "_pocl_" in symbol or symbol == "printf"
