@@ -143,6 +143,8 @@ plugins_compose_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/compose
 plugins_compose_la_LDFLAGS = $(plugin_flags)
 plugins_compose_la_LIBADD = libweir.la -lm
 plugins_compose_la_SOURCES = \
+	plugins/operators/common/axis.c \
+	plugins/operators/common/axis.h \
 	plugins/operators/compose/blend.c \
 	plugins/operators/compose/compose.c \
 	plugins/operators/compose/modes.h \
@@ -255,8 +257,8 @@ plugins_resize_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/common -Icl_kernels/res
 plugins_resize_la_LDFLAGS = $(plugin_flags)
 plugins_resize_la_LIBADD = libweir.la -lm
 plugins_resize_la_SOURCES = \
-	plugins/operators/resize/axis.c \
-	plugins/operators/resize/axis.h \
+	plugins/operators/common/axis.c \
+	plugins/operators/common/axis.h \
 	plugins/operators/resize/fit.c \
 	plugins/operators/resize/fit.h \
 	plugins/operators/resize/resize.c

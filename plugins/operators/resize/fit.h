@@ -4,7 +4,7 @@
 
 #include <weir/stage.h>
 
-#include "axis.h"
+#include "../common/axis.h"
 
 #define FITS "inside,cover,stretch"
 

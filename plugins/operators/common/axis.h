@@ -1,6 +1,6 @@
 /* Resampling along one axis: which inputs each output takes, and with what weights. */
-#ifndef RESIZE_AXIS_H
-#define RESIZE_AXIS_H
+#ifndef COMMON_AXIS_H
+#define COMMON_AXIS_H
 
 #include <weir/types.h>
 
