@@ -36,19 +36,23 @@ void text_add(text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-void text_format(text *text, const char *format, ...)
+void text_format_list(text *text, const char *format, va_list arguments)
 {
     char *string;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&string, format, arguments);
-    va_end(arguments);
-    if (length < 0) {
+    if (vasprintf(&string, format, arguments) < 0) {
         text->failed = true;
         return;
     }
     text_add(text, string);
     free(string);
+}
+
+void text_format(text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
 }
 
 void text_add_quoted(text *text, const char *string)

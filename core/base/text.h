@@ -2,6 +2,8 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdarg.h>
+
 #include <weir/types.h>
 
 /* Starts zeroed. Running out of memory sticks, so only text_finish needs checking. */
@@ -14,6 +16,7 @@ typedef struct text {
 void text_add(text *text, const char *string);
 void text_add_bytes(text *text, const void *bytes, size_t count);
 void text_format(text *text, const char *format, ...) WEIR_PRINTF(2, 3);
+void text_format_list(text *text, const char *format, va_list arguments) WEIR_PRINTF(2, 0);
 /* In double quotes, escaped so that C, JSON and Graphviz all read it as one string. Control
  * characters become spaces. */
 void text_add_quoted(text *text, const char *string);

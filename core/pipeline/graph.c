@@ -109,7 +109,7 @@ void graph_free(graph *graph)
             operator_of(stage)->release(stage);
         keys_free(&stage->keys);
         free(stage->state);
-        free(stage->source);
+        free(stage->source_text.data);
         free(stage->table);
         free(stage);
     }

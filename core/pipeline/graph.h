@@ -2,6 +2,7 @@
 #ifndef PIPELINE_GRAPH_H
 #define PIPELINE_GRAPH_H
 
+#include "base/text.h"
 #include "host/plugin.h"
 #include "pipeline/keys.h"
 
@@ -35,7 +36,8 @@ struct weir_stage {
 
     void *state;
     bool prepared;
-    char *source; /* replaces the descriptor's */
+    text source_text;
+    const char *source; /* that text, if any; it replaces the descriptor's */
     float *table;
     size_t table_count;
 };

@@ -108,25 +108,18 @@ char *weir_key_line_directive(const weir_stage *stage, const char *key)
 
 bool weir_stage_set_source(weir_stage *stage, const char *source)
 {
-    free(stage->source);
-    stage->source = strdup(source);
-    return stage->source;
+    stage->source_text.length = 0;
+    return weir_stage_add_source(stage, "%s", source);
 }
 
 bool weir_stage_add_source(weir_stage *stage, const char *format, ...)
 {
-    char *added;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&added, format, arguments);
+    text_format_list(&stage->source_text, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return false;
-    char *longer = format_string("%s%s", stage->source ? stage->source : "", added);
-    free(added);
-    free(stage->source);
-    stage->source = longer;
-    return longer;
+    stage->source = stage->source_text.data;
+    return !stage->source_text.failed;
 }
 
 bool weir_stage_set_payload(weir_stage *stage, weir_payload payload)
