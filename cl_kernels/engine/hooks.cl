@@ -111,7 +111,7 @@ INLINE void store_four(image out, int x, int y, const pixel *four)
 {
     global const frame *f = out.frame;
     int count = f->x + f->width - x;
-    ulong offset = (ulong)(y - f->y) * f->stride + (x - f->x) * OUTPUT_SIZE;
+    ulong offset = byte_offset(out, x, y);
     uint words[OUTPUT_SIZE] = {0};
 #pragma unroll
     for (int i = 0; i < 4; i++) {
@@ -147,7 +147,7 @@ typedef struct {
 
 INLINE line_writer begin_line(image out, int x, int y, pixel first)
 {
-    global uchar *row = out.data + (ulong)(y - out.frame->y) * out.frame->stride;
+    global uchar *row = out.data + byte_offset(out, out.frame->x, y);
     line_writer line = {out, row, x, y, false, first, first};
     return line;
 }
