@@ -8,25 +8,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import operators, probes, throughput
+from . import nvjpeg, operators, probes, throughput
 from .contenders import Machine
 from .corpus import Corpus
 
-PARTS = ["throughput", "kernel", "operators", "startup", "memory"]
+PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     add = parser.add_argument
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
-    add("--case", action="append", help="of throughput, such as 'sepia 1080p'; repeatable")
+    add("--case", action="append", help="such as 'sepia 1080p' or 'decode mixed'; repeatable")
     add("--stage", action="append", choices=operators.STAGES, help="of operators; repeatable")
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
     add("--build", type=Path, default="build/release", help="a folder made by tools/build")
     add("--photos", type=Path, default="/usr/share/backgrounds/mate/nature")
-    add("--scratch", type=Path, default="/dev/shm", help="on tmpfs, with some 6 GB free")
+    add("--scratch", type=Path, default="/dev/shm", help="on tmpfs, with 2 GB free for each core")
     return parser.parse_args()
 
 
@@ -38,8 +38,9 @@ def describe(machine: Machine) -> str:
 
 
 def print_table(header: list[str], rows: Iterator[list[str]]) -> None:
-    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
+    for number, row in enumerate(rows):
+        if not number:
+            print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
         print(f"| {' | '.join(row)} |", flush=True)
 
 
@@ -60,6 +61,11 @@ def main() -> None:
                 throughput.HEADER,
                 throughput.measure(machine, corpus, cases, rounds, scale),
             ),
+            "nvjpeg": (
+                nvjpeg.HEADER,
+                nvjpeg.measure(machine, corpus, arguments.case, rounds, scale),
+            ),
+            "profile": (nvjpeg.PROFILE_HEADER, nvjpeg.profile(machine, corpus, rounds, scale)),
             "kernel": (probes.KERNEL_HEADER, probes.kernel(machine, corpus, rounds)),
             "operators": (operators.HEADER, operators.measure(machine, corpus, stages, rounds)),
             "startup": (probes.STARTUP_HEADER, probes.startup(machine, corpus)),

@@ -1,13 +1,14 @@
 /* The host codec ceiling: libjpeg-turbo decoding and encoding a folder with nothing in between.
  *
- * Usage: codec-ceiling THREADS QUALITY OUT FILE...
- * It uses the settings of Weir's codec, and none of its code. Each thread reuses its buffers. */
+ * Usage: codec-ceiling THREADS QUALITY IN OUT
+ * It uses the settings of Weir's codec, and none of its code. Each thread reuses its buffers. With
+ * a quality of 0 it only reads and writes, which is the ceiling for a codec on a device. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,9 +20,8 @@ enum {
     ROOM = 1 << 30
 }; /* address space; only what is used gets memory */
 
-static char **files;
-static int file_count, quality;
-static const char *output;
+static struct dirent **files;
+static int file_count, quality, input, output; /* the last two are open folders */
 static atomic_int next_file;
 
 static void require(int condition, const char *subject)
@@ -43,18 +43,16 @@ static unsigned char *reserve(void)
 
 static size_t load(const char *path, unsigned char *bytes)
 {
-    int file = open(path, O_RDONLY);
+    int file = openat(input, path, O_RDONLY);
     ssize_t size = file < 0 ? -1 : read(file, bytes, ROOM);
     require(size > 0, path);
     close(file);
     return (size_t)size;
 }
 
-static void save(const char *input, const unsigned char *bytes, size_t size)
+static void save(const char *path, const unsigned char *bytes, size_t size)
 {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", output, basename(input));
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    int file = openat(output, path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     require(file >= 0 && write(file, bytes, size) == (ssize_t)size && close(file) == 0, path);
 }
 
@@ -92,32 +90,40 @@ static void *transcode(void *unused)
     unsigned char *bytes = reserve(), *pixels = reserve();
     static _Thread_local JSAMPROW rows[JPEG_MAX_DIMENSION];
     for (int i; (i = next_file++) < file_count;) {
-        jpeg_mem_src(&in, bytes, load(files[i], bytes));
-        decode(&in, pixels, rows);
-        unsigned long size = ROOM;
-        jpeg_mem_dest(&out, &bytes, &size);
-        out.image_width = in.output_width;
-        out.image_height = in.output_height;
-        encode(&out, rows);
-        save(files[i], bytes, size);
+        unsigned long size = load(files[i]->d_name, bytes);
+        if (quality) {
+            jpeg_mem_src(&in, bytes, size);
+            decode(&in, pixels, rows);
+            size = ROOM;
+            jpeg_mem_dest(&out, &bytes, &size);
+            out.image_width = in.output_width;
+            out.image_height = in.output_height;
+            encode(&out, rows);
+        }
+        save(files[i]->d_name, bytes, size);
     }
     jpeg_destroy_compress(&out);
     jpeg_destroy_decompress(&in);
     return unused;
 }
 
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
 int main(int argc, char **argv)
 {
-    long count = argc > 4 ? strtol(argv[1], NULL, 10) : 0;
+    long count = argc == 5 ? strtol(argv[1], NULL, 10) : 0;
     if (count < 1 || count > MOST_THREADS) {
-        fputs("usage: codec-ceiling THREADS QUALITY OUT FILE...\n", stderr);
+        fputs("usage: codec-ceiling THREADS QUALITY IN OUT\n", stderr);
         return 2;
     }
     quality = (int)strtol(argv[2], NULL, 10);
-    output = argv[3];
-    files = argv + 4;
-    file_count = argc - 4;
-    mkdir(output, 0777);
+    mkdir(argv[4], 0777);
+    require((input = open(argv[3], O_RDONLY | O_DIRECTORY)) >= 0, argv[3]);
+    require((output = open(argv[4], O_RDONLY | O_DIRECTORY)) >= 0, argv[4]);
+    require((file_count = scandir(argv[3], &files, is_visible, NULL)) >= 0, argv[3]);
     pthread_t threads[MOST_THREADS];
     for (long i = 0; i < count; i++)
         require(pthread_create(&threads[i], NULL, transcode, NULL) == 0, "pthread_create");

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from .corpus import remove_folder
 from .peers import QUALITY, SEPIA, THUMBNAIL
 
 # Spares a peer the page faults of new buffers, as Weir and the ceiling spare themselves.
@@ -45,7 +46,7 @@ class Machine:
         return [self.weir, "run", *words, str(source), "-o", str(self.output), *options]
 
     def clear_output(self) -> None:
-        shutil.rmtree(self.output, ignore_errors=True)
+        remove_folder(self.output)
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,16 @@ def weir(machine: Machine, workload: str, device: dict[str, Any]) -> Contender:
     return Contender(f"Weir, {device['type'].upper()}", "weir", run)
 
 
-def codec_ceiling(machine: Machine) -> Contender:
+def ceiling(machine: Machine, name: str, quality: int) -> Contender:
     def run(source: Path) -> None:
         program = str(machine.build / "bin/codec-ceiling")
-        settings = [str(machine.cores), str(QUALITY), str(machine.output)]
-        capture([program, *settings, *sorted(os.listdir(source))], source)
+        capture([program, str(machine.cores), str(quality), str(source), str(machine.output)])
 
-    return Contender("Host codec ceiling", "ceiling", run)
+    return Contender(name, "ceiling", run)
+
+
+def file_ceiling(machine: Machine) -> Contender:
+    return ceiling(machine, "Copying the files", 0)
 
 
 def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Contender | None:
@@ -157,7 +161,7 @@ def contenders(machine: Machine, workload: str, every_peer: bool) -> list[Conten
     found: list[Contender | None] = [
         weir(machine, workload, device) for device in machine.devices()
     ]
-    found.append(codec_ceiling(machine) if workload == "sepia" else None)
+    found.append(ceiling(machine, "Host codec ceiling", QUALITY) if workload == "sepia" else None)
     found.append(python_peer(machine, workload, "OpenCV", tuned=False))
     found += [python_peer(machine, workload, name, tuned=True) for name in names]
     if every_peer and workload == "sepia":

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import Image, ImageOps
 
 Recipe = Callable[[list[Image.Image]], Iterator[Image.Image]]
 
+THREADS = 8
 MIXED_SIZES = [(160, 120), (640, 480), (333, 1001), (1280, 853), (2048, 1365), (3000, 2000)]
 
 
@@ -40,6 +42,18 @@ def tiny(photos: list[Image.Image]) -> Iterator[Image.Image]:
 RECIPES: dict[str, Recipe] = {"1080p": full_hd, "mixed": mixed, "12 MP": noisy, "tiny": tiny}
 
 
+def remove_folder(folder: Path) -> None:
+    """On many threads, since freeing gigabytes takes longer than Weir takes to write them."""
+    if folder.exists():
+        in_parallel(Path.unlink, list(folder.iterdir()))
+        folder.rmdir()
+
+
+def in_parallel(action: Callable[[Path], object], paths: list[Path]) -> None:
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(lambda first: list(map(action, paths[first::THREADS])), range(THREADS)))
+
+
 class Corpus:
     def __init__(self, photos: Path, scratch: Path) -> None:
         self.photos = [Image.open(path).convert("RGB") for path in sorted(photos.glob("*.jpg"))]
@@ -60,12 +74,15 @@ class Corpus:
         """A folder of copies under new names. It replaces the last one."""
         originals = self.originals(kind)
         folder = self.scratch / "in"
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_folder(folder)
         folder.mkdir()
-        for index in range(count):
-            source, copy = originals[index % len(originals)], folder / f"photo-{index:08}.jpg"
+
+        def make(copy: Path) -> None:
+            source = originals[int(copy.stem.removeprefix("photo-")) % len(originals)]
             if kind == "tiny":
                 copy.symlink_to(source)
             else:
                 shutil.copyfile(source, copy)
+
+        in_parallel(make, [folder / f"photo-{index:08}.jpg" for index in range(count)])
         return folder

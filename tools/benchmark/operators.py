@@ -80,7 +80,10 @@ def opencv_seconds(stage: str, photos: list[Path], cores: int) -> float:
 def weir_seconds(machine: Machine, stage: str, source: Path, device: dict[str, Any]) -> float:
     """By the device's clock. One job leaves the cores to the kernel, and the first launch, which
     faults its memory in, does not count."""
-    stages, trace = f"read shrink=off ! {stage} ! write format=copy", machine.scratch / "trace"
+    stages, trace = (
+        f"read shrink=off decoder=host ! {stage} ! write format=copy",
+        machine.scratch / "trace",
+    )
     machine.clear_output()
     command = machine.weir_run(["-e", stages], source, device)
     capture([*command, "--jobs", "1", "--batch", str(BATCH), "--trace", str(trace)])

@@ -32,6 +32,7 @@ def kernel(machine: Machine, corpus: Corpus, rounds: int) -> Iterator[list[str]]
         for batch in (32, 1):
             command = machine.weir_run("sepia", source, device)
             command += ["--jobs", "1", "--batch", str(batch), "--stats", "-"]
+            command += ["--set", "read.decoder=host", "--set", "write.encoder=host"]
             ours, ceilings = [], []
             for _ in range(rounds + 1):
                 machine.clear_output()

@@ -58,10 +58,11 @@ class Outputs:
     samples: list[np.ndarray]
 
     @classmethod
-    def read(cls, folder: Path, count: int) -> "Outputs":
+    def read(cls, folder: Path, count: int, every_byte: bool = True) -> "Outputs":
         files = sorted(folder.iterdir())
         if len(files) != count:
             raise SystemExit(f"{len(files)} outputs for {count} inputs")
+        files = files if every_byte else files[:SAMPLES]
         digest = hashlib.sha256()
         for file in files:
             digest.update(file.read_bytes())
@@ -75,10 +76,15 @@ class Outputs:
             return "unchanged pictures"
         if other.digest == self.digest:
             return "same bytes"
+        if contender.kind == "weir":
+            raise SystemExit(f"{contender.name} gives other bytes")
+        return self.distance(other, contender.name, tolerance)
+
+    def distance(self, other: "Outputs", name: str, tolerance: float) -> str:
         pairs = zip(self.samples, other.samples, strict=True)
         difference = max(np.abs(a.astype(np.int16) - b).mean() for a, b in pairs)
-        if contender.kind == "weir" or difference > tolerance:
-            raise SystemExit(f"{contender.name} differs from Weir by {difference:.2f} levels")
+        if difference > tolerance:
+            raise SystemExit(f"{name} differs from Weir by {difference:.2f} levels")
         if not difference:
             return f"same pixels, {other.size / self.size:.2f} times the size"
         return f"{difference:.2f} levels apart"

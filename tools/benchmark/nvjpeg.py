@@ -1,0 +1,195 @@
+"""JPEG on a GPU: Weir's rate after start-up beside nvJPEG's, and where Weir's time goes."""
+
+import json
+import shutil
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from .contenders import Machine, capture, file_ceiling
+from .corpus import Corpus
+from .throughput import Outputs
+
+HEADER = [
+    "Workload",
+    "Program",
+    "Files a second after start-up",
+    "Range",
+    "Start-up, s",
+    "Weir over it",
+    "Output",
+]
+PROFILE_HEADER = ["Where", "What", "µs a photo"]
+FILES_A_CORE = {"1080p": 3000, "mixed": 1800, "12 MP": 150}
+DECODE_ONLY = "[read]\n[report]\n"
+LAUNCH = 256  # photos, which keep the GPU full in every kernel
+PATIENCE = 120  # seconds
+
+# The peer's mode, backend, threads and batch. Each is tried once, and the fastest goes on.
+SETTINGS = {
+    "sepia": ["sepia hardware 8 14", "sepia-fused hardware 8 14", "sepia-fused both 12 56"],
+    "decode": ["decode both 12 56", "decode both-single 16 7"],
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    startup: float
+    rest: float
+
+
+@dataclass
+class Entry:
+    name: str
+    run: Callable[[], Timing]
+    timings: list[Timing] = field(default_factory=list)
+    agreement: str = ""
+
+
+def seconds(machine: Machine, action: Callable[[], object]) -> float:
+    machine.clear_output()
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def weir(machine: Machine, gpu: dict[str, Any], workload: str, source: Path) -> Entry:
+    """Its start-up is a whole run on one file. Growing its pools counts among the rest."""
+    pipeline = machine.scratch / "decode.ini"
+    pipeline.write_text(DECODE_ONLY)
+
+    def command(what: Path) -> list[str]:
+        return machine.weir_run(workload if workload == "sepia" else str(pipeline), what, gpu)
+
+    def convert(what: Path) -> float:
+        return seconds(machine, lambda: capture(command(what)))
+
+    def run() -> Timing:
+        startup = convert(first)
+        return Timing(startup, convert(source) - startup)
+
+    first = min(source.iterdir())
+    stats = capture([*command(first), "--stats", "-"])  # also fills the kernel cache
+    if not json.loads(stats)["jpeg"]["device_decodes"]:
+        raise SystemExit(f"{gpu['name']} leaves decoding to the host")
+    return Entry("Weir", run)
+
+
+def build_peer(machine: Machine) -> Path | None:
+    compiler = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+    if not compiler:
+        return None
+    program, source = machine.scratch / "nvjpeg-peer", Path(__file__).with_name("nvjpeg_peer.cu")
+    capture([compiler, "-O3", "-arch=native", "-o", str(program), str(source), "-lnvjpeg"])
+    return program
+
+
+def peer(machine: Machine, program: Path, settings: str, source: Path) -> Entry:
+    """Its start-up includes a rehearsal on every thread, and its exit is not counted."""
+
+    def run() -> Timing:
+        machine.clear_output()
+        machine.output.mkdir()
+        command = [str(program), *settings.split(), str(source), str(machine.output)]
+        start = time.time()
+        done = subprocess.run(command, stdout=subprocess.PIPE, timeout=PATIENCE, check=True)
+        warm, end = map(float, done.stdout.split())
+        return Timing(warm - start, end - warm)
+
+    return Entry(f"nvJPEG, `{settings}`", run)
+
+
+def race(machine: Machine, entries: list[Entry], count: int, writes: bool, rounds: int) -> None:
+    """Of the peers, only the fastest in the first round takes part in the others."""
+    peers = [entry for entry in entries if entry.name.startswith("nvJPEG")]
+    reference = None
+    for entry in entries:
+        entry.timings.append(entry.run())
+        if writes and (not reference or entry in peers):
+            outputs = Outputs.read(machine.output, count, every_byte=False)
+            reference = reference or outputs
+            if entry in peers:
+                entry.agreement = reference.distance(outputs, entry.name, tolerance=2.0)
+    beaten = sorted(peers, key=lambda entry: entry.timings[0].rest)[1:]
+    for _ in range(rounds - 1):
+        for entry in entries:
+            if entry not in beaten:
+                entry.timings.append(entry.run())
+
+
+def format_row(title: str, count: int, entry: Entry, ours: Entry) -> list[str]:
+    rates = sorted(count / timing.rest for timing in entry.timings)
+    startup = median(timing.startup for timing in entry.timings)
+    our_rate = median(count / timing.rest for timing in ours.timings)
+    return [
+        title if entry is ours else "",
+        entry.name,
+        f"{median(rates):,.0f}",
+        f"{rates[0]:,.0f} to {rates[-1]:,.0f}" if len(rates) > 1 else "one run",
+        f"{startup:.2f}" if startup else "",
+        "" if entry is ours else f"{our_rate / median(rates):.2f}",
+        entry.agreement,
+    ]
+
+
+def gpus(machine: Machine) -> list[dict[str, Any]]:
+    return [device for device in machine.devices() if device["type"] == "gpu"]
+
+
+def measure(
+    machine: Machine, corpus: Corpus, cases: list[str], rounds: int, scale: float
+) -> Iterator[list[str]]:
+    """`cases` are such as "decode 1080p"; none means all."""
+    for gpu in gpus(machine):
+        program = build_peer(machine)
+        for pictures, files in FILES_A_CORE.items():
+            workloads = [name for name in SETTINGS if not cases or f"{name} {pictures}" in cases]
+            count = max(round(files * machine.cores * scale), 2)
+            source = corpus.repeated(pictures, count if workloads else 0)
+            for workload in workloads:
+                entries = [weir(machine, gpu, workload, source)]
+                if workload == "sepia":
+                    entries.append(copying(machine, source))
+                if program:
+                    entries += [peer(machine, program, one, source) for one in SETTINGS[workload]]
+                race(machine, entries, count, workload == "sepia", rounds)
+                title = f"{workload}, {count:,} x {pictures}"
+                yield from (format_row(title, count, entry, entries[0]) for entry in entries)
+
+
+def copying(machine: Machine, source: Path) -> Entry:
+    ceiling = file_ceiling(machine)
+    return Entry(ceiling.name, lambda: Timing(0, seconds(machine, lambda: ceiling.run(source))))
+
+
+def traced(machine: Machine, command: list[str], on_device: bool) -> Counter[str]:
+    """Microseconds by name, on the device's tracks or the threads'."""
+    machine.clear_output()
+    trace = machine.scratch / "trace"
+    capture([*command, "--trace", str(trace)])
+    totals: Counter[str] = Counter()
+    for event in json.loads(trace.read_text())["traceEvents"]:
+        if event["ph"] == "X" and bool(event["pid"]) == on_device:
+            totals[event["name"]] += event["dur"]
+    return totals
+
+
+def profile(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iterator[list[str]]:
+    """Sepia: the GPU with one batch to itself, and the threads in a long run."""
+    for gpu in gpus(machine):
+        long = max(round(FILES_A_CORE["1080p"] * machine.cores * scale), 1)
+        for where, count, options in [
+            ("GPU", LAUNCH, ["--batch", str(LAUNCH)]),
+            ("Host", long, []),
+        ]:
+            command = [*machine.weir_run("sepia", corpus.repeated("1080p", count), gpu), *options]
+            runs = [traced(machine, command, where == "GPU") for _ in range(rounds)]
+            for name in runs[0]:
+                share = median(run[name] for run in runs) / count
+                if share >= 0.5:
+                    yield [where, f"`{name}`", f"{share:.1f}"]
