@@ -1,5 +1,6 @@
 /* What the plan decides about decoding and encoding: where, and how small. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "plan/plan.h"
 
 weir_side stage_codec_side(const weir_stage *stage)
@@ -8,6 +9,9 @@ weir_side stage_codec_side(const weir_stage *stage)
     weir_decoding decoding = {.size = sizeof decoding};
     weir_encoding encoding = {.size = sizeof encoding};
     weir_error ignored;
+    const char *device = weir_key_text(stage, "device");
+    if (device && same_name(device, "host"))
+        return WEIR_SIDE_HOST;
     if (op->source.decoding && op->source.decoding(stage, &decoding))
         return decoding.side;
     if (op->sink.encoding && op->sink.encoding(stage, NULL, &encoding, &ignored) == WEIR_OK)

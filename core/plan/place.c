@@ -11,7 +11,9 @@ static bool has_kernels(const weir_stage *stage)
 
 bool stage_wants_device(const weir_stage *stage)
 {
-    return has_kernels(stage) || stage_codec_side(stage) == WEIR_SIDE_DEVICE;
+    weir_side side = stage_codec_side(stage);
+    return has_kernels(stage) || side == WEIR_SIDE_DEVICE ||
+           (side == WEIR_SIDE_AUTO && weir_key_text(stage, "device"));
 }
 
 static const weir_form *suitable_form(const operator_info *op, const weir_device_info *device)

@@ -38,13 +38,13 @@ static device *next_device(const step *from, const step *end, size_t value)
     return found;
 }
 
-/* A codec left on `auto` may use the device where the pixels are, or are going. With no kernel to
- * say where that is, a plan has a device only if one was named. */
+/* A codec left on `auto`, with no device of its own, may use the one where the pixels are or are
+ * going, or else the plan's. A plan without kernels has one only if it was named. */
 static void place_codec(const plan *plan, step *step, device *pixels)
 {
     pixels = pixels ? pixels : plan->device;
     step->side = stage_codec_side(step->stages[0]);
-    if (step->side == WEIR_SIDE_AUTO && pixels && pixels->info.compiles)
+    if (step->side == WEIR_SIDE_AUTO && !step->place.device && pixels && pixels->info.compiles)
         step->place.device = pixels;
 }
 

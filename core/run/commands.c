@@ -20,6 +20,12 @@ weir_status job_use_device(job *job, device *device, weir_error *error)
     return WEIR_OK;
 }
 
+weir_queue *job_queue(job *job)
+{
+    job->pending = job->queue;
+    return job->queue;
+}
+
 weir_status job_hold(job *job, buffer *held, weir_error *error)
 {
     if (held->held)
@@ -78,10 +84,8 @@ static void collect_timings(job *job, bool completed)
     job->timing_count = 0;
 }
 
-weir_status job_finish(job *job, weir_error *error)
+static weir_status wait_for_device(job *job, weir_error *error)
 {
-    if (!job->queue)
-        return WEIR_OK;
     device *device = job->device;
     double start = now();
     lend_permit(job->run);
@@ -89,8 +93,17 @@ weir_status job_finish(job *job, weir_error *error)
     regain_permit(job->run);
     job->waited += now() - start;
     trace_span(job->run, "wait", NULL, start, now(), job->input_count);
-
     collect_timings(job, status == WEIR_OK);
+    job->pending = false;
+    return status;
+}
+
+weir_status job_finish(job *job, weir_error *error)
+{
+    if (!job->queue)
+        return WEIR_OK;
+    device *device = job->device;
+    weir_status status = job->pending ? wait_for_device(job, error) : WEIR_OK;
     if (status == WEIR_OK)
         device_return_queue(device, job->run->timed, job->queue);
     else
@@ -122,7 +135,8 @@ weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *fro
     job->run->totals.bytes_to_device += copies ? bytes : 0;
     weir_event **event = copies ? job_time(job, "upload") : NULL;
     return device_blame(
-        device, device->driver->upload(job->queue, to, offset, from, bytes, event, error), error);
+        device, device->driver->upload(job_queue(job), to, offset, from, bytes, event, error),
+        error);
 }
 
 weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, size_t bytes,
@@ -136,5 +150,6 @@ weir_status job_download(job *job, void *to, weir_memory *from, size_t offset, s
     job->run->totals.bytes_from_device += copies ? bytes : 0;
     weir_event **event = copies ? job_time(job, "download") : NULL;
     return device_blame(
-        device, device->driver->download(job->queue, to, from, offset, bytes, event, error), error);
+        device, device->driver->download(job_queue(job), to, from, offset, bytes, event, error),
+        error);
 }

@@ -80,6 +80,7 @@ struct job {
     /* Commands may be pending on one device at a time. */
     device *device;
     weir_queue *queue;
+    bool pending;
     buffer **held; /* what those commands use */
     size_t held_count;
     timing *timings;

@@ -144,6 +144,9 @@ static weir_status launch_group(weir_work *work, const signature *signature)
     for (size_t i = 0; i < work->temporary_count; i++)
         buffer_release(work->temporaries[i]);
     free(work->temporaries);
+    if (status == WEIR_OK &&
+        !work->job->pending) /* it ended on a read-back, so its memory is free */
+        status = job_finish(work->job, work->error);
 
     bool declined = signature->codec && (status == WEIR_DROPPED || status == WEIR_FAILED);
     for (size_t i = 0; i < work->count; i++) {

@@ -82,7 +82,7 @@ static weir_status copy_from_peer(job *job, buffer *buffer, device *to, weir_err
     TRY(buffer_memory(buffer, to, &target, error));
     weir_event **event = job_time(job, "peer copy");
     TRY(device_blame(
-        to, to->driver->copy_from_peer(job->queue, target, source, buffer->size, event, error),
+        to, to->driver->copy_from_peer(job_queue(job), target, source, buffer->size, event, error),
         error));
     job->run->totals.bytes_between_devices += buffer->size;
     return WEIR_OK;

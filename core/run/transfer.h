@@ -12,6 +12,8 @@ enum {
 
 /* Makes `job->queue` one of this device's, first finishing what is pending on another. */
 weir_status job_use_device(job *job, device *device, weir_error *error);
+/* That queue, for enqueueing a command. */
+weir_queue *job_queue(job *job);
 /* Keeps a buffer's memory from being reused until the job's commands have run. */
 weir_status job_hold(job *job, buffer *buffer, weir_error *error);
 /* Whether the buffers that only pending commands still need are worth a wait to get back. */

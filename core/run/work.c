@@ -69,7 +69,7 @@ void *weir_work_native(const weir_work *work, weir_handle kind, weir_memory *mem
 {
     void *objects[] = {
         [WEIR_HANDLE_CONTEXT] = work->device->context,
-        [WEIR_HANDLE_QUEUE] = work->job->queue,
+        [WEIR_HANDLE_QUEUE] = job_queue(work->job),
         [WEIR_HANDLE_MEMORY] = memory,
     };
     const weir_driver *driver = work->device->driver;
@@ -130,8 +130,8 @@ static weir_status launch(weir_work *work, const char *kernel, const weir_grid *
     job->run->totals.launches++;
     weir_event **event = job_time_kernel(job, work->step, kernel);
     return device_blame(work->device,
-                        work->device->driver->launch(job->queue, work->program, kernel, &whole, all,
-                                                     total, event, work->error),
+                        work->device->driver->launch(job_queue(job), work->program, kernel, &whole,
+                                                     all, total, event, work->error),
                         work->error);
 }
 

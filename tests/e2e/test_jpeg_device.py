@@ -276,6 +276,7 @@ def save_mixture():
         ("as-gpu", "", 4, 6),
         ("as-gpu", "read.decoder=host", 0, 6),
         ("as-gpu", "write.encoder=host", 4, 0),
+        ("as-gpu", "write.device=host", 4, 0),
         ("as-cpu", "", 0, 0),
         ("as-cpu", "read.decoder=device write.encoder=device", 4, 6),
         ("as-small", "read.decoder=device write.encoder=device", 0, 0),
@@ -291,6 +292,17 @@ def test_kinds_mix_in_a_batch_and_keep_their_order(kit, device, keys, decodes, e
     stats = kit.stats("p.ini", "in", "-o", "out", *options, status=1)
     assert stats["jpeg"] == {"device_decodes": decodes, "device_encodes": encodes}
     assert files("out") == files("expected")
+
+
+@pytest.mark.parametrize(
+    ("keys", "options", "count"),
+    [("", [], 0), ("", ["--device", "as-gpu"], 1), ("device=as-gpu", [], 1)],
+)
+def test_without_a_kernel_auto_takes_only_a_device_that_is_named(kit, keys, options, count):
+    save("a.jpg", encoded(noise(30, 20), "JPEG"))
+    kit.device = None
+    stats = kit.stats("-e", f"read {keys} ! write", "a.jpg", "-o", "b.jpg", *options)
+    assert stats["jpeg"] == {"device_decodes": count, "device_encodes": count}
 
 
 def test_progressive_files_are_written_by_the_host(kit):

@@ -6,8 +6,7 @@ static void *native(weir_handle kind, void *object)
     switch (kind) {
     case WEIR_HANDLE_CONTEXT:
         return ((weir_context *)object)->context;
-    case WEIR_HANDLE_QUEUE: /* whoever asks is about to enqueue */
-        ((weir_queue *)object)->ends_unseen = true;
+    case WEIR_HANDLE_QUEUE:
         return ((weir_queue *)object)->queue;
     case WEIR_HANDLE_MEMORY:
         return ((weir_memory *)object)->buffer;

@@ -118,8 +118,6 @@ static void doze_until_done(weir_queue *queue)
 /* clFinish need not tell of a command that failed; its event does. */
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
-    if (!queue->pending.count && !queue->ends_unseen)
-        return WEIR_OK;
     if (queue->context->is_gpu)
         doze_until_done(queue);
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
