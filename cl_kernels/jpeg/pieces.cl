@@ -21,7 +21,7 @@ typedef struct {
 } decoder;
 
 /* Every work-item must call this. */
-INLINE decoder open_decoder(DECODING, global const scan *s, local uint4 *tables)
+INLINE decoder open_decoder(DECODING, global const scan *s, uint slots, local uint4 *tables)
 {
     for (int i = 0; i < 2 * OUTPUT_CHANNELS && s->piece_count; i++)
         fetch_table(tables + i * TABLE_WORDS, INDEX(s->planes[i / 2].tables[i % 2]));
@@ -31,7 +31,7 @@ INLINE decoder open_decoder(DECODING, global const scan *s, local uint4 *tables)
                  (local const ushort *)tables,
                  s->interval_count,
                  s->piece_length,
-                 s->slots,
+                 slots,
                  s->owners};
     return d;
 }
@@ -104,7 +104,7 @@ void guess(BATCH, DECODING, global piece *pieces)
 {
     local uint4 lookups[2 * OUTPUT_CHANNELS * TABLE_WORDS];
     global const scan *s = scans + get_group_id(1);
-    decoder d = open_decoder(scans, streams, s, lookups);
+    decoder d = open_decoder(scans, streams, s, s->evident_slots, lookups);
     uint number = get_global_id(0), unused[4] = {0, 0, 0, 0};
     if (number < s->piece_count) {
         extent place = find_piece(&d, number);
@@ -170,7 +170,7 @@ void repair(BATCH, DECODING, global piece *pieces)
         ends[0] = zero;
         rounds_needed = 1;
     }
-    decoder d = open_decoder(scans, streams, s, lookups);
+    decoder d = open_decoder(scans, streams, s, s->evident_slots, lookups);
 
     for (uint round = 0; round < min(rounds_needed, s->most_rounds); round++) {
         state before = ends[own];
@@ -184,6 +184,32 @@ void repair(BATCH, DECODING, global piece *pieces)
     }
     if (own == 0 && rounds_needed > s->most_rounds)
         s->broken = 1;
+    add_up(pieces, first, end, room);
+}
+
+/* Split like repair, and for the scans that it followed without slots. Its counts of blocks tell
+ * the slots now, and with them which plane each DC difference belongs to. */
+kernel IN_GROUPS_OF(REPAIRERS)
+void assign_slots(BATCH, DECODING, global piece *pieces)
+{
+    local uint4 lookups[2 * OUTPUT_CHANNELS * TABLE_WORDS];
+    local uint room[PREFIX_ROOM(REPAIRERS)];
+    global const scan *s = scans + get_group_id(1);
+    uint first, end;
+    share_out(s->evident_slots < s->slots ? s->piece_count : 0, &first, &end);
+    pieces += s->first_piece;
+    decoder d = open_decoder(scans, streams, s, s->slots, lookups);
+    state at = {0, 0};
+    if (first < end) {
+        global const piece *opening = pieces + find_piece(&d, first).within->first_piece;
+        at = pieces[first].entry;
+        at.phase += (pieces[first].sums[BLOCKS] - opening->sums[BLOCKS]) % s->slots * 64;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    for (uint number = first; number < end; number++) {
+        extent place = find_piece(&d, number);
+        at = follow(&d, &place, at, pieces + number);
+    }
     add_up(pieces, first, end, room);
 }
 
@@ -212,7 +238,7 @@ void record(BATCH, DECODING, global const piece *pieces, global block *blocks)
 {
     local uint4 lookups[2 * OUTPUT_CHANNELS * TABLE_WORDS];
     global scan *s = scans + get_group_id(1);
-    decoder d = open_decoder(scans, streams, s, lookups);
+    decoder d = open_decoder(scans, streams, s, s->slots, lookups);
     uint number = get_global_id(0);
     if (number < s->piece_count &&
         !record_piece(&d, s, pieces + s->first_piece, number, blocks + s->first_block))

@@ -56,9 +56,10 @@ typedef struct {
     uint most_rounds;
     uint first_block, block_count, group_count;
     uint mcus_across, mcus_down;
-    uint slots;  /* blocks in an MCU */
-    uint owners; /* two bits for each slot: its plane */
-    uint broken; /* kernels set this too */
+    uint slots;         /* blocks in an MCU */
+    uint evident_slots; /* 1 if the planes have the same tables, so that no stream shows a slot */
+    uint owners;        /* two bits for each slot: its plane */
+    uint broken;        /* kernels set this too */
 
     uint halved_across, halved_down; /* the planes of colour, beside the first */
     uint blends;                     /* neighbours in doubling those, or else repeats them */

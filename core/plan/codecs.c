@@ -9,14 +9,13 @@ weir_side stage_codec_side(const weir_stage *stage)
     weir_decoding decoding = {.size = sizeof decoding};
     weir_encoding encoding = {.size = sizeof encoding};
     weir_error ignored;
-    const char *device = weir_key_text(stage, "device");
-    if (device && same_name(device, "host"))
-        return WEIR_SIDE_HOST;
+    weir_side side = WEIR_SIDE_HOST;
     if (op->source.decoding && op->source.decoding(stage, &decoding))
-        return decoding.side;
+        side = decoding.side;
     if (op->sink.encoding && op->sink.encoding(stage, NULL, &encoding, &ignored) == WEIR_OK)
-        return encoding.side;
-    return WEIR_SIDE_HOST;
+        side = encoding.side;
+    const char *device = weir_key_text(stage, "device");
+    return side == WEIR_SIDE_AUTO && device && same_name(device, "host") ? WEIR_SIDE_HOST : side;
 }
 
 weir_enqueue step_device_form(const step *step, const weir_codec *codec)

@@ -28,10 +28,10 @@ static void add_stage_names(text *out, const step *step)
 }
 
 /* Says which formats a codec step gives to its device; nothing if none. */
-static void add_device_formats(text *out, const plan *plan, const step *step)
+static void add_device_formats(text *out, const plan *plan, const step *step, const char *opening)
 {
     catalog *catalog = &plan->graph->engine->catalog;
-    const char *separator = "; for ";
+    const char *separator = opening;
     for (size_t i = 0; i < catalog->offer_count && step->place.device; i++) {
         const weir_codec *codec;
         weir_error ignored;
@@ -42,16 +42,32 @@ static void add_device_formats(text *out, const plan *plan, const step *step)
             separator = ", ";
         }
     }
-    if (*separator == ',')
-        text_format(out, " on %s, with no transfer of pixels", place_name(step->place.device));
+    if (separator != opening)
+        text_format(out, " on %s", place_name(step->place.device));
 }
 
-static void add_transfer(text *out, const step *step)
+/* The codec step that spares a transfer for what it does on the device, or NULL. */
+static const step *sparing_step(const plan *plan, const step *transfer)
+{
+    for (const step *other = plan->steps; other < plan->steps + plan->step_count; other++) {
+        bool decodes = other->kind == STEP_DECODE && other->output == transfer->output;
+        bool encodes = other->kind == STEP_ENCODE && other->inputs[0] == transfer->output;
+        if ((decodes && other->place.device == transfer->place.device) ||
+            (encodes && other > transfer && transfer->conditional))
+            return other;
+    }
+    return NULL;
+}
+
+static void add_transfer(text *out, const plan *plan, const step *step)
 {
     const device *from = step->near, *to = step->place.device;
     bool shared = (!from || from->info.zero_copy) && (!to || to->info.zero_copy);
     text_format(out, "transfer from %s to %s (%s)", place_name(from), place_name(to),
                 shared ? "zero-copy" : "copied");
+    const struct step *codec = sparing_step(plan, step);
+    if (codec)
+        add_device_formats(out, plan, codec, "; not for ");
 }
 
 /* On one line, though it may have been a block. */
@@ -76,14 +92,14 @@ static void add_action(text *out, const plan *plan, const step *step)
         [STEP_COMMIT] = "commit",
     };
     if (step->kind == STEP_TRANSFER) {
-        add_transfer(out, step);
+        add_transfer(out, plan, step);
         return;
     }
     text_format(out, "%s ", verbs[step->kind]);
     add_stage_names(out, step);
     text_format(out, " on %s", place_name(step->kind == STEP_KERNEL ? step->place.device : NULL));
     if (step->kind == STEP_DECODE || step->kind == STEP_ENCODE)
-        add_device_formats(out, plan, step);
+        add_device_formats(out, plan, step, "; for ");
     if (step->kind == STEP_DECODE && step_may_shrink(step))
         text_add(out, "; may shrink");
     if (is_contract(step->stages[0])) {

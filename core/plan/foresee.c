@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "host/engine.h"
 #include "plan/variant.h"
 
 /* True for a kernel whose passage is known. The output's shape stays empty if it is not, and any
@@ -61,6 +62,11 @@ footprint plan_footprint(const plan *plan, const weir_item *item, weir_shape *sh
     return found;
 }
 
+static weir_shape usual_image(void)
+{
+    return weir_image_shape(1920, 1080, 3, WEIR_U8);
+}
+
 static weir_status warm_step(plan *plan, step *step, const weir_item *item, weir_shape *shapes,
                              weir_error *error)
 {
@@ -80,10 +86,37 @@ weir_status plan_warm_up(plan *plan, weir_error *error)
     weir_item *item = weir_item_new(plan->graph->engine, NULL);
     weir_status status = shapes && item ? WEIR_OK : weir_no_memory(error);
     for (size_t i = 0; i < plan->source_count && status == WEIR_OK; i++)
-        shapes[i] = weir_image_shape(1920, 1080, 3, WEIR_U8);
+        shapes[i] = usual_image();
     for (size_t i = 0; i < plan->step_count && status == WEIR_OK; i++)
         status = warm_step(plan, &plan->steps[i], item, shapes, error);
     weir_item_free(item);
     free(shapes);
     return status;
+}
+
+static weir_status build_form(plan *plan, step *step, const char *format, weir_error *error)
+{
+    const weir_codec *codec;
+    weir_error ignored; /* a codec that does not load matters only to a run that meets its files */
+    if (catalog_codec(&plan->graph->engine->catalog, format, &codec, &ignored) != WEIR_OK ||
+        !step_device_form(step, codec))
+        return WEIR_OK;
+    passage passage = {0};
+    *(step->kind == STEP_DECODE ? &passage.output : passage.stored) = usual_image();
+    signature signature = signature_of(step, &passage, codec);
+    weir_program *program;
+    return step_program(plan, step, &signature, &program, error);
+}
+
+weir_status plan_build_codecs(plan *plan, weir_error *error)
+{
+    const catalog *catalog = &plan->graph->engine->catalog;
+    for (step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        bool may_use =
+            (step->kind == STEP_DECODE || step->kind == STEP_ENCODE) && step->place.device;
+        for (size_t i = 0; i < catalog->offer_count && may_use; i++)
+            if (catalog->offers[i].kind == OFFER_CODEC)
+                TRY(build_form(plan, step, catalog->offers[i].name, error));
+    }
+    return WEIR_OK;
 }

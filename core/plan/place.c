@@ -47,7 +47,10 @@ static weir_status wanted_device(const plan *plan, const weir_stage *stage, bool
         return WEIR_OK;
     if (same_name(spec, "host")) {
         *wanted = NULL;
-        return has_kernels(stage) && !operator_of(stage)->map.process
+        if (!has_kernels(stage))
+            return weir_key_error(stage, "device", error,
+                                  "is on the host, but its codec is to be on a device");
+        return !operator_of(stage)->map.process
                    ? weir_key_error(stage, "device", error, "has no host code; say device = cpu")
                    : WEIR_OK;
     }

@@ -129,8 +129,11 @@ weir_status weir_pipeline_check(const weir_pipeline *pipeline, const weir_plan_o
     TRY(graph_build(pipeline, &graph, error));
     plan_set set;
     weir_status status = plans_make(graph, options, &set, error);
-    for (size_t i = 0; i < set.count && status == WEIR_OK; i++)
+    for (size_t i = 0; i < set.count && status == WEIR_OK; i++) {
         status = plan_warm_up(set.plans[i], error);
+        if (status == WEIR_OK)
+            status = plan_build_codecs(set.plans[i], error);
+    }
     plans_free(&set);
     graph_free(graph);
     return status;

@@ -59,7 +59,7 @@ static bool add_transfer(plan *plan, const step *needing, size_t value, whereabo
     transfer->kind = STEP_TRANSFER;
     transfer->stages[0] = needing->stages[0];
     transfer->place.device = to;
-    transfer->near = at->home;
+    transfer->near = at->on_host ? NULL : at->home;
     transfer->conditional = needing->kind == STEP_ENCODE && needing->place.device;
     transfer->inputs[transfer->input_count++] = transfer->output = value;
     if (to) {

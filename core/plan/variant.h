@@ -48,6 +48,9 @@ typedef struct footprint {
 footprint plan_footprint(const plan *plan, const weir_item *item, weir_shape *shapes);
 /* Opens the devices and builds every program for 8-bit RGB, which most inputs are. */
 weir_status plan_warm_up(plan *plan, weir_error *error);
+/* Likewise for the codecs' device forms. A run waits to see its files, since this loads every
+ * codec. */
+weir_status plan_build_codecs(plan *plan, weir_error *error);
 
 /* NULL when out of memory. */
 char *generate_source(const plan *plan, const step *step, const signature *signature);

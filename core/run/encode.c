@@ -43,6 +43,13 @@ static weir_status add_task(job *job, const step *step, const slot *slot, task *
     return WEIR_OK;
 }
 
+/* Left to `auto`, pixels do not go to a device just to be encoded, since it might decline them. */
+static bool is_worth_it(const step *step, const task *task)
+{
+    return step->side == WEIR_SIDE_DEVICE ||
+           task->match.items[0]->buffer->on_devices & device_bit(step->place.device);
+}
+
 static weir_status encode_on_device(job *job, step *step, task *tasks, size_t count,
                                     weir_error *error)
 {
@@ -50,7 +57,8 @@ static weir_status encode_on_device(job *job, step *step, task *tasks, size_t co
     bool fits = step->place.device && batch_fits(job, images, step->place.device), any = false;
     for (task *task = tasks; task < tasks + count; task++) {
         task->launched = task->declined = !fits || !task->codec || task->match.input->failed ||
-                                          !step_device_form(step, task->codec);
+                                          !step_device_form(step, task->codec) ||
+                                          !is_worth_it(step, task);
         any |= !task->declined;
     }
     if (!any)

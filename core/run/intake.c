@@ -12,12 +12,9 @@
 #include "run/job.h"
 
 enum {
-    MOST_ITEMS = 256, /* in a batch that is sized in bytes */
-    HUGE = 256 << 20, /* bytes; a larger item goes alone, so that it also fails alone */
-    /* For batches that cross the bus compressed: bytes that do, and of the largest value. A GPU's
-     * driver takes commands one at a time, and with less than this they would set the pace. */
-    GROWN_TRAFFIC = 8 << 20,
-    MOST_GROWN = 256 << 20,
+    MOST_ITEMS = 256,       /* in a batch that is sized in bytes */
+    HUGE = 256 << 20,       /* bytes; a larger item goes alone, so that it also fails alone */
+    MOST_GROWN = 192 << 20, /* bytes of a batch's largest value; see intake_learn */
 };
 
 static const step *decode_step(const plan *plan, size_t source)
@@ -34,6 +31,8 @@ static weir_status probe(const step *step, arrival *arrival, weir_error *error)
     TRY(probe_file(arrival->item, &step->decoding, &arrival->codec, &header, error));
     arrival->shape = step_decoded_shape(step, arrival->item, &header);
     arrival->scratch = header.scratch;
+    if (header.device_scratch && step_device_form(step, arrival->codec))
+        arrival->scratch += header.device_scratch + weir_shape_size(&arrival->shape);
     return WEIR_OK;
 }
 
@@ -98,7 +97,7 @@ void intake_learn(const job *job)
     uint64_t crossed = MAX(job->sent, job->fetched);
     if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
         return;
-    double for_bus = 2 * crossed < job->largest ? GROWN_TRAFFIC / (double)crossed : 0;
+    double for_bus = (double)plan->batch_bytes / (double)crossed;
     double for_memory = (double)job->run->memory / (double)(job->run->workers * job->memory);
     double bytes = MIN((double)job->largest * MIN(for_bus, for_memory), MOST_GROWN);
     job->generation->growth[job->plan_number] = (size_t)MAX(bytes - (double)plan->batch_bytes, 0);

@@ -119,6 +119,8 @@ static weir_status perform(weir_work *work, const signature *signature, weir_fra
     size_t table_bytes = work->count * frames_each * sizeof *table;
     if (!step->place.native)
         TRY(step_program(work->job->plan, step, signature, &work->program, work->error));
+    if (signature->codec && work->job->place == 0) /* no warm-up knows which codecs to build */
+        tally_startup(work->job->run);
     TRY(bind(work, table, table_bytes));
     const task *first = work->tasks[0];
     if (step_survey(step) && !first->surveyed)
@@ -144,8 +146,8 @@ static weir_status launch_group(weir_work *work, const signature *signature)
     for (size_t i = 0; i < work->temporary_count; i++)
         buffer_release(work->temporaries[i]);
     free(work->temporaries);
-    if (status == WEIR_OK &&
-        !work->job->pending) /* it ended on a read-back, so its memory is free */
+    /* After a read-back there is nothing to wait for, and this only frees the memory. */
+    if (status == WEIR_OK && !work->job->pending)
         status = job_finish(work->job, work->error);
 
     bool declined = signature->codec && (status == WEIR_DROPPED || status == WEIR_FAILED);

@@ -167,6 +167,8 @@ void constants_forget(weir_run *run, const void *data);
 void tally_seconds(weir_run *run, const step *step, double seconds);
 /* Of a kernel, or of a transfer if `step` is NULL. */
 void tally_device_seconds(weir_run *run, const step *step, const device *device, double seconds);
+/* Start-up has lasted until now, at least. */
+void tally_startup(weir_run *run);
 void tally_codec(weir_run *run, const weir_codec *codec, step_kind kind);
 
 /* trace.c */

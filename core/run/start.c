@@ -100,8 +100,8 @@ static void warm_up(weir_run *run, void *plans)
         if (plan_warm_up(generation->set.plans[i], &error) != WEIR_OK)
             run_abort(run, &error);
     trace_span(run, "compile", NULL, start, now(), 0);
+    tally_startup(run);
     pthread_mutex_lock(&run->lock);
-    run->totals.startup_seconds = now() - run->totals.started;
     generation_release(run, generation);
     pthread_mutex_unlock(&run->lock);
 }

@@ -34,6 +34,13 @@ void tally_device_seconds(weir_run *run, const step *step, const device *device,
     pthread_mutex_unlock(&run->lock);
 }
 
+void tally_startup(weir_run *run)
+{
+    pthread_mutex_lock(&run->lock);
+    run->totals.startup_seconds = now() - run->totals.started;
+    pthread_mutex_unlock(&run->lock);
+}
+
 void tally_codec(weir_run *run, const weir_codec *codec, step_kind kind)
 {
     totals *totals = &run->totals;

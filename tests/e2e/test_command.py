@@ -90,6 +90,7 @@ def test_graph_shows_fusion_and_transfers(kit):
         ("host", "as-gpu"),
         ("as-gpu", "host"),
     ]
+    assert text.count("on host; for raw, jpeg on as-gpu") == 2 == text.count("); not for raw, jpeg")
     assert kit(*arguments, "--no-fuse").stdout.count(b"kernel") == 2
     drawing = kit(*arguments, "--dot").stdout.decode()
     assert drawing.startswith("digraph") and drawing.count('label="transfer"') == 2
@@ -111,7 +112,7 @@ def test_stats_trace_and_summary(weir, german):
     assert places == [("read", "host"), ("sepia", stats["devices"][0]["name"]), ("write", "host")]
     assert all(stage["seconds"] > 0 for stage in stats["stages"])
     spans = [e for e in json.loads(Path("t.json").read_text())["traceEvents"] if e["ph"] == "X"]
-    for name in ["decode read", "kernel sepia", "encode write"]:
+    for name in ["decode read", "kernel sepia: pointwise", "encode write"]:
         assert sum(span["name"] == name and span["dur"] > 0 for span in spans) == count
     assert weir("run", "sepia", "in", "-o", "out", "--quiet").stderr == ""
 

@@ -7,12 +7,13 @@ import io
 import json
 import os
 import shutil
+import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import files, pipeline
-from jpeg_writer import SAMPLINGS, write_jpeg
+from jpeg_writer import SAMPLINGS, segment, write_jpeg
 from operators import EVERY_FORMAT, any_noise, load_pix, save_pix, under_oclgrind
 from pictures import encoded, noise, photo, save
 from PIL import Image, ImageOps
@@ -122,6 +123,30 @@ def test_oclgrind_finds_nothing_in_the_decoder(kit, reduction):
     assert decode_both(kit, reduction=reduction, simulated=True) == 8 * TIMES
 
 
+@pytest.mark.plain
+def test_planes_with_the_same_tables_need_no_serial_repair(kit):
+    """It would take more rounds than are allowed."""
+    random = np.random.default_rng(1)
+    file = write_jpeg(noise(1000, 600), "444", random, tables=(0, 0, 0), coarsest=1)
+    assert len(save("in/a.jpg", file)) > 2 << 20
+    assert decode_both(kit) == 1
+
+
+def never_in_step(width, height):
+    """Every symbol is 16 zeros, so that nothing shows where a block begins."""
+    tables = [bytes([0, *[0] * 15, 1, 0]), bytes([16, *[0] * 14, 1, 0, 1])]
+    file = b"\xff\xd8" + segment(0xDB, bytes([0, *[1] * 64])) + segment(0xC4, b"".join(tables))
+    file += segment(0xC0, struct.pack(">BHHB3s", 8, height, width, 1, b"\1\x11\0"))
+    return file + segment(0xDA, b"\1\1\0\0\x3f\0") + bytes(2 * width * height) + b"\xff\xd9"
+
+
+def test_a_stream_that_never_falls_in_step_is_repaired_or_left_to_the_host(kit):
+    save("in/short.jpg", never_in_step(512, 256))
+    save("in/long.jpg", never_in_step(1536, 1024))
+    assert decode_both(kit) == 1
+    assert len(files("device")) == 2
+
+
 def suits_the_device(path):
     """By Pillow's reading of the header. The two that it mistakes are arithmetic-coded."""
     try:
@@ -186,8 +211,8 @@ def test_damaged_files_get_the_hosts_verdict_and_harm_no_other(kit):
 
 @pytest.mark.plain
 def test_oclgrind_finds_nothing_in_damaged_files(kit):
-    count = 27 * TIMES
-    save_mutants(count, 30)
+    count = 13 * TIMES
+    save_mutants(count, 70)  # up to six pieces, of which the later begin with a guess
     assert count / 9 <= decode_both(kit, "in", *LIMIT, simulated=True) < count
 
 
@@ -303,6 +328,17 @@ def test_without_a_kernel_auto_takes_only_a_device_that_is_named(kit, keys, opti
     kit.device = None
     stats = kit.stats("-e", f"read {keys} ! write", "a.jpg", "-o", "b.jpg", *options)
     assert stats["jpeg"] == {"device_decodes": count, "device_encodes": count}
+
+
+def test_a_stage_on_the_host_cannot_have_its_codec_on_a_device(weir):
+    weir.device = None  # which would override the stage's
+    done = weir("check", "-e", "read device=host decoder=device ! write", status=2)
+    assert "[read] is on the host" in done.stderr
+
+
+def test_check_compiles_the_codecs_too(kit):
+    log = kit("check", "-e", "read decoder=device ! write encoder=device", "--verbose").stderr
+    assert log.count("a program for") == 4  # both ways, for JPEG and the tests' own format
 
 
 def test_progressive_files_are_written_by_the_host(kit):

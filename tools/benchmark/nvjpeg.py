@@ -1,6 +1,7 @@
 """JPEG on a GPU: Weir's rate after start-up beside nvJPEG's, and where Weir's time goes."""
 
 import json
+import math
 import shutil
 import subprocess
 import time
@@ -13,7 +14,7 @@ from typing import Any
 
 from .contenders import Machine, capture, file_ceiling
 from .corpus import Corpus
-from .throughput import Outputs
+from .throughput import SAMPLES, Outputs
 
 HEADER = [
     "Workload",
@@ -29,11 +30,12 @@ FILES_A_CORE = {"1080p": 3000, "mixed": 1800, "12 MP": 150}
 DECODE_ONLY = "[read]\n[report]\n"
 LAUNCH = 256  # photos, which keep the GPU full in every kernel
 PATIENCE = 120  # seconds
+NO_SUCH_BACKEND = 3  # the peer's exit status
 
 # The peer's mode, backend, threads and batch. Each is tried once, and the fastest goes on.
 SETTINGS = {
-    "sepia": ["sepia hardware 8 14", "sepia-fused hardware 8 14", "sepia-fused both 12 56"],
-    "decode": ["decode both 12 56", "decode both-single 16 7"],
+    "sepia": ["sepia hardware 8 14", "sepia-fused hardware 8 14", "sepia-fused gpu 8 64"],
+    "decode": ["decode gpu 8 64", "decode both-single 16 7", "decode-planar both-single 16 7"],
 }
 
 
@@ -74,9 +76,12 @@ def weir(machine: Machine, gpu: dict[str, Any], workload: str, source: Path) -> 
         return Timing(startup, convert(source) - startup)
 
     first = min(source.iterdir())
-    stats = capture([*command(first), "--stats", "-"])  # also fills the kernel cache
-    if not json.loads(stats)["jpeg"]["device_decodes"]:
-        raise SystemExit(f"{gpu['name']} leaves decoding to the host")
+    listed = machine.scratch / "originals"
+    listed.write_text("".join(f"{path}\n" for path in sorted(source.iterdir())[:SAMPLES]))
+    stats = json.loads(capture([*command(Path(f"@{listed}")), "--stats", "-"]))  # fills the cache
+    done = stats["items"]["done"]
+    if list(stats["jpeg"].values()) != [done, done * (workload == "sepia")]:
+        raise SystemExit(f"{gpu['name']} leaves some of the photos to the host")
     return Entry("Weir", run)
 
 
@@ -97,7 +102,10 @@ def peer(machine: Machine, program: Path, settings: str, source: Path) -> Entry:
         machine.output.mkdir()
         command = [str(program), *settings.split(), str(source), str(machine.output)]
         start = time.time()
-        done = subprocess.run(command, stdout=subprocess.PIPE, timeout=PATIENCE, check=True)
+        done = subprocess.run(command, stdout=subprocess.PIPE, timeout=PATIENCE, check=False)
+        if done.returncode == NO_SUCH_BACKEND:
+            return Timing(0, math.inf)
+        done.check_returncode()
         warm, end = map(float, done.stdout.split())
         return Timing(warm - start, end - warm)
 
@@ -110,7 +118,7 @@ def race(machine: Machine, entries: list[Entry], count: int, writes: bool, round
     reference = None
     for entry in entries:
         entry.timings.append(entry.run())
-        if writes and (not reference or entry in peers):
+        if writes and entry.timings[0].rest < math.inf and (not reference or entry in peers):
             outputs = Outputs.read(machine.output, count, every_byte=False)
             reference = reference or outputs
             if entry in peers:
@@ -159,7 +167,8 @@ def measure(
                     entries += [peer(machine, program, one, source) for one in SETTINGS[workload]]
                 race(machine, entries, count, workload == "sepia", rounds)
                 title = f"{workload}, {count:,} x {pictures}"
-                yield from (format_row(title, count, entry, entries[0]) for entry in entries)
+                ran = [entry for entry in entries if entry.timings[0].rest < math.inf]
+                yield from (format_row(title, count, entry, entries[0]) for entry in ran)
 
 
 def copying(machine: Machine, source: Path) -> Entry:

@@ -149,10 +149,8 @@ static void open_worker(worker *self)
 {
     CHECK(cudaSetDevice(0));
     CHECK(nvjpegCreateSimple(&self->handle));
-    /* The engines' short kernels must not wait behind the long ones that decode in CUDA. */
-    int priority = self->way == HARDWARE ? -1 : 0;
     for (batch &work : self->batches) {
-        CHECK(cudaStreamCreateWithPriority(&work.stream, cudaStreamNonBlocking, priority));
+        CHECK(cudaStreamCreateWithFlags(&work.stream, cudaStreamNonBlocking));
         reserve(&work.compressed, job.batch_size * longest.length, cudaMemoryTypeHost);
     }
     if (self->way == SINGLE)

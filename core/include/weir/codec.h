@@ -44,6 +44,7 @@ typedef struct weir_header {
     /* What that rounding adds lies at the left, or at the top, since the file is mirrored. */
     bool from_right, from_bottom;
     uint64_t scratch; /* bytes that decoding needs besides the image, where they grow with it */
+    uint64_t device_scratch; /* and that the device form needs, besides as much as the image */
 } weir_header;
 
 typedef struct weir_encoding {

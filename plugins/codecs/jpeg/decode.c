@@ -7,6 +7,7 @@ enum {
     MOST_SCANS = 100, /* real files have about ten, and each costs a pass over the whole image */
     MOST_SEGMENTS = 10000, /* libjpeg walks its list of them to add each one */
     MOST_STRAY_BYTES = 128,
+    DEVICE_BLOCK_BYTES = 9, /* its record, and its share of a piece */
     ROWS_AT_ONCE = 16,
     START_OF_JPEG_LS = 0xf7,
 };
@@ -217,10 +218,15 @@ static void describe(decoder *self, int orientation, weir_header *header)
     header->max_reduction = 8;
     header->from_right = runs_leftward(orientation);
     header->from_bottom = runs_upward(orientation);
+    uint64_t blocks = 0;
+    for (int c = 0; c < jpeg->num_components; c++)
+        blocks +=
+            (uint64_t)jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
     /* Several scans make libjpeg keep every coefficient, at any reduction. */
-    for (int c = 0; c < jpeg->num_components && jpeg_has_multiple_scans(jpeg); c++)
-        header->scratch += sizeof(JBLOCK) * jpeg->comp_info[c].width_in_blocks *
-                           jpeg->comp_info[c].height_in_blocks;
+    if (jpeg_has_multiple_scans(jpeg))
+        header->scratch = blocks * sizeof(JBLOCK);
+    else /* the stream is in pinned memory and on the device */
+        header->device_scratch = blocks * DEVICE_BLOCK_BYTES + 2 * self->file.size;
 }
 
 /* What is wanted of a file: its `header`, or for `image` either its `pixels` or a `visit`. */

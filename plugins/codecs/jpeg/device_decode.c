@@ -30,6 +30,8 @@ static weir_status launch(weir_work *work, const scans *scans)
     weir_grid by_tile = grid_of(scans->most_tiles, count, PAINTERS);
     weir_work_launch(work, "guess", &by_piece, WEIR_ARGS(index, streams, pieces));
     weir_work_launch(work, "repair", &by_scan, WEIR_ARGS(index, streams, pieces));
+    if (scans->lacks_slots)
+        weir_work_launch(work, "assign_slots", &by_scan, WEIR_ARGS(index, streams, pieces));
     weir_work_launch(work, "record", &by_piece, WEIR_ARGS(index, streams, pieces, blocks));
     weir_work_launch(work, "decode_blocks", &by_block, WEIR_ARGS(index, streams, blocks, samples));
     return weir_work_launch(work, "paint", &by_tile, WEIR_ARGS(index, samples));

@@ -55,8 +55,8 @@ static bool visit(void *user, const struct jpeg_compress_struct *jpeg)
         .background = {background[0], background[1], background[2]},
     };
     for (int t = 0; t < 2; t++) {
-        for (int i = 0; i < DCTSIZE2;
-             i++) /* the transform leaves its results eight times too large */
+        /* The transform leaves its results eight times too large. */
+        for (int i = 0; i < DCTSIZE2; i++)
             added->reciprocals[t][i] = (1 << 29) / jpeg->quant_tbl_ptrs[t]->quantval[i] + 1;
         if (!self->blocks) { /* every file has the standard tables */
             list_codes(jpeg->ac_huff_tbl_ptrs[t], self->head.codes[t]);

@@ -83,6 +83,12 @@ static bool add_plane(scans *self, const struct jpeg_decompress_struct *jpeg, in
     return plane->tables[0] && plane->tables[1];
 }
 
+/* As the first plane. */
+static bool has_same_tables(const scan *scan, int number)
+{
+    return !memcmp(scan->planes[number].tables, scan->planes->tables, sizeof scan->planes->tables);
+}
+
 /* A reduced decode gives chroma larger blocks where it can, and then has less to double. libjpeg
  * blends unless blocks have become single samples, or the plane is very narrow. */
 static void describe_upsampling(scan *scan)
@@ -154,10 +160,12 @@ bool scans_add(scans *self, size_t number, const struct jpeg_decompress_struct *
         if (!add_plane(self, jpeg, c, &scan))
             return false;
     describe_upsampling(&scan);
+    scan.evident_slots = has_same_tables(&scan, 1) && has_same_tables(&scan, 2) ? 1 : scan.slots;
     if (self->index.failed)
         return false;
 
     memcpy(self->index.data + number * sizeof scan, &scan, sizeof scan);
+    self->lacks_slots |= scan.evident_slots < scan.slots;
     self->pieces += scan.piece_count;
     self->blocks += scan.block_count;
     size_t tiles =

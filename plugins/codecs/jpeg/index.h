@@ -25,6 +25,7 @@ typedef struct scans {
 
     uint64_t pieces, blocks, sample_bytes;       /* in all */
     size_t most_pieces, most_groups, most_tiles; /* of any one scan */
+    bool lacks_slots;                            /* some scan does, until assign_slots */
 } scans;
 
 enum {
