@@ -10,27 +10,31 @@ enum {
     LEAST_TO_PIN = 48 << 10
 };
 
-static weir_status add_temporary(weir_work *work, size_t bytes, buffer **added)
+/* This and the next give NULL after an error, which is the work's. */
+static buffer *add_temporary(weir_work *work, size_t bytes)
 {
-    if (bytes > MAX(work->device->info.max_buffer, SMALL_TABLE))
-        return weir_fail(work->error, WEIR_FAILED,
-                         "needs a buffer of %zu bytes, more than %s allows", bytes,
-                         work->device->info.name);
-    *added = job_buffer(work->job, bytes);
-    buffer **slot = *added ? APPEND(work->temporaries, work->temporary_count) : NULL;
-    if (!slot) {
-        buffer_release(*added);
-        return weir_no_memory(work->error);
-    }
-    *slot = *added;
-    return job_hold(work->job, *added, work->error);
+    if (work->status == WEIR_OK && bytes > MAX(work->device->info.max_buffer, SMALL_TABLE))
+        work->status =
+            weir_fail(work->error, WEIR_FAILED, "needs a buffer of %zu bytes, more than %s allows",
+                      bytes, work->device->info.name);
+    if (work->status != WEIR_OK)
+        return NULL;
+    buffer *added = job_buffer(work->job, bytes);
+    buffer **slot = added ? APPEND(work->temporaries, work->temporary_count) : NULL;
+    if (slot)
+        *slot = added;
+    else
+        buffer_release(added);
+    work->status = slot ? job_hold(work->job, added, work->error) : weir_no_memory(work->error);
+    return slot && work->status == WEIR_OK ? added : NULL;
 }
 
-static weir_status add_pinned(weir_work *work, size_t bytes, buffer **added)
+static buffer *add_on_host(weir_work *work, size_t bytes, bool pinned)
 {
-    TRY(add_temporary(work, bytes, added));
-    (*added)->on_host = true;
-    return buffer_reserve_host(*added, work->device, work->error);
+    buffer *added = add_temporary(work, bytes);
+    if (added)
+        work->status = buffer_reserve_host(added, pinned ? work->device : NULL, work->error);
+    return work->status == WEIR_OK ? added : NULL;
 }
 
 /* The temporary whose host memory holds that address, or NULL. */
@@ -46,41 +50,37 @@ static buffer *find_pinned(const weir_work *work, const void *address)
 
 void *weir_work_pinned(weir_work *work, size_t bytes)
 {
-    buffer *added = NULL;
-    if (work->status == WEIR_OK)
-        work->status = add_pinned(work, bytes, &added);
-    return added && work->status == WEIR_OK ? added->host : NULL;
+    buffer *added = add_on_host(work, bytes, true);
+    if (added)
+        added->on_host = true;
+    return added ? added->host : NULL;
+}
+
+static weir_memory *on_device(weir_work *work, buffer *temporary)
+{
+    weir_memory *memory = NULL;
+    if (temporary && work->status == WEIR_OK)
+        work->status = buffer_memory(temporary, work->device, &memory, work->error);
+    return memory;
 }
 
 weir_memory *weir_work_scratch(weir_work *work, size_t bytes)
 {
-    buffer *added = NULL;
-    weir_memory *memory = NULL;
-    if (work->status == WEIR_OK)
-        work->status = add_temporary(work, bytes, &added);
-    if (work->status == WEIR_OK)
-        work->status = buffer_memory(added, work->device, &memory, work->error);
-    return memory;
-}
-
-static weir_status upload(weir_work *work, const void *data, size_t bytes, weir_memory **memory)
-{
-    buffer *from = find_pinned(work, data);
-    if (!from || from->host != data) {
-        TRY(add_temporary(work, bytes, &from));
-        TRY(buffer_reserve_host(from, bytes < LEAST_TO_PIN ? NULL : work->device, work->error));
-        if (bytes)
-            memcpy(from->host, data, bytes);
-    }
-    TRY(buffer_memory(from, work->device, memory, work->error));
-    return job_upload(work->job, *memory, 0, from->host, bytes, work->error);
+    return on_device(work, add_temporary(work, bytes));
 }
 
 weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes)
 {
-    weir_memory *memory = NULL;
-    if (work->status == WEIR_OK)
-        work->status = upload(work, data, bytes, &memory);
+    buffer *from = find_pinned(work, data);
+    if (!from || from->host != data) {
+        if (!(from = add_on_host(work, bytes, bytes >= LEAST_TO_PIN)))
+            return NULL;
+        if (bytes)
+            memcpy(from->host, data, bytes);
+    }
+    weir_memory *memory = on_device(work, from);
+    if (memory)
+        work->status = job_upload(work->job, memory, 0, from->host, bytes, work->error);
     return memory;
 }
 
@@ -88,9 +88,9 @@ weir_memory *weir_work_upload(weir_work *work, const void *data, size_t bytes)
 static weir_status read_back(weir_work *work, weir_memory *from, size_t offset, void *to,
                              size_t bytes)
 {
-    buffer *landing = NULL;
-    if (!work->device->info.zero_copy && !find_pinned(work, to))
-        TRY(add_pinned(work, bytes, &landing));
+    bool direct = work->device->info.zero_copy || find_pinned(work, to);
+    buffer *landing = direct ? NULL : add_on_host(work, bytes, true);
+    TRY(work->status);
     TRY(job_download(work->job, landing ? landing->host : to, from, offset, bytes, work->error));
     TRY(job_finish(work->job, work->error));
     if (landing)
