@@ -41,6 +41,16 @@ WEIR_CODEC([webp], [WEBP], [libwebp >= 1.0 libwebpdemux libwebpmux])
 dnl Earlier versions have only handlers that the whole process shares.
 WEIR_CODEC([tiff], [TIFF], [libtiff-4 >= 4.5])
 
+dnl An earlier libcurl cannot be set up safely from a thread. libcrypto computes the checksums.
+AC_ARG_WITH([curl], [AS_HELP_STRING([--without-curl], [leave out pulling models from a hub])])
+curl_modules="libcurl >= 7.85 libcrypto >= 1.1"
+have_curl=no
+AS_IF([test "$with_curl" != no], [PKG_CHECK_MODULES([CURL], [$curl_modules], [have_curl=yes], [:])])
+AS_IF([test "$have_curl" = yes], [model_pull=yes],
+  [test "$with_curl" = yes], [AC_MSG_ERROR([--with-curl needs $curl_modules])],
+  [model_pull="no (needs $curl_modules)"])
+AM_CONDITIONAL([HAVE_CURL], [test "$have_curl" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -62,6 +72,7 @@ AC_MSG_NOTICE([
   prefix      $prefix
   devices     opencl
   codecs      $codecs$codecs_left_out
+  model pull  $model_pull
   unit tests  $have_cmocka
   sanitizers  $enable_sanitizers
 ])

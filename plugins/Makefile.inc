@@ -107,6 +107,27 @@ plugins_tiff_la_SOURCES = \
 	plugins/codecs/tiff/source.c
 endif
 
+noinst_LTLIBRARIES += plugins/operators/neural/hub/libhub.la
+plugins_operators_neural_hub_libhub_la_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS)
+plugins_operators_neural_hub_libhub_la_LIBADD = $(CURL_LIBS)
+plugins_operators_neural_hub_libhub_la_SOURCES = \
+	plugins/operators/neural/hub/cache.c \
+	plugins/operators/neural/hub/cache.h \
+	plugins/operators/neural/hub/hub.h
+if HAVE_CURL
+plugins_operators_neural_hub_libhub_la_SOURCES += \
+	plugins/operators/neural/hub/checksum.c \
+	plugins/operators/neural/hub/download.c \
+	plugins/operators/neural/hub/external.c \
+	plugins/operators/neural/hub/pull.c \
+	plugins/operators/neural/hub/pull.h \
+	plugins/operators/neural/hub/repository.c \
+	plugins/operators/neural/hub/request.c \
+	plugins/operators/neural/hub/staging.c
+else
+plugins_operators_neural_hub_libhub_la_SOURCES += plugins/operators/neural/hub/offline.c
+endif
+
 plugin_LTLIBRARIES += plugins/color.la
 plugins_color_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color
 plugins_color_la_LDFLAGS = $(plugin_flags)
