@@ -1,14 +1,28 @@
 bin_PROGRAMS = bin/weir
+bin_weir_CPPFLAGS = $(AM_CPPFLAGS) -DWEIR_LIBEXECDIR='"$(libexecdir)"'
 bin_weir_LDADD = libweir.la
 bin_weir_SOURCES = \
 	tools/weir/arguments.c \
 	tools/weir/command.h \
 	tools/weir/inspect.c \
 	tools/weir/main.c \
+	tools/weir/model.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
 	tools/weir/run.c \
-	tools/weir/terminal.c
+	tools/weir/terminal.c \
+	tools/weir/terminal.h
+
+# Built where an install has it, so that bin/weir finds it in the build tree too.
+pkglibexec_PROGRAMS = libexec/weir/weir-model
+libexec_weir_weir_model_LDADD = plugins/operators/neural/hub/libhub.la libweir.la
+libexec_weir_weir_model_SOURCES = \
+	tools/model/list.c \
+	tools/model/main.c \
+	tools/model/model.h \
+	tools/model/pull.c \
+	tools/weir/terminal.c \
+	tools/weir/terminal.h
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
 

@@ -2,9 +2,7 @@
 #ifndef WEIR_COMMAND_H
 #define WEIR_COMMAND_H
 
-#include <stdio.h>
-
-#include <weir/weir.h>
+#include "terminal.h"
 
 /* Groups of options; a command takes some of them. */
 enum {
@@ -37,14 +35,7 @@ typedef int command_function(weir_engine *engine, const arguments *arguments, we
 command_function command_run; /* run.c */
 command_function command_check, command_graph, command_devices, command_ops, command_index;
 
-/* terminal.c. Messages go to stderr, clear of the progress bar, from any thread. */
-
-/* Control characters are shown as escapes, so a file's name cannot forge a line or drive the
- * terminal. `keep_lines` lets newlines through. */
-void print_escaped(FILE *file, const char *text, bool keep_lines);
-/* "SUBJECT: MESSAGE". The subject may be NULL. */
-void say(const char *subject, const char *message);
-void show_progress(const weir_progress *progress);
-void clear_progress(void);
+/* model.c. Becomes the program behind `weir model`, and so returns only a failure. */
+weir_status exec_model(char **argv, weir_error *error);
 
 #endif

@@ -16,6 +16,8 @@ static const char usage[] =
     "  graph PIPELINE [--dot]            show its plan: fused stages, devices, transfers\n"
     "  devices [--json]                  list the devices\n"
     "  ops [NAME] [--json]               list the operators, or the keys of one\n"
+    "  model pull OWNER/NAME             fetch a model from the Hugging Face hub\n"
+    "  model list [--json]               list the pulled models\n"
     "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
@@ -88,6 +90,8 @@ static int dispatch(int argc, char **argv, weir_error *error)
         return printf("weir %s\n", weir_version()) < 0;
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         return fputs(usage, stdout) == EOF;
+    if (strcmp(name, "model") == 0)
+        return exec_model(argv + 1, error);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(name, commands[i].name) != 0)
             continue;
