@@ -24,6 +24,7 @@ dist_pipeline_DATA = \
 	pipelines/find-blurry.ini \
 	pipelines/grayscale.ini \
 	pipelines/negative.ini \
+	pipelines/recognize.ini \
 	pipelines/sepia.ini \
 	pipelines/thumbnail.ini \
 	pipelines/watermark.ini \

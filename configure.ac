@@ -51,6 +51,16 @@ AS_IF([test "$have_curl" = yes], [model_pull=yes],
   [model_pull="no (needs $curl_modules)"])
 AM_CONDITIONAL([HAVE_CURL], [test "$have_curl" = yes])
 
+AC_ARG_WITH([onnx], [AS_HELP_STRING([--without-onnx], [leave out the operators that run models])])
+AC_ARG_VAR([ONNX_PROTO], [the path of ONNX's onnx.proto (/usr/include/onnx/onnx.proto)])
+: "${ONNX_PROTO:=/usr/include/onnx/onnx.proto}"
+AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+models="no (needs libprotobuf-c, protoc-c and onnx.proto)"
+AS_IF([test "$with_onnx" != no && test -n "$PROTOC_C" && test -f "$ONNX_PROTO"],
+  [PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3], [models=yes], [:])])
+AS_IF([test "$with_onnx" = yes && test "$models" != yes], [AC_MSG_ERROR([--with-onnx: $models])])
+AM_CONDITIONAL([HAVE_ONNX], [test "$models" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -72,6 +82,7 @@ AC_MSG_NOTICE([
   prefix      $prefix
   devices     opencl
   codecs      $codecs$codecs_left_out
+  models      $models
   model pull  $model_pull
   unit tests  $have_cmocka
   sanitizers  $enable_sanitizers

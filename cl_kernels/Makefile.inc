@@ -55,6 +55,14 @@ kernels = \
 	cl_kernels/jpeg/stuff.cl \
 	cl_kernels/jpeg/symbols.cl \
 	cl_kernels/measure/sums.cl \
+	cl_kernels/neural/contract.cl \
+	cl_kernels/neural/feed.cl \
+	cl_kernels/neural/layer.cl \
+	cl_kernels/neural/mask.cl \
+	cl_kernels/neural/passage.cl \
+	cl_kernels/neural/ports.cl \
+	cl_kernels/neural/tensors.cl \
+	cl_kernels/neural/vectors.cl \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \
 	cl_kernels/resize/resize_gpu.cl

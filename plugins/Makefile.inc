@@ -300,3 +300,60 @@ plugins/.libs/%.index: plugins/%.la bin/weir$(EXEEXT)
 # Relinking a plugin at install time needs the library to be there.
 install_plugins = install-pluginLTLIBRARIES
 $(install_plugins): install-libLTLIBRARIES
+
+if HAVE_ONNX
+# ONNX's own description of its format becomes the reader.
+onnx_reader = plugins/operators/neural/onnx.pb-c
+BUILT_SOURCES += $(onnx_reader).c
+CLEANFILES += $(onnx_reader).c $(onnx_reader).h
+$(onnx_reader).c: $(ONNX_PROTO)
+	$(AM_V_at)$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
+
+neural_cppflags = $(AM_CPPFLAGS) -Iplugins/operators/neural -Icl_kernels/neural \
+	-I$(srcdir)/cl_kernels/neural $(PROTOBUF_CFLAGS)
+noinst_LTLIBRARIES += plugins/operators/neural/libnetwork.la
+plugins_operators_neural_libnetwork_la_CPPFLAGS = $(neural_cppflags)
+plugins_operators_neural_libnetwork_la_LIBADD = $(PROTOBUF_LIBS) -lm
+nodist_plugins_operators_neural_libnetwork_la_SOURCES = plugins/operators/neural/onnx.pb-c.c
+plugins_operators_neural_libnetwork_la_SOURCES = \
+	plugins/operators/neural/lower/arena.c \
+	plugins/operators/neural/lower/arithmetic.c \
+	plugins/operators/neural/lower/filters.c \
+	plugins/operators/neural/lower/lower.c \
+	plugins/operators/neural/lower/lower.h \
+	plugins/operators/neural/lower/matrices.c \
+	plugins/operators/neural/lower/network.h \
+	plugins/operators/neural/lower/node.c \
+	plugins/operators/neural/lower/sampling.c \
+	plugins/operators/neural/lower/shapes.c \
+	plugins/operators/neural/lower/steps.c \
+	plugins/operators/neural/lower/views.c \
+	plugins/operators/neural/lower/windows.c \
+	plugins/operators/neural/model/graph.c \
+	plugins/operators/neural/model/graph.h \
+	plugins/operators/neural/model/onnx.c \
+	plugins/operators/neural/model/resnet.c \
+	plugins/operators/neural/model/safetensors.c \
+	plugins/operators/neural/model/workspace.c
+
+plugin_LTLIBRARIES += plugins/neural.la
+plugins_neural_la_CPPFLAGS = $(neural_cppflags)
+plugins_neural_la_LDFLAGS = $(plugin_flags)
+plugins_neural_la_LIBADD = libweir.la plugins/operators/neural/libnetwork.la \
+	plugins/operators/neural/hub/libhub.la -lm
+plugins_neural_la_SOURCES = \
+	plugins/operators/common/axis.c \
+	plugins/operators/neural/classify.c \
+	plugins/operators/neural/execute.c \
+	plugins/operators/neural/feed.c \
+	plugins/operators/neural/infer.c \
+	plugins/operators/neural/kernels.h \
+	plugins/operators/neural/labels.c \
+	plugins/operators/neural/load.c \
+	plugins/operators/neural/neural.c \
+	plugins/operators/neural/neural.h \
+	plugins/operators/neural/segment.c \
+	plugins/operators/neural/settings.c \
+	plugins/operators/neural/tensor.c
+endif

@@ -55,6 +55,11 @@ tests_plugins_streams_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_streams_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_streams_la_LIBADD = libweir.la
 
+check_LTLIBRARIES += tests/plugins/tensors.la
+tests_plugins_tensors_la_CPPFLAGS = $(test_plugin_cppflags)
+tests_plugins_tensors_la_LDFLAGS = $(test_plugin_flags)
+tests_plugins_tensors_la_LIBADD = libweir.la
+
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/embed_test tests/unit/item_test tests/unit/text_test
 endif

@@ -23,6 +23,11 @@ libexec_weir_weir_model_SOURCES = \
 	tools/model/pull.c \
 	tools/weir/terminal.c \
 	tools/weir/terminal.h
+if HAVE_ONNX
+libexec_weir_weir_model_CPPFLAGS = $(neural_cppflags) -DHAVE_ONNX
+libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la
+libexec_weir_weir_model_SOURCES += tools/model/info.c
+endif
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
 

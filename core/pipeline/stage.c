@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "host/engine.h"
 #include "pipeline/graph.h"
 
 const char *weir_stage_name(const weir_stage *stage)
@@ -57,6 +58,12 @@ const double *weir_key_numbers(const weir_stage *stage, const char *key, size_t 
     return setting->numbers;
 }
 
+const char *weir_key_as_written(const weir_stage *stage, const char *key)
+{
+    const setting *setting = keys_find(&stage->keys, key);
+    return setting->entry ? setting->entry->value : setting->text ? setting->param->fallback : NULL;
+}
+
 char *weir_key_file(const weir_stage *stage, const char *key, size_t limit, size_t *size,
                     weir_error *error)
 {
@@ -93,6 +100,16 @@ weir_status weir_key_error(const weir_stage *stage, const char *key, weir_error 
     const entry *given = section_find(stage->section, key);
     document_blame(&stage->graph->document, given ? given->line : stage->section->line, error);
     return WEIR_INVALID;
+}
+
+void weir_stage_warn(const weir_stage *stage, const char *format, ...)
+{
+    weir_error said;
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(&said, WEIR_FAILED, format, arguments);
+    va_end(arguments);
+    engine_log(stage->graph->engine, WEIR_WARNING, "[%s] %s", weir_stage_name(stage), said.message);
 }
 
 char *weir_key_line_directive(const weir_stage *stage, const char *key)

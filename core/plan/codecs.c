@@ -36,7 +36,7 @@ static bool is_transparent(const weir_stage *stage)
 static bool is_fed_by(const weir_stage *stage, size_t port, const weir_stage *source)
 {
     const weir_stage *from = stage->inputs[port];
-    while (from->op->role == ROLE_MAP && is_transparent(from))
+    while (from->op->role == ROLE_MAP && (is_transparent(from) || operator_of(from)->map.passes))
         from = from->inputs[0];
     return from == source && !is_transparent(stage);
 }

@@ -42,7 +42,8 @@ weir_status trace_passage(const step *step, const weir_item *item, passage *pass
         if (weir_shape_size(&shape) == SIZE_MAX)
             return weir_fail(error, WEIR_FAILED, "the result of [%s] would be empty or too large",
                              weir_stage_name(stage));
-        if (map->needs && shape.payload == WEIR_IMAGE) /* no longer a stand-in for the file */
+        if (map->needs && !map->passes &&
+            shape.payload == WEIR_IMAGE) /* no longer a stand-in for the file */
             shape = weir_image_shape(shape.width, shape.height, shape.channels, shape.sample);
         if (stage == step->map)
             passage->result = shape;

@@ -71,6 +71,16 @@ def every_codec(weir):
         require((weir.prefix / f"lib/weir/{name}.so").exists(), f"the {name} codec")
 
 
+@pytest.fixture
+def onnx(weir):
+    require((weir.prefix / "lib/weir/neural.so").exists(), "the neural plugin")
+    try:
+        import onnx
+    except ImportError:
+        require(False, "python3-onnx")
+    return onnx
+
+
 @pytest.fixture(scope="session")
 def german(tmp_path_factory):
     """The environment of a locale that has a decimal comma."""

@@ -9,6 +9,9 @@ static const char usage[] =
     "\n"
     "  pull OWNER/NAME  fetch a model from the Hugging Face hub, and print its folder\n"
     "  list [--json]    list the pulled models\n"
+#ifdef HAVE_ONNX
+    "  info MODEL       show a model's inputs, outputs and unsupported operators\n"
+#endif
     "\n"
     "For all: --quiet, --help\n"
     "Models are kept in $XDG_CACHE_HOME/weir/models. HF_ENDPOINT and HF_TOKEN are honoured.\n";
@@ -22,6 +25,9 @@ typedef struct subcommand {
 static const subcommand subcommands[] = {
     {"pull", subcommand_pull, .takes_model = true},
     {"list", subcommand_list, .takes_json = true},
+#ifdef HAVE_ONNX
+    {"info", subcommand_info, .takes_model = true},
+#endif
 };
 
 static weir_status parse(const subcommand *subcommand, int argc, char **argv,

@@ -12,6 +12,6 @@ typedef struct model_arguments {
 
 /* Each returns an exit status, and fills in `error` if it has something to say. */
 typedef int model_subcommand(const model_arguments *arguments, weir_error *error);
-model_subcommand subcommand_pull, subcommand_list;
+model_subcommand subcommand_pull, subcommand_list, subcommand_info;
 
 #endif

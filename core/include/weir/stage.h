@@ -8,6 +8,8 @@ WEIR_API const char *weir_stage_name(const weir_stage *stage);
 WEIR_API weir_engine *weir_stage_engine(const weir_stage *stage);
 /* weir_operator.state_size bytes, zeroed at first. */
 WEIR_API void *weir_stage_state(const weir_stage *stage);
+/* Tells the user, after the stage's name. */
+WEIR_API void weir_stage_warn(const weir_stage *stage, const char *format, ...) WEIR_PRINTF(2, 3);
 
 /* Keys, already checked. One that is unset and has no fallback reads as zero or NULL. */
 WEIR_API bool weir_key_given(const weir_stage *stage, const char *key);
@@ -15,6 +17,8 @@ WEIR_API int64_t weir_key_int(const weir_stage *stage, const char *key); /* a ch
 WEIR_API double weir_key_float(const weir_stage *stage, const char *key);
 WEIR_API bool weir_key_bool(const weir_stage *stage, const char *key);
 WEIR_API const char *weir_key_text(const weir_stage *stage, const char *key);
+/* The same, but a path is not made relative to the pipeline's file. */
+WEIR_API const char *weir_key_as_written(const weir_stage *stage, const char *key);
 WEIR_API const double *weir_key_numbers(const weir_stage *stage, const char *key, size_t *count);
 /* The file that a path names, with a zero byte after it, for the caller to free. On failure NULL,
  * and an error as from weir_key_error. */

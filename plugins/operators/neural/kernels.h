@@ -1,0 +1,17 @@
+/* The OpenCL C that the operators are put together from. */
+#ifndef NEURAL_KERNELS_H
+#define NEURAL_KERNELS_H
+
+#include "contract.cl.h"
+#include "feed.cl.h"
+#include "layer.cl.h"
+#include "mask.cl.h"
+#include "passage.cl.h"
+#include "ports.cl.h"
+#include "tensors.cl.h"
+#include "vectors.cl.h"
+
+#define PORT_KERNELS ports_cl passage_cl
+#define NETWORK_KERNELS PORT_KERNELS layer_cl vectors_cl tensors_cl contract_cl
+
+#endif

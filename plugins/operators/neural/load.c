@@ -1,0 +1,60 @@
+/* Finding and loading a stage's model. */
+#include <unistd.h>
+
+#include "hub/hub.h"
+#include "neural.h"
+
+static weir_status load(weir_stage *stage, const char *path, model_user use, weir_error *error)
+{
+    model *self = weir_stage_state(stage);
+    weir_error cause;
+    self->space.error = &cause;
+    if (setjmp(self->space.escape))
+        return weir_key_error(stage, "model", error, "cannot use %s: %s", path, cause.message);
+    self->graph = read_model(&self->space, path);
+    self->folder = model_folder(&self->space, format_text(&self->space, "%s", path));
+    use(stage, self);
+    return WEIR_OK;
+}
+
+/* A name that could be either is a path if that exists. */
+static const char *hub_name(const weir_stage *stage)
+{
+    const char *name = weir_key_as_written(stage, "model"), *extension = strrchr(name, '.');
+    bool is_file = extension && (!strcmp(extension, ".onnx") || !strcmp(extension, ".safetensors"));
+    bool exists =
+        weir_key_given(stage, "model") && access(weir_key_text(stage, "model"), F_OK) == 0;
+    return hub_is_name(name) && !is_file && !exists ? name : NULL;
+}
+
+weir_status model_prepare(weir_stage *stage, model_user use, weir_error *error)
+{
+    const char *name = hub_name(stage);
+    if (!name)
+        return load(stage, weir_key_text(stage, "model"), use, error);
+    char *folder = hub_find(name);
+    weir_status status = folder ? load(stage, folder, use, error) : WEIR_OK;
+    free(folder);
+    return status;
+}
+
+weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
+{
+    const model *self = weir_stage_state(stage);
+    const char *name = hub_name(stage);
+    if (self->folder || !name || weir_stage_request(stage)->dry_run)
+        return WEIR_OK;
+    weir_stage_warn(stage, "pulls %s from the Hugging Face hub, for this and later runs", name);
+    char *folder = NULL;
+    weir_status status = hub_pull(name, NULL, &folder, error);
+    if (status == WEIR_OK)
+        status = load(stage, folder, use, error);
+    free(folder);
+    return status;
+}
+
+void model_release(weir_stage *stage)
+{
+    model *self = weir_stage_state(stage);
+    workspace_free(&self->space);
+}

@@ -1,0 +1,86 @@
+/* Finding a model's file, and what its readers share. */
+#include <inttypes.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "graph.h"
+
+int64_t count_values(workspace *space, const sides *sides)
+{
+    int64_t count = 1;
+    for (int i = 0; i < sides->rank; i++)
+        if (sides->of[i] < 0 || sides->of[i] > MOST_VALUES || (count *= sides->of[i]) > MOST_VALUES)
+            refuse(space, "a tensor cannot be %s", describe_sides(space, sides));
+    return count;
+}
+
+const char *describe_sides(workspace *space, const sides *sides)
+{
+    const char *text = sides->rank == FREE ? "of any shape" : sides->rank ? "" : "a scalar";
+    for (int i = 0; i < sides->rank; i++)
+        text = sides->of[i] == FREE
+                   ? format_text(space, "%s%s?", text, i ? "x" : "")
+                   : format_text(space, "%s%s%" PRId64, text, i ? "x" : "", sides->of[i]);
+    return text;
+}
+
+float half_to_float(uint16_t bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent == 31
+                     ? (fraction ? NAN : INFINITY)
+                     : ldexpf((float)(fraction + (exponent ? 1024 : 0)), MAX(exponent, 1) - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *model_folder(workspace *space, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return is_folder(path) ? path
+           : slash         ? format_text(space, "%.*s", (int)(slash - path), path)
+                           : ".";
+}
+
+static const char *find_file(workspace *space, const char *folder)
+{
+    static const char *const names[] = {"model.onnx", "onnx/model.onnx", "model.safetensors"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *path = format_text(space, "%s/%s", folder, names[i]);
+        if (access(path, F_OK) == 0)
+            return path;
+    }
+    refuse(space, "the folder has neither model.onnx nor model.safetensors");
+}
+
+graph read_model(workspace *space, const char *path)
+{
+    const char *file = is_folder(path) ? find_file(space, path) : path;
+    const char *extension = strrchr(file, '.');
+    if (!extension || strcmp(extension, ".safetensors") != 0)
+        return read_onnx(space, file);
+    graph graph = read_safetensors(space, file);
+    build_resnet(space, &graph,
+                 read_json(space, format_text(space, "%s/config.json", model_folder(space, path))));
+    return graph;
+}
+
+bool gives_logits(const graph *graph, const char *output)
+{
+    static const char passing[] = " Identity Reshape Flatten Squeeze Unsqueeze Transpose Cast ";
+    output = output ? output : graph->outputs->name;
+    for (const node *node = graph->nodes + graph->node_count; node-- > graph->nodes;) {
+        if (!node->output_count || strcmp(node->outputs[0], output) != 0)
+            continue;
+        if (!node->input_count || !strstr(passing, node->op))
+            return strcmp(node->op, "Softmax") != 0 && strcmp(node->op, "Sigmoid") != 0;
+        output = node->inputs[0];
+    }
+    return true;
+}
