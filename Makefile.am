@@ -26,6 +26,7 @@ dist_pipeline_DATA = \
 	pipelines/negative.ini \
 	pipelines/recognize.ini \
 	pipelines/sepia.ini \
+	pipelines/skyline.ini \
 	pipelines/thumbnail.ini \
 	pipelines/watermark.ini \
 	pipelines/watermark.png \

@@ -65,7 +65,11 @@ kernels = \
 	cl_kernels/neural/vectors.cl \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \
-	cl_kernels/resize/resize_gpu.cl
+	cl_kernels/resize/resize_gpu.cl \
+	cl_kernels/skyline/cells.cl \
+	cl_kernels/skyline/evidence.cl \
+	cl_kernels/skyline/horizon.cl \
+	cl_kernels/skyline/path.cl
 
 EXTRA_DIST += $(kernels)
 BUILT_SOURCES += $(kernels:.cl=.cl.h)

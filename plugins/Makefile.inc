@@ -257,6 +257,17 @@ plugins_measure_la_SOURCES = \
 	plugins/operators/measure/term.c \
 	plugins/operators/measure/term.h
 
+plugin_LTLIBRARIES += plugins/skyline.la
+plugins_skyline_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/skyline
+plugins_skyline_la_LDFLAGS = $(plugin_flags)
+plugins_skyline_la_LIBADD = libweir.la
+plugins_skyline_la_SOURCES = \
+	plugins/operators/skyline/cells.c \
+	plugins/operators/skyline/cells.h \
+	plugins/operators/skyline/search.c \
+	plugins/operators/skyline/search.h \
+	plugins/operators/skyline/skyline.c
+
 plugin_LTLIBRARIES += plugins/filter.la
 plugins_filter_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/common -Icl_kernels/filter
 plugins_filter_la_LDFLAGS = $(plugin_flags)

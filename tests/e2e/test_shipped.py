@@ -12,7 +12,7 @@ from pictures import grayscale, load, noise, photo, save, sepia, through
 from PIL import Image, ImageFilter
 from test_filters import blur, edges, rank, sharpen
 
-TESTED_HERE = ["develop", "edges", "find-blurry", "thumbnail", "watermark", "web-sizes"]
+TESTED_HERE = ["develop", "edges", "find-blurry", "skyline", "thumbnail", "watermark", "web-sizes"]
 OTHERS = [path.stem for path in ROOT.glob("pipelines/*.ini") if path.stem not in TESTED_HERE]
 
 
