@@ -21,6 +21,9 @@
 #define WHOLE (1 << 20) /* of a kind's share of a region */
 #define RARE 100        /* a share too small to judge by */
 
+/* A far ridge looks like sky and is a small share of the land, which therefore counts for more. */
+#define LAND_WEIGHT 2
+
 INLINE color weigh_three(uint before, uint middle, uint after)
 {
     color a = unpack_color(before), b = unpack_color(middle), c = unpack_color(after);
@@ -179,7 +182,7 @@ kernel void weigh_regions(BATCH, global const layout *layouts, global const usho
 
     for (int kind = own; kind < KINDS; kind += stride) {
         int above = share_of(sky[kind], sky_cells);
-        int below = share_of(land[kind], cells->width * height - sky_cells);
+        int below = LAND_WEIGHT * share_of(land[kind], cells->width * height - sky_cells);
         votes[kind] = VOTE * (below - above) / (below + above + RARE);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
