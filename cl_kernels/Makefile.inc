@@ -56,11 +56,16 @@ kernels = \
 	cl_kernels/jpeg/symbols.cl \
 	cl_kernels/measure/sums.cl \
 	cl_kernels/neural/contract.cl \
+	cl_kernels/neural/contract_cpu.cl \
+	cl_kernels/neural/contract_gpu.cl \
 	cl_kernels/neural/feed.cl \
 	cl_kernels/neural/layer.cl \
 	cl_kernels/neural/mask.cl \
 	cl_kernels/neural/passage.cl \
 	cl_kernels/neural/ports.cl \
+	cl_kernels/neural/scores.cl \
+	cl_kernels/neural/stage_gpu.cl \
+	cl_kernels/neural/sums_gpu.cl \
 	cl_kernels/neural/tensors.cl \
 	cl_kernels/neural/vectors.cl \
 	cl_kernels/resize/resize.cl \
@@ -69,6 +74,7 @@ kernels = \
 	cl_kernels/skyline/cells.cl \
 	cl_kernels/skyline/evidence.cl \
 	cl_kernels/skyline/horizon.cl \
+	cl_kernels/skyline/modelled.cl \
 	cl_kernels/skyline/path.cl
 
 EXTRA_DIST += $(kernels)

@@ -257,17 +257,6 @@ plugins_measure_la_SOURCES = \
 	plugins/operators/measure/term.c \
 	plugins/operators/measure/term.h
 
-plugin_LTLIBRARIES += plugins/skyline.la
-plugins_skyline_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/skyline
-plugins_skyline_la_LDFLAGS = $(plugin_flags)
-plugins_skyline_la_LIBADD = libweir.la
-plugins_skyline_la_SOURCES = \
-	plugins/operators/skyline/cells.c \
-	plugins/operators/skyline/cells.h \
-	plugins/operators/skyline/search.c \
-	plugins/operators/skyline/search.h \
-	plugins/operators/skyline/skyline.c
-
 plugin_LTLIBRARIES += plugins/filter.la
 plugins_filter_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/common -Icl_kernels/filter
 plugins_filter_la_LDFLAGS = $(plugin_flags)
@@ -302,15 +291,8 @@ plugins_program_la_LIBADD = libweir.la
 plugins_program_la_SOURCES = \
 	plugins/operators/program/program.c
 
-# An index says what a plugin offers, so that it is loaded only when something of it is needed.
-plugin_DATA = $(plugin_LTLIBRARIES:plugins/%.la=plugins/.libs/%.index)
-
-plugins/.libs/%.index: plugins/%.la bin/weir$(EXEEXT)
-	$(AM_V_GEN)bin/weir index plugins/.libs/$*.so > $@.new && mv $@.new $@
-
-# Relinking a plugin at install time needs the library to be there.
-install_plugins = install-pluginLTLIBRARIES
-$(install_plugins): install-libLTLIBRARIES
+neural_cppflags = $(AM_CPPFLAGS) -Iplugins/operators/neural -Icl_kernels/neural \
+	-I$(srcdir)/cl_kernels/neural $(PROTOBUF_CFLAGS)
 
 if HAVE_ONNX
 # ONNX's own description of its format becomes the reader.
@@ -321,8 +303,6 @@ $(onnx_reader).c: $(ONNX_PROTO)
 	$(AM_V_at)$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(<D) --c_out=$(@D) $<
 
-neural_cppflags = $(AM_CPPFLAGS) -Iplugins/operators/neural -Icl_kernels/neural \
-	-I$(srcdir)/cl_kernels/neural $(PROTOBUF_CFLAGS)
 noinst_LTLIBRARIES += plugins/operators/neural/libnetwork.la
 plugins_operators_neural_libnetwork_la_CPPFLAGS = $(neural_cppflags)
 plugins_operators_neural_libnetwork_la_LIBADD = $(PROTOBUF_LIBS) -lm
@@ -331,6 +311,7 @@ plugins_operators_neural_libnetwork_la_SOURCES = \
 	plugins/operators/neural/lower/arena.c \
 	plugins/operators/neural/lower/arithmetic.c \
 	plugins/operators/neural/lower/filters.c \
+	plugins/operators/neural/lower/halve.c \
 	plugins/operators/neural/lower/lower.c \
 	plugins/operators/neural/lower/lower.h \
 	plugins/operators/neural/lower/matrices.c \
@@ -338,6 +319,7 @@ plugins_operators_neural_libnetwork_la_SOURCES = \
 	plugins/operators/neural/lower/node.c \
 	plugins/operators/neural/lower/sampling.c \
 	plugins/operators/neural/lower/shapes.c \
+	plugins/operators/neural/lower/spelling.c \
 	plugins/operators/neural/lower/steps.c \
 	plugins/operators/neural/lower/views.c \
 	plugins/operators/neural/lower/windows.c \
@@ -348,23 +330,58 @@ plugins_operators_neural_libnetwork_la_SOURCES = \
 	plugins/operators/neural/model/safetensors.c \
 	plugins/operators/neural/model/workspace.c
 
-plugin_LTLIBRARIES += plugins/neural.la
-plugins_neural_la_CPPFLAGS = $(neural_cppflags)
-plugins_neural_la_LDFLAGS = $(plugin_flags)
-plugins_neural_la_LIBADD = libweir.la plugins/operators/neural/libnetwork.la \
-	plugins/operators/neural/hub/libhub.la -lm
-plugins_neural_la_SOURCES = \
+# What a stage needs to run a model.
+noinst_LTLIBRARIES += plugins/operators/neural/libneural.la
+plugins_operators_neural_libneural_la_CPPFLAGS = $(neural_cppflags)
+plugins_operators_neural_libneural_la_LIBADD = plugins/operators/neural/libnetwork.la \
+	plugins/operators/neural/hub/libhub.la
+plugins_operators_neural_libneural_la_SOURCES = \
 	plugins/operators/common/axis.c \
-	plugins/operators/neural/classify.c \
 	plugins/operators/neural/execute.c \
 	plugins/operators/neural/feed.c \
-	plugins/operators/neural/infer.c \
 	plugins/operators/neural/kernels.h \
 	plugins/operators/neural/labels.c \
 	plugins/operators/neural/load.c \
-	plugins/operators/neural/neural.c \
 	plugins/operators/neural/neural.h \
+	plugins/operators/neural/scores.c \
+	plugins/operators/neural/settings.c
+
+plugin_LTLIBRARIES += plugins/neural.la
+plugins_neural_la_CPPFLAGS = $(neural_cppflags)
+plugins_neural_la_LDFLAGS = $(plugin_flags)
+plugins_neural_la_LIBADD = libweir.la plugins/operators/neural/libneural.la -lm
+plugins_neural_la_SOURCES = \
+	plugins/operators/neural/classify.c \
+	plugins/operators/neural/infer.c \
+	plugins/operators/neural/neural.c \
 	plugins/operators/neural/segment.c \
-	plugins/operators/neural/settings.c \
 	plugins/operators/neural/tensor.c
 endif
+
+plugin_LTLIBRARIES += plugins/skyline.la
+plugins_skyline_la_CPPFLAGS = $(neural_cppflags) -Icl_kernels/skyline
+plugins_skyline_la_LDFLAGS = $(plugin_flags)
+plugins_skyline_la_LIBADD = libweir.la
+plugins_skyline_la_SOURCES = \
+	plugins/operators/skyline/cells.c \
+	plugins/operators/skyline/cells.h \
+	plugins/operators/skyline/evidence.c \
+	plugins/operators/skyline/search.c \
+	plugins/operators/skyline/search.h \
+	plugins/operators/skyline/skyline.c
+if HAVE_ONNX
+plugins_skyline_la_LIBADD += plugins/operators/neural/libneural.la
+plugins_skyline_la_SOURCES += plugins/operators/skyline/modelled.c
+else
+plugins_skyline_la_SOURCES += plugins/operators/skyline/unmodelled.c
+endif
+
+# An index says what a plugin offers, so that it is loaded only when something of it is needed.
+plugin_DATA = $(plugin_LTLIBRARIES:plugins/%.la=plugins/.libs/%.index)
+
+plugins/.libs/%.index: plugins/%.la bin/weir$(EXEEXT)
+	$(AM_V_GEN)bin/weir index plugins/.libs/$*.so > $@.new && mv $@.new $@
+
+# Relinking a plugin at install time needs the library to be there.
+install_plugins = install-pluginLTLIBRARIES
+$(install_plugins): install-libLTLIBRARIES

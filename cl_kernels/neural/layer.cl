@@ -10,8 +10,7 @@ enum {
 
     CPU_VECTORS = 256, /* for each work-item, of eight floats */
     CPU_TILE_PIXELS = 96,
-    GPU_WORKERS = 256,
-    GPU_TILE_PIXELS = 128,
+    GPU_TILE_PIXELS = 128, /* and the work-items of its group */
     TILE_PANELS = 4,
 };
 
@@ -44,6 +43,7 @@ enum {
     HARD_SIGMOID,
     HARD_SWISH,
     SIGMOID,
+    SWISH,
     SOFTPLUS,
     TANH,
     GELU,
@@ -62,6 +62,7 @@ typedef struct {
     uint base; /* of its buffer, in the arena of one instance or among the weights */
     uint size; /* of that buffer; 0 among the weights */
     uint offset;
+    uint halved; /* rounded to fp16, which a GPU then packs at the start of the buffer */
     int strides[RANK];
 } operand;
 

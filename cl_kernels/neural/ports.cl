@@ -20,6 +20,12 @@ typedef struct {
     float scale[3], shift[3];
 } recipe;
 
+typedef struct {
+    canvas from;
+    int wanted; /* a class, or -1 */
+    int are_logits;
+} scoring;
+
 /* For each item of a batch. */
 typedef struct {
     uint across, down; /* where its blocks of weights begin */

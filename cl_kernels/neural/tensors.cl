@@ -48,7 +48,7 @@ kernel void blend(BATCH, NETWORK)
 {
     EACH_VECTOR(at)
     {
-        global const float *taps = ADDRESS(b);
+        global const float *taps = (global const float *)ADDRESS(b, 0);
         vector sum = *taps++;
         for (uint i = 0; i < l.length; i++, taps += 2)
             if (taps[1] != 0.0f)
@@ -104,7 +104,7 @@ kernel void slide(BATCH, NETWORK)
         global const float *taps = weights + l.weights + channel;
         vector result = l.mode == GREATEST ? -INFINITY : 0.0f;
         if (l.mode == WEIGH_TAPS)
-            result = fetch(weights + l.bias + channel, 1, at.count);
+            result = fetch_floats(weights + l.bias + channel, 1, at.count);
         for (int j = 0; j < l.down.taps; j++) {
             int row = find_tap(&l.down, y, j);
             for (int i = 0; i < l.across.taps; i++, taps += l.sides[LAST]) {
@@ -114,7 +114,7 @@ kernel void slide(BATCH, NETWORK)
                 vector next = FETCH(a, row * l.step_a + column * l.step_b);
                 found++;
                 if (l.mode == WEIGH_TAPS)
-                    result = fma(next, fetch(taps, 1, at.count), result);
+                    result = fma(next, fetch_floats(taps, 1, at.count), result);
                 else
                     result = l.mode != GREATEST ? result + next : next > result ? next : result;
             }

@@ -1,24 +1,49 @@
 /* Going over a layer's values, eight at a time on a CPU and one at a time on a GPU. */
 
-#define NETWORK global float *arena, global const float *weights, uint instances, layer l
+/* `halves` are the weights in fp16, where PACKS. */
+#define NETWORK \
+    global float *arena, global const float *weights, global const half *halves, uint instances, \
+        layer l
+
+#define PACKS (KEY_PRECISION && !CPU)
 
 #if CPU
 #define WIDE 8
 typedef float8 vector;
 typedef float8 __attribute__((aligned(4))) loose_vector;
+#define BITS_OF as_uint8
+#define FROM_BITS as_float8
 #else
 #define WIDE 1
 typedef float vector;
 typedef float loose_vector;
+#define BITS_OF as_uint
+#define FROM_BITS as_float
 #endif
 
-#define START_OF(o, instance) \
-    (((o).size ? arena + (ulong)(o).base * instances + (ulong)(instance) * (o).size \
-               : (global float *)weights + (o).base) + \
-     (o).offset)
+INLINE bool is_packed(const operand *o)
+{
+    return PACKS && o->halved;
+}
+
+INLINE global uchar *skip(global uchar *at, const operand *o, long values)
+{
+    return at + values * (is_packed(o) ? 2 : 4);
+}
+
+INLINE global uchar *start_of(global float *arena, global const float *weights, uint instances,
+                              const operand *o, uint instance)
+{
+    global const float *buffer =
+        o->size ? arena + (ulong)o->base * instances + (ulong)instance * o->size
+                : weights + o->base;
+    return skip((global uchar *)buffer, o, o->offset);
+}
+
+#define START_OF(o, instance) start_of(arena, weights, instances, o, instance)
 
 /* Lanes beyond `count` repeat the last. */
-INLINE vector fetch(global const float *at, int stride, int count)
+INLINE vector fetch_floats(global const float *at, int stride, int count)
 {
     if (WIDE == 1 || stride == 0)
         return *at;
@@ -30,13 +55,32 @@ INLINE vector fetch(global const float *at, int stride, int count)
     return lanes;
 }
 
-INLINE void deposit(global float *at, int stride, int count, vector lanes)
+INLINE vector fetch(global const uchar *at, const operand *o, int stride, int count)
 {
-    if (WIDE == 1 || (stride == 1 && count == WIDE))
+    if (is_packed(o))
+        return vload_half(0, (global const half *)at);
+    return fetch_floats((global const float *)at, stride, count);
+}
+
+/* A sum with 1.5 * 2^13 times a number's power of two keeps eleven of its bits. What is then too
+ * large for fp16 overflows in the product. */
+INLINE vector round_to_half(vector x)
+{
+    vector large = FROM_BITS(clamp(BITS_OF(x) & 0x7f800000, 0x38800000U, 0x47800000U) + 0x6c00000);
+    return (x + large - large) * 0x1p112f * 0x1p-112f;
+}
+
+INLINE void deposit(global uchar *at, const operand *o, int stride, int count, vector lanes)
+{
+    if (KEY_PRECISION && CPU && o->halved)
+        lanes = round_to_half(lanes);
+    if (is_packed(o))
+        vstore_half(*(float *)&lanes, 0, (global half *)at);
+    else if (WIDE == 1 || (stride == 1 && count == WIDE))
         *(global loose_vector *)at = lanes;
     else
         for (int i = 0; i < count; i++)
-            at[i * stride] = ((float *)&lanes)[i];
+            ((global float *)at)[i * stride] = ((float *)&lanes)[i];
 }
 
 INLINE vector between(vector x, float low, float high)
@@ -58,6 +102,8 @@ static vector activate_rarely(vector x, uint activation, float alpha, float beta
         return x * between(x * (1.0f / 6) + 0.5f, 0.0f, 1.0f);
     case SIGMOID:
         return 1.0f / (1.0f + exp(-x));
+    case SWISH:
+        return x / (1.0f + exp(-alpha * x));
     case SOFTPLUS:
         return x > 20.0f ? x : log(1.0f + exp(x));
     case TANH:
@@ -151,9 +197,10 @@ INLINE void next_vector(cursor *at, const layer *l)
 }
 
 #define EACH_VECTOR(at) for (cursor at = first_vector(&l); at.number < at.end; next_vector(&at, &l))
-#define ADDRESS(name) (START_OF(l.name, get_global_id(1)) + at.name)
-#define FETCH(name, step) fetch(ADDRESS(name) + (step), l.name.strides[LAST], at.count)
-#define DEPOSIT(value) deposit(ADDRESS(out), l.out.strides[LAST], at.count, activate(value, &l))
+#define ADDRESS(name, step) skip(START_OF(&l.name, get_global_id(1)), &l.name, at.name + (step))
+#define FETCH(name, step) fetch(ADDRESS(name, step), &l.name, l.name.strides[LAST], at.count)
+#define DEPOSIT(value) \
+    deposit(ADDRESS(out, 0), &l.out, l.out.strides[LAST], at.count, activate(value, &l))
 
 /* The input under a tap, or -1 for padding. */
 INLINE int find_tap(const window *w, int output, int tap)

@@ -9,7 +9,7 @@ static const weir_param params[] = {
     {"labels", WEIR_PATH, "A text file with a line for each class", .fallback = NULL},
     {"top", WEIR_INT, "How many classes to attach", .fallback = "3", .min = 1, .max = 100000},
     PREPARATION_PARAMS,
-    OUTPUT_PARAM,
+    NETWORK_PARAMS,
     {0},
 };
 
@@ -29,7 +29,7 @@ static void use(weir_stage *stage, model *model)
     self->network = lower_for_pictures(stage, model, &self->preparation);
     self->classes = (size_t)(count_values(&model->space, &self->network.output.sides) /
                              self->network.input.sides.of[0]);
-    self->labels = read_labels(stage, model, self->classes);
+    self->labels = read_labels(weir_key_text(stage, "labels"), model, self->classes);
     self->gives_logits = gives_logits(&model->graph, weir_key_text(stage, "output"));
 }
 
@@ -109,7 +109,7 @@ static weir_status attach_labels(const pass *pass)
 static weir_status enqueue(weir_work *work)
 {
     const classifier *self = weir_stage_state(weir_work_stage(work));
-    return execute_pictures(work, &self->network, &self->preparation, attach_labels);
+    return execute_pictures(work, &self->network, &self->preparation, attach_labels, NULL);
 }
 
 static void needs(const weir_stage *stage, const weir_query *query, uint32_t *width,

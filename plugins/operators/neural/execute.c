@@ -6,6 +6,7 @@ enum {
     /* Bytes of activations in one pass: a CPU wants them in its cache, and a GPU wants work. */
     CPU_ARENA = 32 << 20,
     GPU_ARENA = 512 << 20,
+    GPU_SHARES = 64, /* of its memory, since each worker has an arena */
 };
 
 weir_grid grid_for(size_t count, size_t items)
@@ -15,13 +16,14 @@ weir_grid grid_for(size_t count, size_t items)
 
 static weir_grid grid_of(const layer *layer, size_t instances, bool on_cpu)
 {
-    if (layer->groups) {
+    if (is_contraction(layer)) {
         size_t pixels =
             instances * layer->images * (size_t)layer->down.outputs * (size_t)layer->across.outputs;
-        size_t tile = on_cpu ? CPU_TILE_PIXELS : GPU_TILE_PIXELS;
-        return (weir_grid){.groups = {howmany(pixels, tile),
-                                      howmany(layer->width, TILE_PANELS * PANEL), layer->groups},
-                           .group_size = {on_cpu ? 1 : GPU_WORKERS}};
+        size_t across = howmany(layer->width, TILE_PANELS * PANEL);
+        if (on_cpu)
+            return (weir_grid){.groups = {howmany(pixels, CPU_TILE_PIXELS), across, layer->groups}};
+        return (weir_grid){.groups = {howmany(pixels, GPU_TILE_PIXELS) * across, 1, layer->groups},
+                           .group_size = {GPU_TILE_PIXELS}};
     }
     size_t vectors = howmany(layer->sides[RANK - 1], on_cpu ? 8 : 1);
     for (int i = 0; i < RANK - 1; i++)
@@ -37,11 +39,16 @@ static weir_status launch_steps(const pass *pass)
     bool on_cpu = weir_work_device(work)->type == WEIR_CPU;
     weir_memory *weights =
         weir_work_constant(work, network->weights, network->weight_count * sizeof(float));
+    weir_memory *halves =
+        network->halves && !on_cpu
+            ? weir_work_constant(work, network->halves, network->weight_count * sizeof(uint16_t))
+            : NULL;
     weir_status status = WEIR_OK;
     for (const step *step = network->steps; step < network->steps + network->step_count; step++) {
         weir_grid grid = grid_of(&step->layer, pass->instances, on_cpu);
         status = weir_work_launch(work, step->kernel, &grid,
                                   WEIR_ARGS(WEIR_MEMORY_ARG(pass->arena), WEIR_MEMORY_ARG(weights),
+                                            WEIR_MEMORY_ARG(halves),
                                             WEIR_VALUE_ARG(uint32_t, (uint32_t)pass->instances),
                                             STRUCT_ARG(step->layer)));
     }
@@ -62,38 +69,41 @@ static port port_of(const terminal *terminal, const pass *pass, size_t packing, 
 }
 
 weir_status execute(weir_work *work, const network *network, size_t first, size_t end,
-                    size_t packing, pass_function fill, pass_function drain, const void *user)
+                    size_t packing, const route *route)
 {
     const weir_device_info *device = weir_work_device(work);
     size_t each = network->arena_size * sizeof(float);
-    size_t room = MIN(device->type == WEIR_CPU ? CPU_ARENA : GPU_ARENA, device->max_buffer);
-    size_t most = MIN(MAX(room / each, 1), howmany(end - first, packing));
-    pass pass = {work, network, weir_work_scratch(work, most * each), .user = user};
+    size_t room =
+        device->type == WEIR_CPU ? CPU_ARENA : MIN(GPU_ARENA, device->memory / GPU_SHARES);
+    size_t all = howmany(end - first, packing);
+    size_t passes = howmany(all, MAX(MIN(room, device->max_buffer) / each, 1));
+    size_t most = howmany(all, passes);
+    pass pass = {work, network, weir_work_scratch(work, most * each), .route = route};
     weir_status status = WEIR_OK;
     for (; first < end && status == WEIR_OK; first += pass.count) {
         pass.count = MIN(most * packing, end - first);
         pass.instances = howmany(pass.count, packing);
         pass.input = port_of(&network->input, &pass, packing, first);
         pass.output = port_of(&network->output, &pass, packing, first);
-        if ((status = fill(&pass)) == WEIR_OK && (status = launch_steps(&pass)) == WEIR_OK)
-            status = drain(&pass);
+        if ((status = route->fill(&pass)) == WEIR_OK && (status = launch_steps(&pass)) == WEIR_OK)
+            status = route->drain(&pass);
     }
     return status;
 }
 
 static weir_status fill_with_pictures(const pass *pass)
 {
-    return feed_into(pass->work, pass->user, pass->arena, pass->input,
+    return feed_into(pass->work, pass->route->feed, pass->arena, pass->input,
                      pass->instances * pass->input.packing);
 }
 
 weir_status execute_pictures(weir_work *work, const network *network,
-                             const preparation *preparation, pass_function drain)
+                             const preparation *preparation, pass_function drain, void *user)
 {
     feed feed;
     weir_status status = feed_begin(work, preparation, &feed);
-    return status != WEIR_OK
-               ? status
-               : execute(work, network, 0, weir_work_count(work),
-                         (size_t)network->input.sides.of[0], fill_with_pictures, drain, &feed);
+    return status != WEIR_OK ? status
+                             : execute(work, network, 0, weir_work_count(work),
+                                       (size_t)network->input.sides.of[0],
+                                       &(route){fill_with_pictures, drain, &feed, user});
 }

@@ -8,7 +8,7 @@ enum {
     MOST_SHAPES = 16 /* each has its own copy of the weights */
 };
 
-static const weir_param params[] = {MODEL_PARAM(.required = true), OUTPUT_PARAM, {0}};
+static const weir_param params[] = {MODEL_PARAM(.required = true), NETWORK_PARAMS, {0}};
 
 typedef struct inference {
     model model;
@@ -38,8 +38,7 @@ static const network *find_or_lower(const weir_stage *stage, inference *self, si
     if (found == self->networks + MOST_SHAPES)
         refuse(&model->space, "its tensors come in more than %d shapes", MOST_SHAPES);
     if (found == self->networks + self->count) {
-        self->networks[self->count] = lower_graph(&model->space, &model->graph, &input, false,
-                                                  weir_key_text(stage, "output"));
+        self->networks[self->count] = lower_by_keys(stage, model, input, false);
         self->count++;
     }
     if (packing > 1 && (!found->output.sides.rank || found->output.sides.of[0] != input.of[0]))
@@ -135,8 +134,8 @@ static weir_status enqueue(weir_work *work)
                               !memcmp(shape, weir_work_shape(work, end, 0), sizeof *shape);)
             end++;
         const network *network = network_for(weir_work_stage(work), shape, weir_work_error(work));
-        status = network ? execute(work, network, first, end, packing_of(network, shape), fill,
-                                   drain, NULL)
+        status = network ? execute(work, network, first, end, packing_of(network, shape),
+                                   &(route){.fill = fill, .drain = drain})
                          : WEIR_FAILED;
     }
     return status;

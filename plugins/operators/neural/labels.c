@@ -37,10 +37,9 @@ static const char **from_config(workspace *space, const char *path, size_t *coun
     return names;
 }
 
-const char *const *read_labels(const weir_stage *stage, model *model, size_t classes)
+const char *const *read_labels(const char *given, model *model, size_t classes)
 {
     workspace *space = &model->space;
-    const char *given = weir_key_text(stage, "labels");
     const char *path = given ? given : format_text(space, "%s/config.json", model->folder);
     size_t count = 0;
     const char **names = given ? from_lines(space, path, &count) : from_config(space, path, &count);

@@ -1,8 +1,13 @@
 /* Finding and loading a stage's model. */
+#include <time.h>
 #include <unistd.h>
 
 #include "hub/hub.h"
 #include "neural.h"
+
+enum {
+    QUIET_SECONDS = 5 /* between words on the progress of a pull */
+};
 
 static weir_status load(weir_stage *stage, const char *path, model_user use, weir_error *error)
 {
@@ -38,6 +43,22 @@ weir_status model_prepare(weir_stage *stage, model_user use, weir_error *error)
     return status;
 }
 
+typedef struct meter {
+    const weir_stage *stage;
+    time_t spoke;
+} meter;
+
+static bool on_progress(void *user, const char *file, uint64_t done, uint64_t total)
+{
+    meter *self = user;
+    if (total && time(NULL) - self->spoke >= QUIET_SECONDS) {
+        self->spoke = time(NULL);
+        weir_stage_warn(self->stage, "%s: %.0f of %.0f MB", file, (double)done / 1e6,
+                        (double)total / 1e6);
+    }
+    return !weir_stage_stopping(self->stage);
+}
+
 weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
 {
     const model *self = weir_stage_state(stage);
@@ -46,7 +67,8 @@ weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
         return WEIR_OK;
     weir_stage_warn(stage, "pulls %s from the Hugging Face hub, for this and later runs", name);
     char *folder = NULL;
-    weir_status status = hub_pull(name, NULL, &folder, error);
+    weir_status status =
+        hub_pull(name, &(hub_watcher){on_progress, &(meter){stage, time(NULL)}}, &folder, error);
     if (status == WEIR_OK)
         status = load(stage, folder, use, error);
     free(folder);

@@ -55,7 +55,9 @@ typedef struct preparation {
 /* clang-format off */
 #define MODEL_PARAM(...) \
     {"model", WEIR_PATH, "An ONNX file, a model's folder, or OWNER/NAME on the Hugging Face hub", __VA_ARGS__}
-#define OUTPUT_PARAM {"output", WEIR_TEXT, "The name of the tensor to take, if not the first output", .fallback = NULL}
+#define NETWORK_PARAMS \
+    {"output", WEIR_TEXT, "The name of the tensor to take, if not the first output", .fallback = NULL}, \
+    {"precision", WEIR_CHOICE, "Of what convolutions multiply; sums are always fp32", .choices = "fp32,fp16"}
 #define PREPARATION_PARAMS \
     {"size", WEIR_NUMBERS, "Of the tensor: one side, or width and height", .min = 1, .max = 8192}, \
     {"crop", WEIR_FLOAT, "The share of the picture's middle to keep; 0 stretches all of it", .min = 0, .max = 1}, \
@@ -71,13 +73,27 @@ typedef struct preparation {
 preparation read_preparation(const weir_stage *stage, model *model, double crop);
 /* The tensor's shape for a batch of that many. */
 sides prepared_sides(const preparation *preparation, int64_t batch);
+network lower_by_keys(const weir_stage *stage, model *model, sides input, bool channels_last);
 /* Lowers the model for such pictures, which it stores with their channels last. */
 network lower_for_pictures(const weir_stage *stage, model *model, preparation *preparation);
 
 void set_strides(canvas *canvas, bool channels_last);
 
-/* labels.c. NULL if neither the key nor the folder gives any. */
-const char *const *read_labels(const weir_stage *stage, model *model, size_t classes);
+/* labels.c. From the file that is `given`, or else from the folder; NULL if that has none. */
+const char *const *read_labels(const char *given, model *model, size_t classes);
+
+/* scores.c */
+
+/* The state of a stage whose model scores each class all over the picture. */
+typedef struct scorer {
+    model model;
+    preparation preparation;
+    network network;
+    scoring scoring;
+} scorer;
+
+/* Leaves `scoring.wanted` to the caller. */
+void set_up_scorer(const weir_stage *stage, scorer *self);
 
 /* feed.c */
 
@@ -103,18 +119,23 @@ typedef struct pass {
     weir_memory *arena;
     size_t count, instances;
     port input, output;
-    const void *user;
+    const struct route *route;
 } pass;
 
 typedef weir_status (*pass_function)(const pass *pass);
 
+typedef struct route {
+    pass_function fill, drain;
+    const feed *feed; /* for pictures */
+    void *user;
+} route;
+
 /* Takes the items from `first` to `end` through the network, as many at a time as suits the device.
  * `packing` of them make one instance. */
 weir_status execute(weir_work *work, const network *network, size_t first, size_t end,
-                    size_t packing, pass_function fill, pass_function drain, const void *user);
-/* For pictures, which need no `fill`. */
+                    size_t packing, const route *route);
 weir_status execute_pictures(weir_work *work, const network *network,
-                             const preparation *preparation, pass_function drain);
+                             const preparation *preparation, pass_function drain, void *user);
 /* A work-item for each of `count`, for each of `items`. */
 weir_grid grid_for(size_t count, size_t items);
 

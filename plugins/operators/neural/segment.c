@@ -7,40 +7,19 @@ static const weir_param params[] = {
     {"class", WEIR_INT, "Give this class's probability, and not the likeliest's number", .min = 0,
      .max = 1e6},
     PREPARATION_PARAMS,
-    OUTPUT_PARAM,
+    NETWORK_PARAMS,
     {0},
 };
 
-typedef struct segmenter {
-    model model;
-    preparation preparation;
-    network network;
-    canvas scores;
-    int32_t wanted, gives_logits; /* as make_mask takes them */
-} segmenter;
-
 static void use(weir_stage *stage, model *model)
 {
-    segmenter *self = weir_stage_state(stage);
-    self->preparation = read_preparation(stage, model, 0);
-    if (weir_key_float(stage, "crop"))
-        refuse(&model->space, "a mask covers all of the picture, so crop must be 0");
-    self->preparation.crop = 0;
-    self->network = lower_for_pictures(stage, model, &self->preparation);
-    const sides *sides = &self->network.output.sides;
-    if (sides->rank != 3 && sides->rank != 4)
-        refuse(&model->space, "its output is %s, which is no map",
-               describe_sides(&model->space, sides));
-    bool last = sides->rank == 3 || self->preparation.channels_last;
-    self->scores = (canvas){(uint32_t)sides->of[3 - last], (uint32_t)sides->of[2 - last],
-                            .channels = sides->rank == 3 ? 1 : (uint32_t)sides->of[last ? 3 : 1]};
-    set_strides(&self->scores, last);
-    bool by_number = self->scores.channels > 1 && !weir_key_given(stage, "class");
-    self->wanted = by_number ? -1 : (int32_t)weir_key_int(stage, "class");
-    if (by_number ? self->scores.channels > 256 : (uint32_t)self->wanted >= self->scores.channels)
-        refuse(&model->space, "it has %u classes; name one of them with class",
-               self->scores.channels);
-    self->gives_logits = gives_logits(&model->graph, weir_key_text(stage, "output"));
+    scorer *self = weir_stage_state(stage);
+    set_up_scorer(stage, self);
+    uint32_t classes = self->scoring.from.channels;
+    bool by_number = classes > 1 && !weir_key_given(stage, "class");
+    if (by_number && classes > 256)
+        refuse(&model->space, "it has %u classes; name one of them with class", classes);
+    self->scoring.wanted = by_number ? -1 : (int)weir_key_int(stage, "class");
 }
 
 static weir_status shape(const weir_stage *stage, const weir_item *item, const weir_shape *inputs,
@@ -53,21 +32,20 @@ static weir_status shape(const weir_stage *stage, const weir_item *item, const w
 
 static weir_status make_masks(const pass *pass)
 {
-    const segmenter *self = weir_stage_state(weir_work_stage(pass->work));
+    const scorer *self = weir_stage_state(weir_work_stage(pass->work));
     size_t most = 0;
     for (size_t i = 0; i < pass->count; i++)
         most = MAX(most, weir_work_frame(pass->work, pass->output.first + i, WEIR_OUTPUT)->length);
     weir_grid grid = grid_for(most, pass->count);
     return weir_work_launch(pass->work, "make_mask", &grid,
                             WEIR_ARGS(WEIR_MEMORY_ARG(pass->arena), STRUCT_ARG(pass->output),
-                                      STRUCT_ARG(self->scores), STRUCT_ARG(self->wanted),
-                                      STRUCT_ARG(self->gives_logits)));
+                                      STRUCT_ARG(self->scoring)));
 }
 
 static weir_status enqueue(weir_work *work)
 {
-    const segmenter *self = weir_stage_state(weir_work_stage(work));
-    return execute_pictures(work, &self->network, &self->preparation, make_masks);
+    const scorer *self = weir_stage_state(weir_work_stage(work));
+    return execute_pictures(work, &self->network, &self->preparation, make_masks, NULL);
 }
 
 static weir_status prepare(weir_stage *stage, weir_error *error)
@@ -81,7 +59,7 @@ static weir_status open_model(weir_stage *stage, weir_error *error)
 }
 
 static const weir_form forms[] = {
-    {.source = NETWORK_KERNELS feed_cl mask_cl,
+    {.source = NETWORK_KERNELS feed_cl scores_cl mask_cl,
      .enqueue = enqueue,
      .scalar = true,
      .fuses_load = true},
@@ -98,7 +76,7 @@ const weir_operator weir_segment = {
         "enlarged bilinearly first. Keys that are not given come from the model and its folder.",
     .params = WEIR_PARAMS(params),
     .map = {.forms = WEIR_FORMS(forms), .shape = shape},
-    .state_size = sizeof(segmenter),
+    .state_size = sizeof(scorer),
     .prepare = prepare,
     .open = open_model,
     .release = model_release,

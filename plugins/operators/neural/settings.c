@@ -178,6 +178,13 @@ sides prepared_sides(const preparation *preparation, int64_t batch)
                                       : (sides){4, {batch, to->channels, to->height, to->width}};
 }
 
+network lower_by_keys(const weir_stage *stage, model *model, sides input, bool channels_last)
+{
+    return lower_graph(&model->space, &model->graph,
+                       (purpose){input, channels_last, weir_key_int(stage, "precision"),
+                                 weir_key_text(stage, "output")});
+}
+
 network lower_for_pictures(const weir_stage *stage, model *model, preparation *preparation)
 {
     const graph *graph = &model->graph;
@@ -186,8 +193,7 @@ network lower_for_pictures(const weir_stage *stage, model *model, preparation *p
                         : 1;
     sides input = prepared_sides(preparation, batch);
     set_strides(&preparation->recipe.to, true);
-    network made = lower_graph(&model->space, graph, &input, !preparation->channels_last,
-                               weir_key_text(stage, "output"));
+    network made = lower_by_keys(stage, model, input, !preparation->channels_last);
     if (batch > 1 && (!made.output.sides.rank || made.output.sides.of[0] != batch))
         refuse(&model->space, "its output does not begin with the batch, as its input does");
     return made;

@@ -1,6 +1,7 @@
 /* The horizon of a landscape, as a field and as a line in the picture. */
 #include <stdlib.h>
 
+#include "../neural/neural.h"
 #include "search.h"
 
 #include "cells.cl.h"
@@ -10,6 +11,10 @@
 
 static const weir_param params[] = {
     {"draw", WEIR_BOOL, "Draw the line in red; gray becomes RGB", .fallback = "no"},
+    MODEL_PARAM(.fallback = NULL),
+    {"class", WEIR_INT, "The sky's number among the model's classes", .min = 0, .max = 1e6},
+    PREPARATION_PARAMS,
+    NETWORK_PARAMS,
     {0},
 };
 
@@ -48,8 +53,14 @@ static weir_status enqueue(weir_work *work)
     if (!layouts)
         return weir_no_memory(weir_work_error(work));
     cell_extent extent = cells_lay_out(work, layouts);
-    weir_memory *rows = search_horizons(work, layouts, extent);
-    weir_status status = attach_rows(work, layouts, rows, extent.columns);
+    search at = search_begin(work, layouts, extent);
+    weir_status status = WEIR_OK;
+    if (weir_key_given(weir_work_stage(work), "model"))
+        status = search_by_model(&at);
+    else
+        search_by_evidence(&at);
+    if (status == WEIR_OK)
+        status = attach_rows(work, layouts, (weir_memory *)at.rows.value, extent.columns);
     free(layouts);
     return status;
 }
@@ -63,8 +74,16 @@ static weir_status shape(const weir_stage *stage, const weir_item *item, const w
     return WEIR_OK;
 }
 
+#define SEARCH_KERNELS cells_cl path_cl horizon_cl
+
+static weir_status prepare(weir_stage *stage, weir_error *error)
+{
+    return weir_key_given(stage, "model") ? sky_model_prepare(stage, SEARCH_KERNELS, error)
+                                          : WEIR_OK;
+}
+
 static const weir_form forms[] = {
-    {cells_cl evidence_cl path_cl horizon_cl, enqueue, .scalar = true, .fuses_store = true},
+    {SEARCH_KERNELS evidence_cl, enqueue, .scalar = true, .fuses_store = true},
     {0},
 };
 
@@ -74,9 +93,14 @@ static const weir_operator skyline = {
     .help = "Find the horizon of a landscape\n"
             "The field skyline lists, for each column from the left, the first row below the sky, "
             "counted from 0 at the top. Every picture gets a line, also one with no sky. "
-            "Transparent pixels count like any other.",
+            "Transparent pixels count like any other. The keys after `model` are for a model that "
+            "scores the sky all over the picture, as in `segment`.",
     .params = WEIR_PARAMS(params),
     .map = {.forms = WEIR_FORMS(forms), .shape = shape},
+    .state_size = sizeof(scorer),
+    .prepare = prepare,
+    .open = sky_model_open,
+    .release = sky_model_release,
 };
 
 WEIR_PLUGIN(.operators = WEIR_OPERATORS(&skyline));

@@ -48,9 +48,13 @@ void plan_arena(lowering *self, const value *input, const value *output)
     REQUIRE(network->arena_size <= MOST_VALUES, "one input needs more than 4 GiB");
     for (step *step = network->steps; step < network->steps + network->step_count; step++) {
         operand *operands[] = {&step->layer.out, &step->layer.a, &step->layer.b, &step->layer.c};
-        for (size_t i = 0; i < COUNT(operands); i++)
-            if (operands[i]->size)
-                operands[i]->base = (uint32_t)self->buffers[operands[i]->base].base;
+        for (size_t i = 0; i < COUNT(operands); i++) {
+            if (!operands[i]->size)
+                continue;
+            const buffer *own = &self->buffers[operands[i]->base];
+            operands[i]->base = (uint32_t)own->base;
+            operands[i]->halved = own->halved;
+        }
     }
     network->input = terminal_of(self, input);
     network->output = terminal_of(self, output);

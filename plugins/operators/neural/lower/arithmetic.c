@@ -288,6 +288,7 @@ const operation arithmetic_operations[] = {
     {"Sqrt", lower_activation, ROOT},
     {"Sub", lower_combination, SUBTRACT},
     {"Sum", lower_combination, ADD},
+    {"Swish", lower_activation, SWISH},
     {"Tanh", lower_activation, TANH},
     {"Where", lower_where, 0},
     {0},

@@ -1,11 +1,6 @@
 /* A convolution's step and its weights, and what can be folded into them. */
 #include "lower.h"
 
-static bool is_contraction(const layer *layer)
-{
-    return layer->groups;
-}
-
 /* Where the weights of an output channel begin, and how far apart they are. */
 static float *weights_of(const lowering *self, const layer *layer, size_t channel, size_t *step)
 {

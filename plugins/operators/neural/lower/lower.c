@@ -141,19 +141,19 @@ static value take_input(lowering *self, const sides *given, bool channels_last)
     return made;
 }
 
-network lower_graph(workspace *space, const graph *graph, const sides *input, bool channels_last,
-                    const char *output)
+network lower_graph(workspace *space, const graph *graph, purpose purpose)
 {
-    lowering *self = &(lowering){.space = space, .graph = graph};
     check_graph(space, graph);
+    graph = join_activations(space, graph);
+    lowering *self = &(lowering){.space = space, .graph = graph};
     self->network.weights = reserve(space, sizeof(float) * MOST_WEIGHTS);
     add_weights(self, MOST_DEPTH);
 
-    output = output ? output : graph->outputs->name;
+    const char *output = purpose.output ? purpose.output : graph->outputs->name;
     names names = count_uses(self, output);
     for (const tensor *at = graph->constants; at < graph->constants + graph->constant_count; at++)
         define(&names, at->name, view_of(at));
-    value start = take_input(self, input, channels_last);
+    value start = take_input(self, &purpose.input, purpose.channels_last);
     define(&names, graph->inputs->name, start);
     lower_nodes(self, &names);
 
@@ -164,6 +164,8 @@ network lower_graph(workspace *space, const graph *graph, const sides *input, bo
         end = new_value(self, end.sides, NULL);
         copy_into(self, end, result->value);
     }
+    if (purpose.halved)
+        halve(self, &start, &end);
     plan_arena(self, &start, &end);
     return self->network;
 }

@@ -27,6 +27,7 @@ typedef struct value {
 typedef struct buffer {
     size_t size, base;
     size_t first_step, last_write, last_step;
+    bool halved;
 } buffer;
 
 typedef struct lowering {
@@ -118,6 +119,12 @@ void copy_into(lowering *self, value to, value from);
 value in_buffer(lowering *self, value from);
 /* The step that a fresh value came from, if nothing is done to its results yet; or NULL. */
 step *open_step(const lowering *self, const value *value);
+
+/* spelling.c. A copy in which an activation that an exporter spelt out is one node again. */
+const graph *join_activations(workspace *space, const graph *graph);
+
+/* halve.c. Once the steps are complete. */
+void halve(lowering *self, const value *input, const value *output);
 
 /* arena.c */
 void plan_arena(lowering *self, const value *input, const value *output);

@@ -14,6 +14,11 @@ typedef struct step {
     layer layer;
 } step;
 
+static inline bool is_contraction(const layer *layer)
+{
+    return layer->groups;
+}
+
 /* Where the input or the output lies in the arena of one instance, in floats. */
 typedef struct terminal {
     sides sides;
@@ -23,16 +28,22 @@ typedef struct terminal {
 typedef struct network {
     step *steps;
     size_t step_count;
-    float *weights; /* they begin with MOST_DEPTH zeros */
+    float *weights;   /* they begin with MOST_DEPTH zeros */
+    uint16_t *halves; /* the same in fp16, or NULL */
     size_t weight_count;
     size_t arena_size; /* floats for each instance */
     terminal input, output;
 } network;
 
-/* The input is dense, and if `channels_last`, has its second axis stored last. The output is dense.
- * `output` names one, or is NULL for the first. */
-network lower_graph(workspace *space, const graph *graph, const sides *input, bool channels_last,
-                    const char *output);
+/* The input and the output are dense floats. */
+typedef struct purpose {
+    sides input;
+    bool channels_last; /* the input has its second axis stored last */
+    bool halved;        /* convolutions take and give fp16 */
+    const char *output; /* NULL for the first */
+} purpose;
+
+network lower_graph(workspace *space, const graph *graph, purpose purpose);
 /* Refuses what no shape of input could mend. */
 void check_graph(workspace *space, const graph *graph);
 /* Their names, separated by commas; empty if there are none. */

@@ -1,0 +1,112 @@
+/* Convolutions on a GPU. */
+#if !CPU
+
+/* While one step is multiplied, two are on their way. The results then take their place. */
+#define SLABS 3
+#define RUNS (TILE_CHANNELS / 4)
+
+INLINE bool is_in_fours(const operand *o)
+{
+    return o->offset % 4 == 0 && is_packed(o) == PACKS;
+}
+
+INLINE float4 fetch_four(global const uchar *at, uint run)
+{
+    if (PACKS)
+        return vloada_half4(run, (global const half *)at);
+    return ((global const float4 *)at)[run];
+}
+
+INLINE void deposit_four(global uchar *at, uint run, float4 four)
+{
+    if (PACKS)
+        vstorea_half4(four, run, (global half *)at);
+    else
+        ((global float4 *)at)[run] = four;
+}
+
+/* A work-item has the same run of four channels in many pixels, and asks for all that it adds
+ * before it waits for any. */
+INLINE void clip_runs(global const float *weights, const layer *l, local const spot *spots,
+                      uint count, local const float *results, uint first_channel, float low,
+                      float high)
+{
+    uint own = get_local_id(0) % RUNS, run = first_channel / 4 + own;
+    uint first = get_local_id(0) / RUNS, apart = GPU_TILE_PIXELS / RUNS;
+    if (4 * run >= l->width)
+        return;
+    float4 bias = ((global const float4 *)find_biases(weights, l))[run], added[RUNS];
+#pragma unroll
+    for (int i = 0; i < RUNS; i++)
+        added[i] = 0.0f;
+    if (l->adds_b) {
+#pragma unroll
+        for (int i = 0; i < RUNS; i++)
+            added[i] = fetch_four(spots[first + i * apart].added, run);
+    }
+#pragma unroll
+    for (int i = 0; i < RUNS; i++) {
+        uint p = first + i * apart;
+        float4 sum = ((local const float4 *)(results + p * RESULT_ROW))[own] + bias + added[i];
+        float4 clipped = {between(sum.x, low, high), between(sum.y, low, high),
+                          between(sum.z, low, high), between(sum.w, low, high)};
+        if (p < count)
+            deposit_four(spots[p].out, run, clipped);
+    }
+}
+
+INLINE void conclude_tile(global const float *weights, const layer *l, local const spot *spots,
+                          uint count, local const float *results, uint first_channel)
+{
+    float low, high;
+    if (only_clips(l, &low, &high) && l->width % 4 == 0 && is_in_fours(&l->out) &&
+        (!l->adds_b || is_in_fours(&l->b))) {
+        clip_runs(weights, l, spots, count, results, first_channel, low, high);
+        return;
+    }
+    for (uint i = get_local_id(0); i < count * TILE_CHANNELS; i += GPU_TILE_PIXELS) {
+        uint p = i / TILE_CHANNELS, channel = i % TILE_CHANNELS;
+        spot s = {0, spots[p].out, spots[p].added, 0, 0};
+        conclude(weights, l, &s, first_channel + channel, results[p * RESULT_ROW + channel]);
+    }
+}
+
+/* A work-group for each tile of pixels and each four panels. Those of one tile are neighbours, so
+ * that they find its inputs in the cache. */
+kernel IN_GROUPS_OF(GPU_TILE_PIXELS)
+void contract(BATCH, NETWORK)
+{
+    local slab slabs[SLABS];
+    local spot spots[GPU_TILE_PIXELS];
+    uint tiles = (l.width + TILE_CHANNELS - 1) / TILE_CHANNELS, own = get_local_id(0);
+    uint first = (uint)get_group_id(0) / tiles * GPU_TILE_PIXELS;
+    uint panel = (uint)get_group_id(0) % tiles * TILE_PANELS;
+    uint count = min(count_pixels(instances, &l) - first, (uint)GPU_TILE_PIXELS);
+    spots[own] = find_pixel(arena, weights, instances, &l, first + min(own, count - 1));
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    global const uchar *factors =
+        PACKS ? (global const uchar *)halves : (global const uchar *)weights;
+    float sums[64];
+#pragma unroll
+    for (int i = 0; i < 64; i++)
+        sums[i] = 0.0f;
+    stager next;
+    next.k = 0;
+    find_chunk(&next, &l, spots);
+    for (uint step = 0; step < (l.length + STEP - 1) / STEP + SLABS - 1; step++) {
+        await_copies();
+        barrier(CLK_LOCAL_MEM_FENCE);
+        stage_step(slabs + step % SLABS, &next, &l, spots, factors, panel);
+        if (step >= SLABS - 1 && own / 32 * 32 < count)
+            add_step(sums, slabs + (step + 1) % SLABS);
+    }
+    await_all_copies();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    lay_out(sums, (local float *)slabs);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    conclude_tile(weights, &l, spots, count, (local const float *)slabs, panel * PANEL);
+    barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3 mistranslates a branch after the last one */
+}
+
+#endif

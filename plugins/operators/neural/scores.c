@@ -1,0 +1,24 @@
+/* Models whose output is a map for each class. */
+#include "neural.h"
+
+void set_up_scorer(const weir_stage *stage, scorer *self)
+{
+    model *model = &self->model;
+    self->preparation = read_preparation(stage, model, 0);
+    if (weir_key_float(stage, "crop"))
+        refuse(&model->space, "its map must cover all of the picture, so crop must be 0");
+    self->preparation.crop = 0;
+    self->network = lower_for_pictures(stage, model, &self->preparation);
+    const sides *sides = &self->network.output.sides;
+    if ((sides->rank != 3 && sides->rank != 4) || sides->of[0] != self->network.input.sides.of[0])
+        refuse(&model->space, "its output is %s, which is no map",
+               describe_sides(&model->space, sides));
+    bool last = sides->rank == 3 || self->preparation.channels_last;
+    canvas *from = &self->scoring.from;
+    *from = (canvas){(uint32_t)sides->of[3 - last], (uint32_t)sides->of[2 - last],
+                     .channels = sides->rank == 3 ? 1 : (uint32_t)sides->of[last ? 3 : 1]};
+    set_strides(from, last);
+    if (weir_key_int(stage, "class") >= from->channels)
+        refuse(&model->space, "its classes are numbered up to %u", from->channels - 1);
+    self->scoring.are_logits = gives_logits(&model->graph, weir_key_text(stage, "output"));
+}
