@@ -6,7 +6,7 @@ test_kernels = \
 	tests/plugins/kernels/measure.cl \
 	tests/plugins/kernels/raw.cl \
 	tests/plugins/kernels/transpose.cl
-EXTRA_DIST += $(test_kernels) tests/e2e pyproject.toml
+EXTRA_DIST += $(test_kernels) tests/e2e tests/requirements.txt pyproject.toml
 BUILT_SOURCES += $(test_kernels:.cl=.cl.h)
 CLEANFILES += $(test_kernels:.cl=.cl.h)
 

@@ -64,6 +64,8 @@ INLINE void contract_panels(global const float *weights, const layer *l, const s
 #pragma unroll
         for (int n = 0; n < AT_ONCE * MOST_PANELS; n++)
             sums[n / MOST_PANELS][n % MOST_PANELS] = 0.0f;
+        for (int n = 0; n < AT_ONCE * panels && l->adds_b; n++)
+            FETCH_AHEAD((global float16 *)spots[start + n / panels].added + first + n % panels);
         add_taps(sums, spots + start, weights, l, first, panels);
         /* An index that varies would cost the sums their registers. */
 #pragma unroll

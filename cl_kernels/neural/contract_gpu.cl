@@ -1,9 +1,13 @@
 /* Convolutions on a GPU. */
 #if !CPU
 
-/* While one step is multiplied, two are on their way. The results then take their place. */
-#define SLABS 3
+/* While one step is multiplied, the others are on their way. The results then take their place,
+ * for so many pixels at a time. Only 32 KiB of local memory can be counted on everywhere. */
+#define SLABS (NVIDIA_ARCHITECTURE >= 80 ? 3 : 2)
+#define RESULT_PIXELS (SLABS == 3 ? GPU_TILE_PIXELS : GPU_TILE_PIXELS / 2)
+
 #define RUNS (TILE_CHANNELS / 4)
+#define APART (GPU_TILE_PIXELS / RUNS) /* a work-item's pixels */
 
 INLINE bool is_in_fours(const operand *o)
 {
@@ -32,21 +36,22 @@ INLINE void clip_runs(global const float *weights, const layer *l, local const s
                       float high)
 {
     uint own = get_local_id(0) % RUNS, run = first_channel / 4 + own;
-    uint first = get_local_id(0) / RUNS, apart = GPU_TILE_PIXELS / RUNS;
+    uint first = get_local_id(0) / RUNS;
     if (4 * run >= l->width)
         return;
-    float4 bias = ((global const float4 *)find_biases(weights, l))[run], added[RUNS];
+    float4 bias = ((global const float4 *)find_biases(weights, l))[run],
+           added[RESULT_PIXELS / APART];
 #pragma unroll
-    for (int i = 0; i < RUNS; i++)
+    for (int i = 0; i < RESULT_PIXELS / APART; i++)
         added[i] = 0.0f;
     if (l->adds_b) {
 #pragma unroll
-        for (int i = 0; i < RUNS; i++)
-            added[i] = fetch_four(spots[first + i * apart].added, run);
+        for (int i = 0; i < RESULT_PIXELS / APART; i++)
+            added[i] = fetch_four(spots[first + i * APART].added, run);
     }
 #pragma unroll
-    for (int i = 0; i < RUNS; i++) {
-        uint p = first + i * apart;
+    for (int i = 0; i < RESULT_PIXELS / APART; i++) {
+        uint p = first + i * APART;
         float4 sum = ((local const float4 *)(results + p * RESULT_ROW))[own] + bias + added[i];
         float4 clipped = {between(sum.x, low, high), between(sum.y, low, high),
                           between(sum.z, low, high), between(sum.w, low, high)};
@@ -103,10 +108,15 @@ void contract(BATCH, NETWORK)
     }
     await_all_copies();
     barrier(CLK_LOCAL_MEM_FENCE);
-    lay_out(sums, (local float *)slabs);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    conclude_tile(weights, &l, spots, count, (local const float *)slabs, panel * PANEL);
-    barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3 mistranslates a branch after the last one */
+#pragma unroll
+    for (uint done = 0; done < GPU_TILE_PIXELS; done += RESULT_PIXELS) {
+        if (own / RESULT_PIXELS == done / RESULT_PIXELS)
+            lay_out(sums, (local float *)slabs + own % RESULT_PIXELS / 32 * 32 * RESULT_ROW);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        conclude_tile(weights, &l, spots + done, min(count - min(count, done), (uint)RESULT_PIXELS),
+                      (local const float *)slabs, panel * PANEL);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
 }
 
 #endif

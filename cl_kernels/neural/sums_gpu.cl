@@ -1,5 +1,5 @@
 /* Adding a step's products to a work-item's 64 sums, and laying those out pixel by pixel: on
- * NVIDIA's tensor cores, or on any GPU. */
+ * NVIDIA's tensor cores, or on any GPU. Each 32 work-items have 32 pixels. */
 #if !CPU
 
 /* Floats for each pixel's results. The spare ones spread the pixels over the banks. */
@@ -23,7 +23,6 @@ INLINE void multiply_matrices(float *sums, const uint *a, const uint *b)
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 }
 
-/* A warp has 32 pixels, and all of the channels. */
 INLINE void add_step(float *sums, local const slab *from)
 {
     uint lane = get_local_id(0) % 32, row = lane % 16, first = get_local_id(0) - lane;
@@ -47,7 +46,7 @@ INLINE void add_step(float *sums, local const slab *from)
 INLINE void lay_out(const float *sums, local float *results)
 {
     uint lane = get_local_id(0) % 32;
-    results += (get_local_id(0) - lane + lane / 4) * RESULT_ROW + lane % 4 * 2;
+    results += lane / 4 * RESULT_ROW + lane % 4 * 2;
 #pragma unroll
     for (int i = 0; i < 64; i += 2) {
         float2 pair = {sums[i], sums[i + 1]};
@@ -98,7 +97,7 @@ INLINE void add_step(float *sums, local const slab *from)
 
 INLINE void lay_out(const float *sums, local float *results)
 {
-    results += FIRST_PIXEL * RESULT_ROW + FIRST_CHANNEL;
+    results += FIRST_PIXEL % 32 * RESULT_ROW + FIRST_CHANNEL;
 #pragma unroll
     for (int i = 0; i < 64; i += 4) {
         float4 four = {sums[i], sums[i + 1], sums[i + 2], sums[i + 3]};

@@ -75,7 +75,7 @@ def every_codec(weir):
 def onnx(weir):
     require((weir.prefix / "lib/weir/neural.so").exists(), "the neural plugin")
     try:
-        import onnx
+        import onnx.numpy_helper
     except ImportError:
         require(False, "python3-onnx")
     return onnx

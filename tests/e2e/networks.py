@@ -1,9 +1,14 @@
 """Making ONNX models, and running tensors through `infer`."""
 
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
+from harness import ROOT, require
+from PIL import Image
+
+RUNTIME = ROOT / "build/test-env/bin/python"
 
 
 def save_tensor(path, array):
@@ -31,7 +36,34 @@ def make_model(onnx, nodes, sides, weights=(), opset=17):
         [helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)],
         [numpy_helper.from_array(np.asarray(array), name) for name, array in dict(weights).items()],
     )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)])
+    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", opset)])
+
+
+def by_onnx_runtime(inputs):
+    """From the inputs for each model's file to its outputs."""
+    require(RUNTIME.exists(), "ONNX Runtime, which tools/test installs")
+    for path, arrays in inputs.items():
+        np.save(f"{path}.in.npy", np.asarray(arrays, "f4"))
+    subprocess.run([RUNTIME, ROOT / "tests/e2e/onnx_runtime.py", *inputs], check=True)
+    return [np.load(f"{path}.out.npy") for path in inputs]
+
+
+def prepared(picture, size, crop=0, mean=0, std=1, resample=Image.BILINEAR):
+    """As torchvision does it, with channels first."""
+    picture = picture.convert("RGB")
+    width, height = size
+    if crop:
+        least = [int(side / crop) for side in size]
+        width = max(least[0], least[1] * picture.width // picture.height)
+        height = max(least[1], least[0] * picture.height // picture.width)
+    left, top = (width - size[0]) // 2, (height - size[1]) // 2
+    cut = picture.resize((width, height), resample).crop((left, top, left + size[0], top + size[1]))
+    return ((np.asarray(cut) / 255 - mean) / std).transpose(2, 0, 1)[None]
+
+
+def softmax(logits, axis=-1):
+    raised = np.exp(logits - logits.max(axis, keepdims=True))
+    return raised / raised.sum(axis, keepdims=True)
 
 
 def infer_all(run, cases, *options):

@@ -12,8 +12,9 @@ from pictures import grayscale, load, noise, photo, save, sepia, through
 from PIL import Image, ImageFilter
 from test_filters import blur, edges, rank, sharpen
 
-TESTED_HERE = ["develop", "edges", "find-blurry", "skyline", "thumbnail", "watermark", "web-sizes"]
-OTHERS = [path.stem for path in ROOT.glob("pipelines/*.ini") if path.stem not in TESTED_HERE]
+WITH_OWN_TESTS = ["develop", "edges", "find-blurry", "thumbnail", "watermark", "web-sizes"]
+WITH_OWN_TESTS += ["recognize", "skyline"]  # in the files of their operators
+OTHERS = [path.stem for path in ROOT.glob("pipelines/*.ini") if path.stem not in WITH_OWN_TESTS]
 
 
 @pytest.mark.parametrize("name", sorted(OTHERS))

@@ -131,7 +131,8 @@ bool fuse(lowering *self, uint32_t mode, const value *from, const value *other)
         return fold_constant(self, &step->layer, mode, from, other);
     buffer *added = &self->buffers[other->buffer];
     size_t number = (size_t)(step - self->network.steps);
-    bool fits = mode == ADD && is_contraction(&step->layer) && added->last_write < number;
+    bool is_ready = added->last_write < number || other->buffer == INPUT_BUFFER;
+    bool fits = mode == ADD && is_contraction(&step->layer) && is_ready;
     for (int i = 0; i < from->sides.rank; i++)
         fits &= from->sides.of[i] == 1 || from->strides[i] == other->strides[i];
     if (fits) {

@@ -13,6 +13,7 @@
 enum {
     MOST_WEIGHTS = 1 << 30,
     MOST_DEPTH = 1 << 16, /* channels that a padded convolution sums over */
+    INPUT_BUFFER = 1,
 };
 
 typedef struct value {
