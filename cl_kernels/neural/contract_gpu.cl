@@ -90,19 +90,16 @@ void contract(BATCH, NETWORK)
     spots[own] = find_pixel(arena, weights, instances, &l, first + min(own, count - 1));
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    global const uchar *factors =
-        PACKS ? (global const uchar *)halves : (global const uchar *)weights;
     float sums[64];
 #pragma unroll
     for (int i = 0; i < 64; i++)
         sums[i] = 0.0f;
-    stager next;
-    next.k = 0;
-    find_chunk(&next, &l, spots);
+    stager next = begin_staging(
+        &l, spots, PACKS ? (global const uchar *)halves : (global const uchar *)weights, panel);
     for (uint step = 0; step < (l.length + STEP - 1) / STEP + SLABS - 1; step++) {
         await_copies();
         barrier(CLK_LOCAL_MEM_FENCE);
-        stage_step(slabs + step % SLABS, &next, &l, spots, factors, panel);
+        stage_step(slabs + step % SLABS, &next, &l, spots);
         if (step >= SLABS - 1 && own / 32 * 32 < count)
             add_step(sums, slabs + (step + 1) % SLABS);
     }

@@ -46,97 +46,120 @@ INLINE void copy_or_clear(local uint4 *to, global const uchar *from, bool exists
 #define await_all_copies()
 #endif
 
-/* A work-item brings the same chunk of every step, for four pixels and four panels. */
+/* A term of the sum. */
+typedef struct {
+    int j, i; /* the tap's row and column */
+    uint channel;
+} term;
+
+/* True if that comes to another tap. */
+INLINE bool advance(term *at, const layer *l, uint terms)
+{
+    bool moves = (at->channel += terms) >= l->depth;
+    for (; at->channel >= l->depth; at->channel -= l->depth) {
+        at->i = at->i + 1 < l->across.taps ? at->i + 1 : 0;
+        at->j += !at->i;
+    }
+    return moves;
+}
+
+/* NULL for padding, and beyond the end of the sum. */
+INLINE global const uchar *find_input(const layer *l, local const spot *s, term at)
+{
+    int offset = at.j < l->down.taps ? tap_offset(l, s->y, s->x, at.j, at.i) : -1;
+    return offset < 0 ? 0 : skip(s->image, &l->a, offset);
+}
+
+/* A work-item brings the same chunk of every step, for four pixels and two panels. */
 typedef struct {
     uint k; /* where the next step begins in the sum */
-    uint tap, channel;
-    int offsets[4]; /* of that tap, for each pixel */
+    term first;
+    global const uchar *inputs[4]; /* under that term's tap */
+    global const uchar *factors[2];
 } stager;
 
 INLINE uint staged_pixel(int i)
 {
-    return get_local_id(0) / 4 + i * (GPU_TILE_PIXELS / 4);
+    return (uint)get_local_id(0) / 4 + i * (GPU_TILE_PIXELS / 4);
 }
 
-INLINE int offset_of_tap(const layer *l, local const spot *s, uint tap)
+INLINE void find_inputs(stager *at, const layer *l, local const spot *spots)
 {
-    uint j = tap / l->across.taps;
-    return j < l->down.taps ? tap_offset(l, s->y, s->x, j, tap % l->across.taps) : -1;
-}
-
-INLINE void find_chunk(stager *at, const layer *l, local const spot *spots)
-{
-    uint k = at->k + get_local_id(0) % 4 * CHUNK;
-    at->tap = k / l->depth;
-    at->channel = k % l->depth;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        at->offsets[i] = offset_of_tap(l, spots + staged_pixel(i), at->tap);
+        at->inputs[i] = find_input(l, spots + staged_pixel(i), at->first);
+}
+
+/* A step of one panel is 64 chunks in a row. */
+INLINE stager begin_staging(const layer *l, local const spot *spots, global const uchar *weights,
+                            uint first_panel)
+{
+    uint own = get_local_id(0);
+    stager at;
+    at.k = at.first.j = at.first.i = at.first.channel = 0;
+    advance(&at.first, l, own % 4 * CHUNK);
+    find_inputs(&at, l, spots);
+#pragma unroll
+    for (int i = 0; i < 2; i++) {
+        uint panel = min(first_panel + own / 64 + 2 * i, count_panels(l) - 1);
+        at.factors[i] = weights + (panel_start(l, panel) / CHUNK + own % 64) * 16UL;
+    }
+    return at;
 }
 
 /* For inputs that do not lie in whole chunks. */
-INLINE void gather_chunk(local uint4 *to, const layer *l, local const spot *s, uint tap,
-                         uint channel)
+INLINE void gather_chunk(local uint4 *to, const layer *l, local const spot *s, term at)
 {
-    int offset = offset_of_tap(l, s, tap);
+    global const uchar *input = find_input(l, s, at);
 #pragma unroll 1
     for (int i = 0; i < CHUNK; i++) {
         float value =
-            offset < 0 ? 0.0f : fetch(skip(s->image, &l->a, offset + channel), &l->a, 1, 1);
+            input ? fetch(skip((global uchar *)input, &l->a, at.channel), &l->a, 1, 1) : 0;
         if (PACKS)
             vstore_half(value, i, (local half *)to);
         else
             ((local float *)to)[i] = value;
-        if (++channel == l->depth) {
-            channel = 0;
-            offset = offset_of_tap(l, s, ++tap);
-        }
+        if (advance(&at, l, 1))
+            input = find_input(l, s, at);
     }
 }
 
 INLINE void stage_inputs(local slab *to, const stager *at, const layer *l, local const spot *spots)
 {
-    uint chunk = get_local_id(0) % 4;
+    local uint4 *first = to->inputs + input_place(staged_pixel(0), get_local_id(0) % 4);
     if ((l->depth | l->a.offset) % CHUNK || is_packed(&l->a) != PACKS) {
 #pragma unroll 1
         for (int i = 0; i < 4; i++)
-            gather_chunk(to->inputs + input_place(staged_pixel(i), chunk), l,
-                         spots + staged_pixel(i), at->tap, at->channel);
+            gather_chunk(first + i * GPU_TILE_PIXELS, l, spots + staged_pixel(i), at->first);
         return;
     }
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        uint offset = max(at->offsets[i], 0) + at->channel;
-        copy_or_clear(to->inputs + input_place(staged_pixel(i), chunk),
-                      spots[staged_pixel(i)].image + offset * (16 / CHUNK), at->offsets[i] >= 0);
-    }
+    for (int i = 0; i < 4; i++)
+        copy_or_clear(first + i * GPU_TILE_PIXELS,
+                      at->inputs[i] ? at->inputs[i] + at->first.channel * (16 / CHUNK)
+                                    : at->factors[0],
+                      at->inputs[i] != 0);
 }
 
-/* A step of one panel is 64 chunks in a row. */
-INLINE void stage_factors(local slab *to, uint step, const layer *l, global const uchar *all,
-                          uint first_panel)
+INLINE void stage_factors(local slab *to, const stager *at, const layer *l)
 {
-    uint own = get_local_id(0), k = own % 64 / (PANEL / CHUNK), chunk = own % (PANEL / CHUNK);
+    uint own = get_local_id(0), k = own % 64 / (PANEL / CHUNK);
+    uint chunk = own / 64 * (PANEL / CHUNK) + own % (PANEL / CHUNK);
+    bool exists = at->k + k < l->length;
 #pragma unroll
-    for (int i = 0; i < 2; i++) {
-        uint panel = own / 64 + 2 * i;
-        bool exists = first_panel + panel < count_panels(l) && step + k < l->length;
-        uint start = panel_start(l, first_panel + panel) + (step + k) * PANEL + chunk * CHUNK;
-        copy_or_clear(to->factors + factor_place(k, panel * (PANEL / CHUNK) + chunk),
-                      all + (exists ? start : 0) * (ulong)(16 / CHUNK), exists);
-    }
+    for (int i = 0; i < 2; i++)
+        copy_or_clear(to->factors + factor_place(k, chunk + i * 2 * PANEL / CHUNK),
+                      at->factors[i] + (exists ? at->k * (ulong)(PANEL * 16 / CHUNK) : 0), exists);
 }
 
-INLINE void stage_step(local slab *to, stager *at, const layer *l, local const spot *spots,
-                       global const uchar *factors, uint first_panel)
+INLINE void stage_step(local slab *to, stager *at, const layer *l, local const spot *spots)
 {
     if (at->k < l->length) {
         stage_inputs(to, at, l, spots);
-        stage_factors(to, at->k, l, factors, first_panel);
+        stage_factors(to, at, l);
         at->k += STEP;
-        at->channel += STEP;
-        if (at->channel >= l->depth)
-            find_chunk(at, l, spots);
+        if (advance(&at->first, l, STEP))
+            find_inputs(at, l, spots);
     }
     end_copies();
 }

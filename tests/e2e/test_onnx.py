@@ -97,8 +97,8 @@ def test_every_claimed_case_passes(kit, onnx, device):
 @pytest.mark.plain
 @pytest.mark.parametrize("device", ["as-cpu", "as-gpu"])
 def test_oclgrind_finds_nothing(kit, onnx, device):
-    names = """where_example Conv2d_depthwise_padded add_bcast averagepool_2d_ceil matmul_4d softmax_axis_1
-        resize_upsample_scales_cubic ReflectionPad2d concat_2d_axis_1"""
+    names = """where_example Conv2d_depthwise_padded add_bcast averagepool_2d_ceil
+        matmul_4d softmax_axis_1 resize_upsample_scales_cubic ReflectionPad2d concat_2d_axis_1"""
     if device == "as-cpu":  # a GPU's tiles take long, and have a test of their own
         names += " Conv1d_groups Conv2d_depthwise_with_multiplier ConvTranspose2d Linear"
     chosen = [f"test_{name}" for name in names.split()]
