@@ -3,13 +3,12 @@
 import json
 import shutil
 import socket
-import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import require
-from networks import by_onnx_runtime, make_model, prepared, softmax
+from networks import by_onnx_runtime, prepared, softmax
 from pictures import noise, save
 from PIL import Image
 
@@ -23,48 +22,11 @@ def pulled(weir, onnx):
     return Path(done.stdout.decode().strip())
 
 
-def read_safetensors(path):
-    data = path.read_bytes()
-    start = 8 + struct.unpack("<Q", data[:8])[0]
-    return {
-        name: np.frombuffer(data, "f4", np.prod(t["shape"]), start + t["data_offsets"][0]).reshape(
-            t["shape"]
-        )
-        for name, t in json.loads(data[8:start]).items()
-        if t.get("dtype") == "F32"
-    }
-
-
-def resnet50(onnx, weights):
-    """As the paper has it, with the stride in each block's middle layer."""
-    nodes = []
-
-    def add(op, *inputs, **attributes):
-        nodes.append((op, " ".join(inputs), f"n{len(nodes)}", attributes))
-        return nodes[-1][2]
-
-    def layer(x, name, stride=1):
-        filters = f"resnet.{name}.convolution.weight"
-        x = add("Conv", x, filters, strides=[stride] * 2, pads=[weights[filters].shape[2] // 2] * 4)
-        parts = ["weight", "bias", "running_mean", "running_var"]
-        return add("BatchNormalization", x, *(f"resnet.{name}.normalization.{p}" for p in parts))
-
-    x = add("Relu", layer("x", "embedder.embedder", 2))
-    x = add("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
-    for stage, depth in enumerate([3, 4, 6, 3]):
-        for block in range(depth):
-            name, stride = f"encoder.stages.{stage}.layers.{block}", 2 if stage and not block else 1
-            y = add("Relu", layer(x, f"{name}.layer.0"))
-            y = layer(add("Relu", layer(y, f"{name}.layer.1", stride)), f"{name}.layer.2")
-            x = add("Relu", add("Add", y, x if block else layer(x, f"{name}.shortcut", stride)))
-    x = add("Flatten", add("GlobalAveragePool", x))
-    nodes.append(("Gemm", f"{x} classifier.1.weight classifier.1.bias", "y", {"transB": 1}))
-    return make_model(onnx, nodes, [1, 3, 224, 224], weights)
-
-
 @pytest.mark.plain
 def test_the_default_model_labels_as_the_reference_does(kit, onnx, pulled, shared_data):
-    onnx.save(resnet50(onnx, read_safetensors(pulled / "model.safetensors")), "m.onnx")
+    from benchmark.resnet import read_safetensors, save_resnet50
+
+    save_resnet50(Path("m.onnx"), read_safetensors(pulled / "model.safetensors"))
     photos = sorted((shared_data / "imagenet").glob("*.JPEG"))
     colors = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
     tensors = [prepared(Image.open(p), (224, 224), 0.875, *colors, Image.BICUBIC) for p in photos]

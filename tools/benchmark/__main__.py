@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import nvjpeg, operators, probes, throughput
+from . import nvjpeg, operators, probes, race, recognise, throughput
 from .contenders import Machine
 from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
+PARTS += ["recognise", "fp16"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -21,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
     add("--case", action="append", help="such as 'sepia 1080p' or 'decode mixed'; repeatable")
     add("--stage", action="append", choices=operators.STAGES, help="of operators; repeatable")
+    add("--on", action="append", choices=["cpu", "gpu"], help="of recognise; repeatable")
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
@@ -62,7 +64,7 @@ def main() -> None:
                 throughput.measure(machine, corpus, cases, rounds, scale),
             ),
             "nvjpeg": (
-                nvjpeg.HEADER,
+                race.HEADER,
                 nvjpeg.measure(machine, corpus, arguments.case, rounds, scale),
             ),
             "profile": (nvjpeg.PROFILE_HEADER, nvjpeg.profile(machine, corpus, rounds, scale)),
@@ -70,6 +72,11 @@ def main() -> None:
             "operators": (operators.HEADER, operators.measure(machine, corpus, stages, rounds)),
             "startup": (probes.STARTUP_HEADER, probes.startup(machine, corpus)),
             "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),
+            "recognise": (
+                race.HEADER,
+                recognise.measure(machine, corpus, arguments.on or ["cpu", "gpu"], rounds, scale),
+            ),
+            "fp16": (recognise.AGREEMENT_HEADER, recognise.agreement(machine, corpus)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

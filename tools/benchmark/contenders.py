@@ -82,11 +82,16 @@ def file_ceiling(machine: Machine) -> Contender:
     return ceiling(machine, "Copying the files", 0)
 
 
-def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Contender | None:
+def version_by(probe: str) -> str | None:
     found = subprocess.run(
-        [sys.executable, "-c", PROBES[name]], capture_output=True, text=True, check=False
+        [sys.executable, "-c", probe], capture_output=True, text=True, check=False
     )
-    if found.returncode:
+    return None if found.returncode else found.stdout.strip()
+
+
+def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Contender | None:
+    version = version_by(PROBES[name])
+    if not version:
         return None
 
     def run(source: Path) -> float:
@@ -103,7 +108,7 @@ def python_peer(machine: Machine, workload: str, name: str, tuned: bool) -> Cont
         return float(capture(command)) - start
 
     tuning = ", malloc tuned" if tuned else ""
-    return Contender(f"{name} {found.stdout.strip()}{tuning}", "peer", run)
+    return Contender(f"{name} {version}{tuning}", "peer", run)
 
 
 def command_peer(machine: Machine, name: str, command: list[str]) -> Contender:

@@ -35,11 +35,22 @@ def noisy(photos: list[Image.Image]) -> Iterator[Image.Image]:
         yield Image.fromarray((clean + grain).clip(0, 255).astype(np.uint8))
 
 
+def square(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    for photo in photos:
+        yield ImageOps.fit(photo, (256, 256))
+
+
 def tiny(photos: list[Image.Image]) -> Iterator[Image.Image]:
     yield ImageOps.fit(photos[0], (32, 24))
 
 
-RECIPES: dict[str, Recipe] = {"1080p": full_hd, "mixed": mixed, "12 MP": noisy, "tiny": tiny}
+RECIPES: dict[str, Recipe] = {
+    "1080p": full_hd,
+    "mixed": mixed,
+    "12 MP": noisy,
+    "256 x 256": square,
+    "tiny": tiny,
+}
 
 
 def remove_folder(folder: Path) -> None:
@@ -56,7 +67,9 @@ def in_parallel(action: Callable[[Path], object], paths: list[Path]) -> None:
 
 class Corpus:
     def __init__(self, photos: Path, scratch: Path) -> None:
-        self.photos = [Image.open(path).convert("RGB") for path in sorted(photos.glob("*.jpg"))]
+        self.photos = [
+            Image.open(path).convert("RGB") for path in sorted(photos.glob("*.[jJ][pP]*[gG]"))
+        ]
         if not self.photos:
             raise SystemExit(f"no photos in {photos}; install mate-backgrounds, or give --photos")
         self.scratch = scratch

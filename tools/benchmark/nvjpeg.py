@@ -6,25 +6,16 @@ import shutil
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from .contenders import Machine, capture, file_ceiling
 from .corpus import Corpus
+from .race import Entry, Timing, after_startup, format_row, seconds
 from .throughput import SAMPLES, Outputs
 
-HEADER = [
-    "Workload",
-    "Program",
-    "Files a second after start-up",
-    "Range",
-    "Start-up, s",
-    "Weir over it",
-    "Output",
-]
 PROFILE_HEADER = ["Where", "What", "µs a photo"]
 FILES_A_CORE = {"1080p": 3000, "mixed": 1800, "12 MP": 150}
 DECODE_ONLY = "[read]\n[report]\n"
@@ -39,50 +30,20 @@ SETTINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Timing:
-    startup: float
-    rest: float
-
-
-@dataclass
-class Entry:
-    name: str
-    run: Callable[[], Timing]
-    timings: list[Timing] = field(default_factory=list)
-    agreement: str = ""
-
-
-def seconds(machine: Machine, action: Callable[[], object]) -> float:
-    machine.clear_output()
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
-
-
 def weir(machine: Machine, gpu: dict[str, Any], workload: str, source: Path) -> Entry:
-    """Its start-up is a whole run on one file. Growing its pools counts among the rest."""
     pipeline = machine.scratch / "decode.ini"
     pipeline.write_text(DECODE_ONLY)
 
     def command(what: Path) -> list[str]:
         return machine.weir_run(workload if workload == "sepia" else str(pipeline), what, gpu)
 
-    def convert(what: Path) -> float:
-        return seconds(machine, lambda: capture(command(what)))
-
-    def run() -> Timing:
-        startup = convert(first)
-        return Timing(startup, convert(source) - startup)
-
-    first = min(source.iterdir())
     listed = machine.scratch / "originals"
     listed.write_text("".join(f"{path}\n" for path in sorted(source.iterdir())[:SAMPLES]))
     stats = json.loads(capture([*command(Path(f"@{listed}")), "--stats", "-"]))  # fills the cache
     done = stats["items"]["done"]
     if list(stats["jpeg"].values()) != [done, done * (workload == "sepia")]:
         raise SystemExit(f"{gpu['name']} leaves some of the photos to the host")
-    return Entry("Weir", run)
+    return after_startup(machine, "Weir", command(min(source.iterdir())), command(source))
 
 
 def build_peer(machine: Machine) -> Path | None:
@@ -128,21 +89,6 @@ def race(machine: Machine, entries: list[Entry], count: int, writes: bool, round
         for entry in entries:
             if entry not in beaten:
                 entry.timings.append(entry.run())
-
-
-def format_row(title: str, count: int, entry: Entry, ours: Entry) -> list[str]:
-    rates = sorted(count / timing.rest for timing in entry.timings)
-    startup = median(timing.startup for timing in entry.timings)
-    our_rate = median(count / timing.rest for timing in ours.timings)
-    return [
-        title if entry is ours else "",
-        entry.name,
-        f"{median(rates):,.0f}",
-        f"{rates[0]:,.0f} to {rates[-1]:,.0f}" if len(rates) > 1 else "one run",
-        f"{startup:.2f}" if startup else "",
-        "" if entry is ours else f"{our_rate / median(rates):.2f}",
-        entry.agreement,
-    ]
 
 
 def gpus(machine: Machine) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ static const char usage[] =
     "  ops [NAME] [--json]               list the operators, or the keys of one\n"
     "  model pull OWNER/NAME             fetch a model from the Hugging Face hub\n"
     "  model list [--json]               list the pulled models\n"
+    "  model info MODEL                  show its inputs, outputs and unsupported operators\n"
     "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
