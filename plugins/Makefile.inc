@@ -311,6 +311,7 @@ plugins_operators_neural_libnetwork_la_SOURCES = \
 	plugins/operators/neural/lower/arena.c \
 	plugins/operators/neural/lower/arithmetic.c \
 	plugins/operators/neural/lower/filters.c \
+	plugins/operators/neural/lower/fold.c \
 	plugins/operators/neural/lower/halve.c \
 	plugins/operators/neural/lower/lower.c \
 	plugins/operators/neural/lower/lower.h \

@@ -27,8 +27,11 @@ enum {
     EQUAL,
     LESS,
     GREATER,
-    CHOOSE, /* b where a is not zero, or else c */
-    SLOPE,  /* a, times b where it is negative */
+    NOT_LESS,
+    NOT_GREATER,
+    REMAINDER, /* with the sign of a */
+    CHOOSE,    /* b where a is not zero, or else c */
+    SLOPE,     /* a, times b where it is negative */
     AVERAGE,
     AVERAGE_WITH_PADDING,
     WEIGH_TAPS,
@@ -54,6 +57,7 @@ enum {
     RECIPROCAL,
     NEGATE,
     ABSOLUTE,
+    IS_NAN,
     FLOOR,
     CEILING,
 };

@@ -24,6 +24,12 @@ INLINE vector combine_two(vector a, vector b, uint mode)
         return a < b ? one : zero;
     case GREATER:
         return a > b ? one : zero;
+    case NOT_LESS:
+        return a >= b ? one : zero;
+    case NOT_GREATER:
+        return a <= b ? one : zero;
+    case REMAINDER:
+        return fmod(a, b);
     default:
         return a < zero ? a * b : a;
     }
@@ -81,7 +87,10 @@ kernel void reduce(BATCH, NETWORK)
         vector result = FETCH(a, 0);
         for (int k = 1; k < l.length; k++) {
             vector next = FETCH(a, k * l.step_a);
-            result = l.mode != GREATEST ? result + next : next > result ? next : result;
+            result = l.mode == MULTIPLY   ? result * next
+                     : l.mode != GREATEST ? result + next
+                     : next > result      ? next
+                                          : result;
         }
         DEPOSIT(l.mode == AVERAGE ? result / (float)l.length : result);
     }

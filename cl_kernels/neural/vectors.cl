@@ -125,6 +125,8 @@ static vector activate_rarely(vector x, uint activation, float alpha, float beta
         return -x;
     case ABSOLUTE:
         return fabs(x);
+    case IS_NAN:
+        return x == x ? (vector)0.0f : (vector)1.0f;
     case FLOOR:
         return floor(x);
     default:

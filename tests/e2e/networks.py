@@ -23,12 +23,18 @@ def load_tensor(path):
 
 
 def make_model(onnx, nodes, sides, weights=(), opset=17):
-    """From "x" to "y". A node is an operator, its inputs, its output and perhaps attributes."""
+    """From "x" to "y". A node is an operator, its inputs, its output and perhaps attributes.
+    An input of "-" is left out."""
     from onnx import helper, numpy_helper
 
     graph = helper.make_graph(
         [
-            helper.make_node(op, inputs.split(), [output], **(rest[0] if rest else {}))
+            helper.make_node(
+                op,
+                [name.strip("-") for name in inputs.split()],
+                [output],
+                **(rest[0] if rest else {}),
+            )
             for op, inputs, output, *rest in nodes
         ],
         "test",

@@ -158,6 +158,38 @@ def test_segment_gives_a_mask_at_the_pictures_size(kit, onnx, classes, keys):
             assert (mask == logits.argmax(2)).mean() > 0.98
 
 
+def test_a_map_may_be_probabilities_with_its_classes_last(kit, onnx):
+    nodes = [
+        ("Mul", "x gain", "a"),
+        ("Softmax", "a", "b", {"axis": 1}),
+        ("Slice", "b zero two one", "c"),
+        ("Transpose", "c", "y", {"perm": [0, 2, 3, 1]}),
+    ]
+    weights = {"gain": np.float32(20), "zero": [0], "one": [1], "two": [2]}
+    onnx.save(make_model(onnx, nodes, [1, 3, 12, 16], weights), "m.onnx")
+    green = np.arange(12 * 16).reshape(12, 16) % 5 == 0
+    save("a.png", np.uint8(255 * np.dstack([~green, green, 0 * green])))
+    kit("run", "-e", "segment model=m.onnx class=1", "a.png", "-o", "b.png")
+    assert np.array_equal(load("b.png")[..., 0], 255 * green)
+
+
+def test_transformers_rarer_settings_are_heeded(kit, onnx):
+    Path("m/onnx").mkdir(parents=True)
+    onnx.save(
+        make_model(onnx, [("GlobalAveragePool", "x", "y")], [1, 3, 2, 2]), "m/onnx/model.onnx"
+    )
+    settings = {"image_mean": [0.25] * 3, "image_std": [0.5] * 3, "rescale_factor": 1 / 127.5}
+    settings |= dict.fromkeys(["include_top", "rescale_offset", "do_flip_channel_order"], True)
+    Path("m/onnx/preprocessor_config.json").write_text(json.dumps(settings))
+    save("a.png", np.full((2, 2, 3), (255, 51, 0), np.uint8))
+    (line,) = kit.lines("-e", "classify model=m scores=probabilities ! report", "a.png")
+    assert [(one["index"], round(one["score"], 4)) for one in line["labels"]] == [
+        (2, 3),
+        (1, -3.4),
+        (0, -5),
+    ]
+
+
 def save_two_horizons():
     """A bold one that the picture suggests, and below it a faint one between green and blue."""
     y, x = np.ogrid[:40, :60]
@@ -213,6 +245,12 @@ def test_faults_are_named_before_any_photo_is_read(weir, onnx):
     model = classifier(onnx)
     save("cut.onnx", model.SerializeToString()[:-300])
     assert "cut.onnx: it is damaged" in refusal(weir, "model = cut.onnx")
+    nested = b""
+    for tag in b"\x32\x2a\x0a" * 3000 + b"\x3a":  # a graph in an attribute of a node of a graph
+        size = len(nested)
+        nested = bytes([tag, size & 127 | 128, size >> 7 & 127 | 128, size >> 14]) + nested
+    save("deep.onnx", nested)
+    assert "deep.onnx: it is damaged" in refusal(weir, "model = deep.onnx")
     assert "absent.onnx" in refusal(weir, "model = absent.onnx")
 
     onnx.save(model, "m.onnx")

@@ -126,6 +126,26 @@ def test_oclgrind_finds_nothing_in_a_gpus_tiles(kit, onnx, precision, block):
     check_blocks(onnx, functools.partial(under_oclgrind, kit), [block], precision, "as-gpu")
 
 
+def test_constants_fold_and_unused_operators_do_not_count(kit, onnx):
+    nodes = [
+        ("ReduceMean", "w", "mean", {"axes": [1, 3]}),
+        ("Sub", "w mean", "centred"),
+        ("Conv", "x centred", "a"),
+        ("Shape", "a", "sides"),
+        ("Mod", "sides seven", "wrapped"),
+        ("Clip", "wrapped one", "wanted"),
+        ("Resize", "a - - wanted", "y", {"coordinate_transformation_mode": "asymmetric"}),
+        ("ArgMax", "y", "unused"),
+    ]
+    random = np.random.default_rng(6)
+    weights = {"w": random.random((4, 3, 2, 2), "f4"), "seven": [7, 7, 7, -7], "one": 1}
+    onnx.save(make_model(onnx, nodes, None, weights), "m.onnx")
+    array = random.normal(size=(1, 3, 13, 10))
+    (found,) = infer_all(kit, [("m.onnx", array, "")])
+    assert found.shape == (1, 4, 5, 1)
+    assert relative_error(found, by_onnx_runtime({"m.onnx": [array]})[0][0]) < 1e-5
+
+
 SPELLINGS = {
     "Swish": [("Sigmoid", "c", "g"), ("Mul", "c g", "y")],
     "HardSwish": [("HardSigmoid", "c", "g", {"alpha": 1 / 6}), ("Mul", "c g", "y")],

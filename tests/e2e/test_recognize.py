@@ -48,10 +48,12 @@ def test_damaged_safetensors_are_refused(weir, pulled):
     shutil.copy(pulled / "config.json", "m")
     with open(pulled / "model.safetensors", "rb") as whole:
         start = whole.read(200_000)
-    for content in (start, start[:5000], b"", b"\xff" * 16):
+    for content in (start, start[:5000], b"\xff" * 16):
         save("m/model.safetensors", content)
         said = weir("check", "recognize", "--set", "classify.model=m", status=2).stderr
         assert "cannot use m: " in said and ("damaged" in said or "ends before" in said)
+    save("m/model.safetensors", b"")
+    assert "is empty" in weir("check", "recognize", "--set", "classify.model=m", status=2).stderr
 
 
 def test_with_no_network_it_tells_of_folders(weir, onnx):

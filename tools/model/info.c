@@ -22,7 +22,7 @@ static weir_status describe(workspace *space, const char *path)
     print_ports(space, "input", graph.inputs, graph.input_count);
     print_ports(space, "output", graph.outputs, graph.output_count);
     printf("%-12s %lld\n%-12s %zu\n", "opset", (long long)graph.opset, "nodes", graph.node_count);
-    char *missing = format_text(space, "%s", unsupported_operators(space, &graph));
+    char *missing = format_text(space, "%s", unsupported_operators(space, &graph, NULL));
     printf("%-12s %lld\n%-12s %s\n", "weights", weights, "unsupported",
            *missing ? printable(missing) : "none");
     return WEIR_OK;

@@ -10,6 +10,7 @@ static const weir_param params[] = {
     {"top", WEIR_INT, "How many classes to attach", .fallback = "3", .min = 1, .max = 100000},
     PREPARATION_PARAMS,
     NETWORK_PARAMS,
+    SCORES_PARAM,
     {0},
 };
 
@@ -30,7 +31,7 @@ static void use(weir_stage *stage, model *model)
     self->classes = (size_t)(count_values(&model->space, &self->network.output.sides) /
                              self->network.input.sides.of[0]);
     self->labels = read_labels(weir_key_text(stage, "labels"), model, self->classes);
-    self->gives_logits = gives_logits(&model->graph, weir_key_text(stage, "output"));
+    self->gives_logits = scores_are_logits(stage, model);
 }
 
 /* One logit alone stands against one of zero. */

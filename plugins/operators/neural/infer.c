@@ -1,5 +1,6 @@
 /* Any model, from a tensor to a tensor. */
 #include <pthread.h>
+#include <stdio.h>
 
 #include "kernels.h"
 #include "neural.h"
@@ -14,6 +15,8 @@ typedef struct inference {
     model model;
     pthread_mutex_t lock; /* for the networks, and the workspace */
     network networks[MOST_SHAPES];
+    char refusals[MOST_SHAPES]
+                 [512]; /* for those with no weights, since trying again takes memory */
     size_t count;
 } inference;
 
@@ -38,9 +41,12 @@ static const network *find_or_lower(const weir_stage *stage, inference *self, si
     if (found == self->networks + MOST_SHAPES)
         refuse(&model->space, "its tensors come in more than %d shapes", MOST_SHAPES);
     if (found == self->networks + self->count) {
-        self->networks[self->count] = lower_by_keys(stage, model, input, false);
-        self->count++;
+        network *added = &self->networks[self->count++];
+        added->input.sides = input;
+        *added = lower_by_keys(stage, model, input, false);
     }
+    if (!found->weights)
+        refuse(&model->space, "%s", self->refusals[found - self->networks]);
     if (packing > 1 && (!found->output.sides.rank || found->output.sides.of[0] != input.of[0]))
         refuse(&model->space, "its output does not begin with the batch, as its input does");
     return found;
@@ -49,7 +55,7 @@ static const network *find_or_lower(const weir_stage *stage, inference *self, si
 /* Lowers it now if its shape is known, so that every fault shows before a run. */
 static void use(weir_stage *stage, model *model)
 {
-    check_graph(&model->space, &model->graph);
+    check_graph(&model->space, &model->graph, weir_key_text(stage, "output"));
     sides input = model->graph.inputs->sides;
     bool known = input.rank != FREE;
     for (int i = 1; i < input.rank; i++)
@@ -84,7 +90,10 @@ static const network *network_for(const weir_stage *stage, const weir_shape *inp
     weir_error cause;
     pthread_mutex_lock(&self->lock);
     self->model.space.error = &cause;
+    size_t tried = self->count;
     const network *found = attempt(stage, self, input);
+    if (!found && self->count > tried)
+        snprintf(self->refusals[tried], sizeof *self->refusals, "%.500s", cause.message);
     pthread_mutex_unlock(&self->lock);
     if (!found)
         weir_fail(error, WEIR_FAILED, "%s: %s", weir_key_as_written(stage, "model"), cause.message);

@@ -58,6 +58,8 @@ typedef struct preparation {
 #define NETWORK_PARAMS \
     {"output", WEIR_TEXT, "The name of the tensor to take, if not the first output", .fallback = NULL}, \
     {"precision", WEIR_CHOICE, "Of what convolutions multiply; sums are always fp32", .choices = "fp32,fp16"}
+#define SCORES_PARAM \
+    {"scores", WEIR_CHOICE, "What the model gives; auto looks for a final softmax or sigmoid", .choices = "auto,logits,probabilities"}
 #define PREPARATION_PARAMS \
     {"size", WEIR_NUMBERS, "Of the tensor: one side, or width and height", .min = 1, .max = 8192}, \
     {"crop", WEIR_FLOAT, "The share of the picture's middle to keep; 0 stretches all of it", .min = 0, .max = 1}, \
@@ -77,6 +79,7 @@ network lower_by_keys(const weir_stage *stage, model *model, sides input, bool c
 /* Lowers the model for such pictures, which it stores with their channels last. */
 network lower_for_pictures(const weir_stage *stage, model *model, preparation *preparation);
 
+bool scores_are_logits(const weir_stage *stage, const model *model);
 void set_strides(canvas *canvas, bool channels_last);
 
 /* labels.c. From the file that is `given`, or else from the folder; NULL if that has none. */

@@ -8,6 +8,7 @@ static const weir_param params[] = {
      .max = 1e6},
     PREPARATION_PARAMS,
     NETWORK_PARAMS,
+    SCORES_PARAM,
     {0},
 };
 

@@ -13,12 +13,12 @@ enum {
 enum {
     USUAL_SIZE = 224,
     LARGEST_SIZE = 8192,
-    PILLOW_BICUBIC = 3
 };
 
 typedef struct draft {
     double width, height, crop, mean[3], deviation[3];
     filter filter;
+    bool reverses;
 } draft;
 
 static void take_number(double *to, const weir_value *given)
@@ -38,6 +38,11 @@ static bool is_off(const weir_value *config, const char *name)
 {
     const weir_value *given = weir_record_get(config, name);
     return given && !weir_as_bool(given);
+}
+
+static bool is_on(const weir_value *config, const char *name)
+{
+    return weir_as_bool(weir_record_get(config, name));
 }
 
 static void take_size(draft *draft, const weir_value *given)
@@ -60,19 +65,25 @@ static void follow_transformers(draft *draft, const weir_value *config)
         take_size(draft, cut);
         draft->crop = fmin(draft->width / resized, 1);
     }
+    double deviation[] = {1, 1, 1};
+    take_colors(deviation, weir_record_get(config, "image_std"));
     if (!is_off(config, "do_normalize")) {
         take_colors(draft->mean, weir_record_get(config, "image_mean"));
-        take_colors(draft->deviation, weir_record_get(config, "image_std"));
+        memcpy(draft->deviation, deviation, sizeof deviation);
     }
     double white = 1.0 / 255;
     take_number(&white, weir_record_get(config, "rescale_factor"));
     white = is_off(config, "do_rescale") ? 255 : 255 * white;
-    for (int c = 0; c < 3; c++) {
-        draft->mean[c] /= white;
-        draft->deviation[c] /= white;
+    bool offset = is_on(config, "rescale_offset"), twice = is_on(config, "include_top");
+    for (int c = 0; c < 3; c++) { /* the last two are EfficientNet's */
+        draft->mean[c] = (draft->mean[c] + offset) / white;
+        draft->deviation[c] *= (twice ? deviation[c] : 1) / white;
     }
-    draft->filter =
-        weir_as_int(weir_record_get(config, "resample")) == PILLOW_BICUBIC ? BICUBIC : BILINEAR;
+    static const filter pillows[] = {NEAREST, LANCZOS3, BILINEAR, BICUBIC, BOX};
+    const weir_value *resample = weir_record_get(config, "resample");
+    if (resample && (uint64_t)weir_as_int(resample) < COUNT(pillows))
+        draft->filter = pillows[weir_as_int(resample)];
+    draft->reverses = is_on(config, "do_flip_channel_order");
 }
 
 static void follow_timm(draft *draft, const weir_value *config)
@@ -81,6 +92,9 @@ static void follow_timm(draft *draft, const weir_value *config)
     take_number(&draft->height, weir_value_at(config, "input_size[1]"));
     take_number(&draft->width, weir_value_at(config, "input_size[2]"));
     take_number(&draft->crop, weir_record_get(config, "crop_pct"));
+    const char *crop_mode = weir_as_text(weir_record_get(config, "crop_mode"));
+    if (crop_mode && !strcmp(crop_mode, "squash") && draft->crop == 1)
+        draft->crop = 0;
     take_colors(draft->mean, weir_record_get(config, "mean"));
     take_colors(draft->deviation, weir_record_get(config, "std"));
     draft->filter = filter && !strcmp(filter, "bicubic") ? BICUBIC : BILINEAR;
@@ -138,7 +152,7 @@ void set_strides(canvas *canvas, bool channels_last)
 
 preparation read_preparation(const weir_stage *stage, model *model, double crop)
 {
-    draft draft = {USUAL_SIZE, USUAL_SIZE, crop, {0, 0, 0}, {1, 1, 1}, BILINEAR};
+    draft draft = {USUAL_SIZE, USUAL_SIZE, crop, {0, 0, 0}, {1, 1, 1}, BILINEAR, false};
     sides input = {4, {FREE, FREE, FREE, FREE}};
     if (model->folder)
         follow_folder(&draft, model);
@@ -156,6 +170,7 @@ preparation read_preparation(const weir_stage *stage, model *model, double crop)
 
     int64_t order = weir_key_given(stage, "order") ? weir_key_int(stage, "order")
                     : input.of[last ? 3 : 1] == 1  ? GRAY
+                    : draft.reverses               ? BGR
                                                    : RGB;
     preparation made = {
         {{(uint32_t)draft.width, (uint32_t)draft.height, .channels = order == GRAY ? 1 : 3},
@@ -197,4 +212,15 @@ network lower_for_pictures(const weir_stage *stage, model *model, preparation *p
     if (batch > 1 && (!made.output.sides.rank || made.output.sides.of[0] != batch))
         refuse(&model->space, "its output does not begin with the batch, as its input does");
     return made;
+}
+
+bool scores_are_logits(const weir_stage *stage, const model *model)
+{
+    enum {
+        AUTO,
+        LOGITS
+    };
+    int64_t given = weir_key_int(stage, "scores");
+    return given == AUTO ? gives_logits(&model->graph, weir_key_text(stage, "output"))
+                         : given == LOGITS;
 }

@@ -15,6 +15,7 @@ static const weir_param params[] = {
     {"class", WEIR_INT, "The sky's number among the model's classes", .min = 0, .max = 1e6},
     PREPARATION_PARAMS,
     NETWORK_PARAMS,
+    SCORES_PARAM,
     {0},
 };
 

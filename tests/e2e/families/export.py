@@ -1,10 +1,12 @@
 """Makes the files here: graphs as PyTorch's exporter writes them, with the weights left out.
 
-The architectures are torchvision's, except for the U-Net. Needs python3-torchvision.
+The architectures are torchvision's, except for the U-Net. Those of opset 20 need PyTorch 2.6 or
+later with onnxscript, and the others were made with 1.13: python export.py NAME...
 """
 
 import gzip
 import io
+import sys
 from pathlib import Path
 
 import onnx
@@ -45,16 +47,18 @@ FAMILIES = {
     "efficientnet-17": models.efficientnet_b0,
     "vit-13": vit,
     "vit-17": vit,
+    "vit-20": vit,
+    "mobilenet3-20": models.mobilenet_v3_small,
     "unet-11": UNet,
 }
 
-for name, make in FAMILIES.items():
-    network, side, file = make().eval(), 80 if "inception" in name else 64, io.BytesIO()
+for name in sys.argv[1:]:
+    network, side, file = FAMILIES[name]().eval(), 80 if "inception" in name else 64, io.BytesIO()
     for parameter in network.parameters():  # the exporter would merge equal ones
         nn.init.uniform_(parameter, 0.5, 1)
     torch.onnx.export(
         network,
-        torch.zeros(1, 3, side, side),
+        torch.zeros(2, 3, side, side),
         file,
         input_names=["x"],
         output_names=["y"],
@@ -62,6 +66,10 @@ for name, make in FAMILIES.items():
         opset_version=int(name.split("-")[1]),
     )
     model = onnx.load_from_string(file.getvalue())
+    for node in model.graph.node:  # these name the exporter's own files
+        node.ClearField("doc_string")
+        if hasattr(node, "metadata_props"):
+            node.ClearField("metadata_props")
     for tensor in model.graph.initializer:
         if tensor.data_type == tensor.FLOAT and len(tensor.raw_data) > 16:
             tensor.ClearField("raw_data")

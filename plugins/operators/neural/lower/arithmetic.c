@@ -1,30 +1,6 @@
 /* Operators that go value by value, reductions, and the normalisations that are made of them. */
 #include "lower.h"
 
-static double calculate(uint32_t mode, double a, double b)
-{
-    switch (mode) {
-    case ADD:
-        return a + b;
-    case SUBTRACT:
-        return a - b;
-    case MULTIPLY:
-        return a * b;
-    case DIVIDE:
-        return a / b;
-    case POWER:
-        return pow(a, b);
-    case LEAST:
-        return fmin(a, b);
-    case GREATEST:
-        return fmax(a, b);
-    case SLOPE:
-        return a < 0 ? a * b : a;
-    default:
-        return mode == EQUAL ? a == b : mode == LESS ? a < b : a > b;
-    }
-}
-
 /* The operand whose order in memory a result should keep. */
 static const value *leader(const lowering *self, const value *a, const value *b)
 {
@@ -38,12 +14,8 @@ value combine(lowering *self, uint32_t mode, value a, value b)
     bool keeps_order = size_of(self, like) == count_values(self->space, &sides);
     a = broadcast(self, a, &sides);
     b = broadcast(self, b, &sides);
-    if (a.data && b.data) {
-        value made = new_constant(self, sides, a.whole);
-        for (int64_t i = 0, count = size_of(self, &made); i < count; i++)
-            set_element(&made, i, calculate(mode, element(&a, i), element(&b, i)));
-        return made;
-    }
+    if (a.data && b.data)
+        return fold_combination(self, mode, a, b);
     if (fuse(self, mode, &a, &b))
         return a;
     if (fuse(self, mode, &b, &a))
@@ -57,15 +29,8 @@ value combine(lowering *self, uint32_t mode, value a, value b)
 
 value activate(lowering *self, value from, uint32_t activation, double alpha, double beta)
 {
-    /* These come up in working out shapes. */
-    static double (*const foldable[CEILING + 1])(double) = {
-        [ROOT] = sqrt, [ABSOLUTE] = fabs, [FLOOR] = floor, [CEILING] = ceil};
-    if (from.data && foldable[activation]) {
-        value made = new_constant(self, from.sides, from.whole);
-        for (int64_t i = 0, count = size_of(self, &made); i < count; i++)
-            set_element(&made, i, foldable[activation](element(&from, i)));
-        return made;
-    }
+    if (from.data && fold_activation(self, &from, activation, alpha, beta))
+        return from;
     if (!open_step(self, &from)) {
         value copy = new_value(self, from.sides, &from);
         copy_into(self, copy, from);
@@ -84,8 +49,11 @@ value reduce(lowering *self, value from, unsigned axes, uint32_t mode)
     for (int axis = from.sides.rank; axis-- > 0;) {
         if (!(axes >> axis & 1) || from.sides.of[axis] == 1)
             continue;
-        from = in_buffer(self, from);
         REQUIRE(size_of(self, &from), "a tensor is empty, which is not supported");
+        if (from.data) {
+            from = fold_reduction(self, from, axis, mode);
+            continue;
+        }
         int64_t length = 1, stride = from.strides[axis];
         for (int i = axis; i >= 0 && axes >> i & 1 && from.strides[i] == stride * length; i--) {
             length *= from.sides.of[i];
@@ -162,11 +130,19 @@ static LOWER(lower_activation)
     return activate(self, input_of(self, 0), code, alpha, number_of(self, "beta", 0.5));
 }
 
-static LOWER(lower_negation)
+static LOWER(lower_not)
 {
-    value from = input_of(self, 0);
-    return from.data ? combine(self, MULTIPLY, from, scalar(self, -1))
-                     : activate(self, from, NEGATE, 0, 0);
+    return combine(self, EQUAL, input_of(self, 0), scalar(self, 0));
+}
+
+/* Without fmod, the result has the sign of the divisor. */
+static LOWER(lower_modulus)
+{
+    value divisor = shared(input_of(self, 1));
+    value made = combine(self, REMAINDER, input_of(self, 0), divisor);
+    return integer_of(self, "fmod", 0)
+               ? made
+               : combine(self, REMAINDER, combine(self, ADD, made, divisor), divisor);
 }
 
 static LOWER(lower_relu)
@@ -251,6 +227,7 @@ static LOWER(lower_batch_norm)
 const operation arithmetic_operations[] = {
     {"Abs", lower_activation, ABSOLUTE},
     {"Add", lower_combination, ADD},
+    {"And", lower_combination, LEAST},
     {"BatchNormalization", lower_batch_norm, 0},
     {"Ceil", lower_activation, CEILING},
     {"Clip", lower_clip, 0},
@@ -264,22 +241,29 @@ const operation arithmetic_operations[] = {
     {"GlobalAveragePool", lower_global_pool, AVERAGE},
     {"GlobalMaxPool", lower_global_pool, GREATEST},
     {"Greater", lower_combination, GREATER},
+    {"GreaterOrEqual", lower_combination, NOT_LESS},
     {"HardSigmoid", lower_activation, HARD_SIGMOID},
     {"HardSwish", lower_activation, HARD_SWISH},
+    {"IsNaN", lower_activation, IS_NAN},
     {"LayerNormalization", lower_layer_norm, 0},
     {"LeakyRelu", lower_activation, LEAKY},
     {"Less", lower_combination, LESS},
+    {"LessOrEqual", lower_combination, NOT_GREATER},
     {"Log", lower_activation, LOG},
     {"LogSoftmax", lower_softmax, LOG},
     {"Max", lower_combination, GREATEST},
     {"Min", lower_combination, LEAST},
+    {"Mod", lower_modulus, 0},
     {"Mul", lower_combination, MULTIPLY},
-    {"Neg", lower_negation, 0},
+    {"Neg", lower_activation, NEGATE},
+    {"Not", lower_not, 0},
+    {"Or", lower_combination, GREATEST},
     {"Pow", lower_combination, POWER},
     {"PRelu", lower_combination, SLOPE},
     {"Reciprocal", lower_activation, RECIPROCAL},
     {"ReduceMax", lower_reduction, GREATEST},
     {"ReduceMean", lower_reduction, AVERAGE},
+    {"ReduceProd", lower_reduction, MULTIPLY},
     {"ReduceSum", lower_reduction, ADD},
     {"Relu", lower_relu, 0},
     {"Sigmoid", lower_activation, SIGMOID},

@@ -37,19 +37,43 @@ static const operation *find_operation(const char *name)
     return NULL;
 }
 
-const char *unsupported_operators(workspace *space, const graph *graph)
+static bool is_needed(const names *names, const node *node)
 {
+    bool needed = false;
+    for (size_t i = 0; i < node->output_count; i++)
+        needed |= look_up(names, node->outputs[i])->uses > 0;
+    return needed;
+}
+
+static names count_uses(workspace *space, const graph *graph, const char *output)
+{
+    names names = {.room = graph->constant_count + 2};
+    for (size_t i = 0; i < graph->node_count; i++)
+        names.room += graph->nodes[i].input_count + graph->nodes[i].output_count;
+    names.slots = allocate(space, names.room += names.room / 2, sizeof(named));
+    look_up(&names, output ? output : graph->outputs->name)->uses++;
+    for (const node *node = graph->nodes + graph->node_count; node-- > graph->nodes;) {
+        bool needed = is_needed(&names, node);
+        for (size_t i = 0; i < node->input_count && needed; i++)
+            look_up(&names, node->inputs[i])->uses += *node->inputs[i] != '\0';
+    }
+    return names;
+}
+
+const char *unsupported_operators(workspace *space, const graph *graph, const char *output)
+{
+    names names = count_uses(space, graph, output);
     const char *found = ", ";
     for (const node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
-        if (!find_operation(node->op) && strlen(found) < 500 &&
+        if (!find_operation(node->op) && is_needed(&names, node) && strlen(found) < 500 &&
             !strstr(found, format_text(space, ", %s, ", node->op)))
             found = format_text(space, "%s%s, ", found, node->op);
     return found[2] ? format_text(space, "%.*s", (int)strlen(found) - 4, found + 2) : "";
 }
 
-void check_graph(workspace *space, const graph *graph)
+void check_graph(workspace *space, const graph *graph, const char *output)
 {
-    const char *missing = unsupported_operators(space, graph);
+    const char *missing = unsupported_operators(space, graph, output);
     if (*missing)
         refuse(space, "it has operators that Weir lacks: %s", missing);
     if (graph->input_count != 1)
@@ -57,24 +81,6 @@ void check_graph(workspace *space, const graph *graph)
                graph->input_count);
     if (graph->inputs->whole)
         refuse(space, "its input is not of floats, which is not supported");
-}
-
-static names count_uses(const lowering *self, const char *output)
-{
-    const graph *graph = self->graph;
-    names names = {.room = graph->constant_count + 2};
-    for (size_t i = 0; i < graph->node_count; i++)
-        names.room += graph->nodes[i].input_count + graph->nodes[i].output_count;
-    names.slots = allocate(self->space, names.room += names.room / 2, sizeof(named));
-    look_up(&names, output)->uses++;
-    for (const node *node = graph->nodes + graph->node_count; node-- > graph->nodes;) {
-        bool needed = false;
-        for (size_t i = 0; i < node->output_count; i++)
-            needed |= look_up(&names, node->outputs[i])->uses > 0;
-        for (size_t i = 0; i < node->input_count && needed; i++)
-            look_up(&names, node->inputs[i])->uses += *node->inputs[i] != '\0';
-    }
-    return names;
 }
 
 static void define(const names *names, const char *name, value given)
@@ -88,10 +94,7 @@ static void define(const names *names, const char *name, value given)
 static void lower_node(lowering *self, const names *names)
 {
     const node *node = self->node;
-    bool needed = false;
-    for (size_t i = 0; i < node->output_count; i++)
-        needed |= look_up(names, node->outputs[i])->uses > 0;
-    if (!needed)
+    if (!is_needed(names, node))
         return;
     self->inputs = allocate(self->space, node->input_count, sizeof(value *));
     self->outputs = allocate(self->space, node->output_count, sizeof(value));
@@ -143,14 +146,14 @@ static value take_input(lowering *self, const sides *given, bool channels_last)
 
 network lower_graph(workspace *space, const graph *graph, purpose purpose)
 {
-    check_graph(space, graph);
+    check_graph(space, graph, purpose.output);
     graph = join_activations(space, graph);
     lowering *self = &(lowering){.space = space, .graph = graph};
     self->network.weights = reserve(space, sizeof(float) * MOST_WEIGHTS);
     add_weights(self, MOST_DEPTH);
 
     const char *output = purpose.output ? purpose.output : graph->outputs->name;
-    names names = count_uses(self, output);
+    names names = count_uses(space, graph, output);
     for (const tensor *at = graph->constants; at < graph->constants + graph->constant_count; at++)
         define(&names, at->name, view_of(at));
     value start = take_input(self, &purpose.input, purpose.channels_last);

@@ -130,6 +130,15 @@ void halve(lowering *self, const value *input, const value *output);
 /* arena.c */
 void plan_arena(lowering *self, const value *input, const value *output);
 
+/* fold.c */
+/* Of the same sides. */
+value fold_combination(const lowering *self, uint32_t mode, value a, value b);
+/* False for one that is left to the device. */
+bool fold_activation(const lowering *self, value *constant, uint32_t activation, double alpha,
+                     double beta);
+/* Along an axis that is not empty, which it keeps with a side of 1. */
+value fold_reduction(const lowering *self, value from, int axis, uint32_t mode);
+
 /* arithmetic.c */
 value combine(lowering *self, uint32_t mode, value a, value b);
 value activate(lowering *self, value from, uint32_t activation, double alpha, double beta);

@@ -45,8 +45,8 @@ typedef struct purpose {
 
 network lower_graph(workspace *space, const graph *graph, purpose purpose);
 /* Refuses what no shape of input could mend. */
-void check_graph(workspace *space, const graph *graph);
-/* Their names, separated by commas; empty if there are none. */
-const char *unsupported_operators(workspace *space, const graph *graph);
+void check_graph(workspace *space, const graph *graph, const char *output);
+/* The names of those that the output needs, separated by commas; empty if there are none. */
+const char *unsupported_operators(workspace *space, const graph *graph, const char *output);
 
 #endif

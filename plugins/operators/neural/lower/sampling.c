@@ -149,6 +149,7 @@ static double source_of(const lowering *self, double output, double scale, doubl
 
 static double nearest(const lowering *self, double place)
 {
+    place = round(place * 0x1p28) / 0x1p28; /* a whole or a half that the division just missed */
     const char *way =
         text_of(self, "nearest_mode", self->graph->opset < 11 ? "floor" : "round_prefer_floor");
     return !strcmp(way, "floor")               ? floor(place)
@@ -212,9 +213,10 @@ static LOWER(lower_resize)
         double length = (double)made.sides.of[axis];
         double scale = sizes.count == count ? sizes.of[i] / length : scales.of[i];
         if (scale != 1)
-            made =
-                resize_axis(self, made, axis,
-                            to_integer(sizes.count == count ? sizes.of[i] : length * scale), scale);
+            made = resize_axis(
+                self, made, axis,
+                to_integer(sizes.count == count ? sizes.of[i] : (float)length * (float)scale),
+                scale);
     }
     return made;
 }

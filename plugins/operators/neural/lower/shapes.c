@@ -3,9 +3,11 @@
 
 enum {
     ONNX_FLOAT = 1,
+    ONNX_INT64 = 7,
     ONNX_BOOL = 9,
     ONNX_HALF = 10,
-    ONNX_DOUBLE = 11
+    ONNX_DOUBLE = 11,
+    ONNX_BRAIN_FLOAT = 16,
 };
 
 static sides sides_of(const lowering *self, list given)
@@ -80,8 +82,10 @@ static LOWER(lower_shape)
 static LOWER(lower_cast)
 {
     value from = input_of(self, 0);
-    int64_t type = integer_of(self, "to", ONNX_FLOAT);
-    bool whole = type != ONNX_FLOAT && type != ONNX_HALF && type != ONNX_DOUBLE;
+    const value *like = optional_input(self, 1);
+    int64_t type = integer_of(self, "to", like && like->whole ? ONNX_INT64 : ONNX_FLOAT);
+    bool whole =
+        type != ONNX_FLOAT && type != ONNX_HALF && type != ONNX_DOUBLE && type != ONNX_BRAIN_FLOAT;
     REQUIRE(from.data || !whole, "only constants can become integers");
     if (!from.data)
         return from;
@@ -231,8 +235,28 @@ static LOWER(lower_concat)
     return made;
 }
 
+static LOWER(lower_tile)
+{
+    value made = input_of(self, 0);
+    sides repeats = sides_of(self, list_of(self, "repeats", 1));
+    REQUIRE(repeats.rank == made.sides.rank, "repeats has the wrong length");
+    count_values(self->space, &repeats);
+    for (int i = 0; i < repeats.rank; i++) {
+        if (repeats.of[i] == 1)
+            continue;
+        sides longer = made.sides;
+        longer.of[i] *= repeats.of[i];
+        made = insert_axis(self, made, i);
+        sides repeated = made.sides;
+        repeated.of[i] = repeats.of[i];
+        made = reshape(self, broadcast(self, made, &repeated), longer);
+    }
+    return made;
+}
+
 const operation shape_operations[] = {
     {"Cast", lower_cast, 0},
+    {"CastLike", lower_cast, 0},
     {"Concat", lower_concat, 0},
     {"Constant", lower_constant, 0},
     {"ConstantOfShape", lower_constant_of_shape, 0},
@@ -246,6 +270,7 @@ const operation shape_operations[] = {
     {"Slice", lower_slice, 0},
     {"Split", lower_split, 0},
     {"Squeeze", lower_squeeze, 0},
+    {"Tile", lower_tile, 0},
     {"Transpose", lower_transpose, 0},
     {"Unsqueeze", lower_unsqueeze, 0},
     {0},

@@ -9,10 +9,14 @@
 int64_t count_values(workspace *space, const sides *sides)
 {
     int64_t count = 1;
-    for (int i = 0; i < sides->rank; i++)
-        if (sides->of[i] < 0 || sides->of[i] > MOST_VALUES || (count *= sides->of[i]) > MOST_VALUES)
+    bool empty = false;
+    for (int i = 0; i < sides->rank; i++) {
+        int64_t side = sides->of[i];
+        if (side < 0 || side > MOST_VALUES || (count *= MAX(side, 1)) > MOST_VALUES)
             refuse(space, "a tensor cannot be %s", describe_sides(space, sides));
-    return count;
+        empty |= !side;
+    }
+    return empty ? 0 : count;
 }
 
 const char *describe_sides(workspace *space, const sides *sides)
@@ -40,22 +44,28 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool has_file(workspace *space, const char *folder, const char *name)
+{
+    return access(format_text(space, "%s/%s", folder, name), F_OK) == 0;
+}
+
 const char *model_folder(workspace *space, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return is_folder(path) ? path
-           : slash         ? format_text(space, "%.*s", (int)(slash - path), path)
-                           : ".";
+    if (!is_folder(path))
+        return slash ? format_text(space, "%.*s", (int)(slash - path), path) : ".";
+    bool below = !has_file(space, path, "model.onnx") && !has_file(space, path, "config.json") &&
+                 !has_file(space, path, "preprocessor_config.json") &&
+                 has_file(space, path, "onnx/model.onnx");
+    return below ? format_text(space, "%s/onnx", path) : path;
 }
 
 static const char *find_file(workspace *space, const char *folder)
 {
     static const char *const names[] = {"model.onnx", "onnx/model.onnx", "model.safetensors"};
-    for (size_t i = 0; i < COUNT(names); i++) {
-        const char *path = format_text(space, "%s/%s", folder, names[i]);
-        if (access(path, F_OK) == 0)
-            return path;
-    }
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (has_file(space, folder, names[i]))
+            return format_text(space, "%s/%s", folder, names[i]);
     refuse(space, "the folder has neither model.onnx nor model.safetensors");
 }
 
@@ -71,14 +81,24 @@ graph read_model(workspace *space, const char *path)
     return graph;
 }
 
+static bool only_rearranges(const node *node)
+{
+    static const char *const names[] = {"Cast",    "Dropout",   "Flatten",   "Gather",  "Identity",
+                                        "Pad",     "Reshape",   "Resize",    "Slice",   "Split",
+                                        "Squeeze", "Transpose", "Unsqueeze", "Upsample"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (strcmp(node->op, names[i]) == 0)
+            return node->input_count;
+    return false;
+}
+
 bool gives_logits(const graph *graph, const char *output)
 {
-    static const char passing[] = " Identity Reshape Flatten Squeeze Unsqueeze Transpose Cast ";
     output = output ? output : graph->outputs->name;
     for (const node *node = graph->nodes + graph->node_count; node-- > graph->nodes;) {
         if (!node->output_count || strcmp(node->outputs[0], output) != 0)
             continue;
-        if (!node->input_count || !strstr(passing, node->op))
+        if (!only_rearranges(node))
             return strcmp(node->op, "Softmax") != 0 && strcmp(node->op, "Sigmoid") != 0;
         output = node->inputs[0];
     }

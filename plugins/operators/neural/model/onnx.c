@@ -218,11 +218,29 @@ static graph read_graph(reader *self, const Onnx__GraphProto *proto)
     return made;
 }
 
+/* protobuf-c recurses as deeply as a file nests, and allocates on each level. `top` is where the
+ * stack stood before it. */
+static void *allocate_unless_deep(void *top, size_t size)
+{
+    enum {
+        MOST_STACK = 128 << 10
+    };
+    intptr_t used = (intptr_t)top - (intptr_t)__builtin_frame_address(0);
+    return used < MOST_STACK && used > -MOST_STACK ? malloc(size) : NULL;
+}
+
+static void free_part(void *top, void *part)
+{
+    (void)top;
+    free(part);
+}
+
 graph read_onnx(workspace *space, const char *path)
 {
     size_t size;
     const uint8_t *bytes = map_file(space, path, false, &size);
-    Onnx__ModelProto *model = onnx__model_proto__unpack(NULL, size, bytes);
+    ProtobufCAllocator allocator = {allocate_unless_deep, free_part, __builtin_frame_address(0)};
+    Onnx__ModelProto *model = onnx__model_proto__unpack(&allocator, size, bytes);
     if (model)
         adopt(space, model, free_model);
     if (!model || !model->graph || !model->graph->n_output)
