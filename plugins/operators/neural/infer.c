@@ -36,7 +36,7 @@ static const network *find_or_lower(const weir_stage *stage, inference *self, si
     const network *found = self->networks;
     while (found < self->networks + self->count &&
            (found->input.sides.rank != input.rank ||
-            memcmp(found->input.sides.of, input.of, sizeof input.of)))
+            memcmp(found->input.sides.of, input.of, sizeof input.of) != 0))
         found++;
     if (found == self->networks + MOST_SHAPES)
         refuse(&model->space, "its tensors come in more than %d shapes", MOST_SHAPES);

@@ -51,7 +51,7 @@ static names count_uses(workspace *space, const graph *graph, const char *output
     for (size_t i = 0; i < graph->node_count; i++)
         names.room += graph->nodes[i].input_count + graph->nodes[i].output_count;
     names.slots = allocate(space, names.room += names.room / 2, sizeof(named));
-    look_up(&names, output ? output : graph->outputs->name)->uses++;
+    look_up(&names, output)->uses++;
     for (const node *node = graph->nodes + graph->node_count; node-- > graph->nodes;) {
         bool needed = is_needed(&names, node);
         for (size_t i = 0; i < node->input_count && needed; i++)
@@ -62,7 +62,7 @@ static names count_uses(workspace *space, const graph *graph, const char *output
 
 const char *unsupported_operators(workspace *space, const graph *graph, const char *output)
 {
-    names names = count_uses(space, graph, output);
+    names names = count_uses(space, graph, output ? output : graph->outputs->name);
     const char *found = ", ";
     for (const node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
         if (!find_operation(node->op) && is_needed(&names, node) && strlen(found) < 500 &&
