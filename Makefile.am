@@ -23,6 +23,7 @@ dist_pipeline_DATA = \
 	pipelines/edges.ini \
 	pipelines/find-blurry.ini \
 	pipelines/grayscale.ini \
+	pipelines/label-counts.ini \
 	pipelines/negative.ini \
 	pipelines/recognize.ini \
 	pipelines/sepia.ini \
@@ -30,7 +31,8 @@ dist_pipeline_DATA = \
 	pipelines/thumbnail.ini \
 	pipelines/watermark.ini \
 	pipelines/watermark.png \
-	pipelines/web-sizes.ini
+	pipelines/web-sizes.ini \
+	pipelines/wordcount.ini
 
 # libweir finds plugins and pipelines from where it lies itself. These links give the build tree
 # the layout of an install, so that bin/weir works in it.

@@ -17,6 +17,7 @@ AC_DEFUN([WEIR_REQUIRE], [
     [AC_MSG_ERROR([$2 is missing; on Debian or Ubuntu, run tools/install-deps])])
 ])
 WEIR_REQUIRE([JANSSON], [jansson >= 2.14])
+WEIR_REQUIRE([SQLITE], [sqlite3 >= 3.31])
 WEIR_REQUIRE([XXHASH], [libxxhash >= 0.8])
 WEIR_REQUIRE([OPENCL], [OpenCL])
 WEIR_REQUIRE([JPEG], [libjpeg >= 2.0])
@@ -35,11 +36,18 @@ AC_DEFUN([WEIR_CODEC], [
     [codecs_left_out="$codecs_left_out (no $1)"])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
 ])
-codecs="jpeg png"
+codecs="jpeg png y4m"
 codecs_left_out=
 WEIR_CODEC([webp], [WEBP], [libwebp >= 1.0 libwebpdemux libwebpmux])
 dnl Earlier versions have only handlers that the whole process shares.
 WEIR_CODEC([tiff], [TIFF], [libtiff-4 >= 4.5])
+
+AC_ARG_WITH([ffmpeg], [AS_HELP_STRING([--without-ffmpeg], [leave out video files and cameras])])
+ffmpeg_modules="libavformat >= 59 libavcodec >= 59 libavdevice libavutil libswscale"
+video="no (needs $ffmpeg_modules)"
+AS_IF([test "$with_ffmpeg" != no], [PKG_CHECK_MODULES([FFMPEG], [$ffmpeg_modules], [video=yes], [:])])
+AS_IF([test "$with_ffmpeg" = yes && test "$video" != yes], [AC_MSG_ERROR([--with-ffmpeg: $video])])
+AM_CONDITIONAL([HAVE_FFMPEG], [test "$video" = yes])
 
 dnl An earlier libcurl cannot be set up safely from a thread. libcrypto computes the checksums.
 AC_ARG_WITH([curl], [AS_HELP_STRING([--without-curl], [leave out pulling models from a hub])])
@@ -82,6 +90,7 @@ AC_MSG_NOTICE([
   prefix      $prefix
   devices     opencl
   codecs      $codecs$codecs_left_out
+  video       $video
   models      $models
   model pull  $model_pull
   unit tests  $have_cmocka

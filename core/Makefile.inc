@@ -7,6 +7,7 @@ weirinclude_HEADERS = \
 	core/include/weir/operator.h \
 	core/include/weir/plugin.h \
 	core/include/weir/stage.h \
+	core/include/weir/stream.h \
 	core/include/weir/types.h \
 	core/include/weir/value.h \
 	core/include/weir/weir.h \
@@ -17,8 +18,9 @@ pkgconfig_DATA = weir.pc
 
 noinst_LTLIBRARIES += core/libcore.la
 core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core -Icl_kernels/engine \
-	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) -DWEIR_LIBDIR='"$(libdir)"' -DWEIR_DATADIR='"$(datadir)"'
-core_libcore_la_LIBADD = $(JANSSON_LIBS) -lm
+	$(JANSSON_CFLAGS) $(SQLITE_CFLAGS) $(XXHASH_CFLAGS) \
+	-DWEIR_LIBDIR='"$(libdir)"' -DWEIR_DATADIR='"$(datadir)"'
+core_libcore_la_LIBADD = $(JANSSON_LIBS) $(SQLITE_LIBS) -lm
 core_libcore_la_SOURCES = \
 	core/base/clock.c \
 	core/base/clock.h \
@@ -34,6 +36,8 @@ core_libcore_la_SOURCES = \
 	core/base/memory.h \
 	core/base/number.c \
 	core/base/number.h \
+	core/base/set.c \
+	core/base/set.h \
 	core/base/shape.c \
 	core/base/shape.h \
 	core/base/text.c \
@@ -102,6 +106,17 @@ core_libcore_la_SOURCES = \
 	core/run/job.c \
 	core/run/job.h \
 	core/run/join.c \
+	core/run/journal/claim.c \
+	core/run/journal/commit.c \
+	core/run/journal/database.c \
+	core/run/journal/database.h \
+	core/run/journal/expire.c \
+	core/run/journal/inside.h \
+	core/run/journal/journal.h \
+	core/run/journal/open.c \
+	core/run/journal/receipt.c \
+	core/run/journal/recipe.c \
+	core/run/journal/trail.c \
 	core/run/kernel.c \
 	core/run/launch.c \
 	core/run/ordered.c \
@@ -112,10 +127,13 @@ core_libcore_la_SOURCES = \
 	core/run/retire.c \
 	core/run/run.h \
 	core/run/schedule.c \
+	core/run/screen.c \
+	core/run/stages.c \
 	core/run/start.c \
 	core/run/stats.c \
 	core/run/strips.c \
 	core/run/temporaries.c \
+	core/run/timers.c \
 	core/run/trace.c \
 	core/run/transfer.c \
 	core/run/transfer.h \

@@ -80,6 +80,19 @@ plugins_png_la_SOURCES = \
 	plugins/codecs/png/filter.c \
 	plugins/codecs/png/space.c
 
+plugin_LTLIBRARIES += plugins/y4m.la
+plugins_y4m_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_y4m_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math
+plugins_y4m_la_LDFLAGS = $(plugin_flags)
+plugins_y4m_la_LIBADD = libweir.la plugins/codecs/libcommon.la
+plugins_y4m_la_SOURCES = \
+	plugins/codecs/y4m/codec.c \
+	plugins/codecs/y4m/codec.h \
+	plugins/codecs/y4m/decode.c \
+	plugins/codecs/y4m/encode.c \
+	plugins/codecs/y4m/header.c \
+	plugins/codecs/y4m/header.h
+
 if HAVE_WEBP
 plugin_LTLIBRARIES += plugins/webp.la
 plugins_webp_la_CPPFLAGS = $(AM_CPPFLAGS) $(WEBP_CFLAGS)
@@ -190,26 +203,27 @@ plugins_custom_la_SOURCES = \
 	plugins/operators/custom/token.c \
 	plugins/operators/custom/token.h
 
-plugin_LTLIBRARIES += plugins/files.la
-plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
-plugins_files_la_LDFLAGS = $(plugin_flags)
-plugins_files_la_LIBADD = libweir.la
-plugins_files_la_SOURCES = \
+# What sources and sinks of streams share.
+noinst_LTLIBRARIES += plugins/operators/libstreams.la
+plugins_operators_libstreams_la_SOURCES = \
+	plugins/operators/common/frames.c \
+	plugins/operators/common/frames.h \
+	plugins/operators/common/inlet.c \
+	plugins/operators/common/inlet.h \
+	plugins/operators/common/lines.c \
+	plugins/operators/common/lines.h \
+	plugins/operators/common/record.c \
+	plugins/operators/common/record.h
+
+# Putting files in place.
+noinst_LTLIBRARIES += plugins/operators/libpublish.la
+plugins_operators_libpublish_la_SOURCES = \
 	plugins/operators/files/claims.c \
 	plugins/operators/files/claims.h \
-	plugins/operators/files/csv.c \
-	plugins/operators/files/csv.h \
-	plugins/operators/files/files.c \
-	plugins/operators/files/foreign.c \
-	plugins/operators/files/foreign.h \
-	plugins/operators/files/guard.c \
-	plugins/operators/files/guard.h \
-	plugins/operators/files/inputs.c \
-	plugins/operators/files/inputs.h \
-	plugins/operators/files/listing.c \
-	plugins/operators/files/listing.h \
-	plugins/operators/files/load.c \
-	plugins/operators/files/load.h \
+	plugins/operators/files/draft.c \
+	plugins/operators/files/draft.h \
+	plugins/operators/files/leftover.c \
+	plugins/operators/files/leftover.h \
 	plugins/operators/files/naming.c \
 	plugins/operators/files/naming.h \
 	plugins/operators/files/pages.h \
@@ -217,13 +231,87 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/paths.h \
 	plugins/operators/files/publish.c \
 	plugins/operators/files/publish.h \
+	plugins/operators/files/retry.h
+
+plugin_LTLIBRARIES += plugins/files.la
+plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_files_la_LDFLAGS = $(plugin_flags)
+plugins_files_la_LIBADD = libweir.la plugins/operators/libpublish.la plugins/operators/libstreams.la
+plugins_files_la_SOURCES = \
+	plugins/codecs/y4m/header.c \
+	plugins/operators/files/csv.c \
+	plugins/operators/files/csv.h \
+	plugins/operators/files/dispose.c \
+	plugins/operators/files/files.c \
+	plugins/operators/files/foreign.c \
+	plugins/operators/files/foreign.h \
+	plugins/operators/files/guard.c \
+	plugins/operators/files/guard.h \
+	plugins/operators/files/inputs.c \
+	plugins/operators/files/inputs.h \
+	plugins/operators/files/ledger.c \
+	plugins/operators/files/ledger.h \
+	plugins/operators/files/lines.c \
+	plugins/operators/files/listing.c \
+	plugins/operators/files/listing.h \
+	plugins/operators/files/load.c \
+	plugins/operators/files/load.h \
+	plugins/operators/files/notifier.c \
+	plugins/operators/files/notifier.h \
+	plugins/operators/files/outlet.c \
+	plugins/operators/files/outlet.h \
+	plugins/operators/files/outputs.c \
+	plugins/operators/files/outputs.h \
+	plugins/operators/files/piped.c \
 	plugins/operators/files/read.c \
-	plugins/operators/files/record.c \
-	plugins/operators/files/record.h \
+	plugins/operators/files/read.h \
 	plugins/operators/files/report.c \
-	plugins/operators/files/retry.h \
+	plugins/operators/files/report.h \
+	plugins/operators/files/report_lines.c \
+	plugins/operators/files/report_name.c \
+	plugins/operators/files/waitlist.c \
+	plugins/operators/files/waitlist.h \
 	plugins/operators/files/walk.c \
+	plugins/operators/files/watch.c \
 	plugins/operators/files/write.c
+
+plugin_LTLIBRARIES += plugins/records.la
+plugins_records_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_records_la_LDFLAGS = $(plugin_flags)
+plugins_records_la_LIBADD = libweir.la -lm
+plugins_records_la_SOURCES = \
+	plugins/operators/records/moment.c \
+	plugins/operators/records/moment.h \
+	plugins/operators/records/records.c \
+	plugins/operators/records/split.c \
+	plugins/operators/records/tallies.c \
+	plugins/operators/records/tallies.h \
+	plugins/operators/records/window.c
+
+plugin_LTLIBRARIES += plugins/socket.la
+plugins_socket_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_socket_la_LDFLAGS = $(plugin_flags)
+plugins_socket_la_LIBADD = libweir.la plugins/operators/libstreams.la
+plugins_socket_la_SOURCES = \
+	plugins/operators/socket/endpoint.c \
+	plugins/operators/socket/endpoint.h \
+	plugins/operators/socket/sink.c \
+	plugins/operators/socket/socket.c \
+	plugins/operators/socket/source.c
+
+if HAVE_FFMPEG
+plugin_LTLIBRARIES += plugins/video.la
+plugins_video_la_CPPFLAGS = $(AM_CPPFLAGS) $(FFMPEG_CFLAGS)
+plugins_video_la_LDFLAGS = $(plugin_flags)
+plugins_video_la_LIBADD = libweir.la plugins/operators/libpublish.la plugins/operators/libstreams.la \
+	plugins/codecs/libcommon.la $(FFMPEG_LIBS) -lm
+plugins_video_la_SOURCES = \
+	plugins/operators/video/convert.c \
+	plugins/operators/video/sink.c \
+	plugins/operators/video/source.c \
+	plugins/operators/video/video.c \
+	plugins/operators/video/video.h
+endif
 
 plugin_LTLIBRARIES += plugins/geometry.la
 plugins_geometry_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/geometry

@@ -6,10 +6,14 @@ bin_weir_SOURCES = \
 	tools/weir/command.h \
 	tools/weir/inspect.c \
 	tools/weir/main.c \
+	tools/weir/metrics.c \
+	tools/weir/metrics.h \
 	tools/weir/model.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
 	tools/weir/run.c \
+	tools/weir/signals.c \
+	tools/weir/signals.h \
 	tools/weir/terminal.c \
 	tools/weir/terminal.h
 

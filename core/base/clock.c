@@ -1,14 +1,24 @@
-/* Monotonic time, and waiting until a moment in it. */
+/* Time, and waiting until a moment in it. */
 #include <math.h>
 #include <time.h>
 
 #include "base/clock.h"
 
-double now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double wall_time(void)
+{
+    return seconds_on(CLOCK_REALTIME);
 }
 
 double deadline_after(double timeout)

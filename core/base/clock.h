@@ -1,12 +1,14 @@
-/* Monotonic time, and waiting until a moment in it. */
+/* Time, and waiting until a moment in it. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Seconds. */
+/* Monotonic seconds, which deadlines are in. */
 double now(void);
+/* Seconds since 1970. */
+double wall_time(void);
 /* A negative timeout never ends. */
 double deadline_after(double timeout);
 

@@ -34,14 +34,14 @@ char *folder_of(const char *path)
     return !slash ? strdup(".") : strndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
 
-bool make_private_folder(const char *path)
+bool make_folders(const char *path, mode_t mode)
 {
-    if (mkdir(path, 0700) == 0 || errno == EEXIST)
+    if (mkdir(path, mode) == 0 || errno == EEXIST)
         return true;
     if (errno != ENOENT)
         return false;
     char *parent = folder_of(path);
-    bool made = parent && strcmp(parent, path) != 0 && make_private_folder(parent);
+    bool made = parent && strcmp(parent, path) != 0 && make_folders(parent, mode);
     free(parent);
-    return made && (mkdir(path, 0700) == 0 || errno == EEXIST);
+    return made && (mkdir(path, mode) == 0 || errno == EEXIST);
 }

@@ -2,12 +2,14 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <sys/types.h>
+
 #include <weir/types.h>
 
 /* The whole file with a zero byte after it, or NULL; EFBIG beyond `limit` bytes. */
 char *read_file(const char *path, size_t limit, size_t *size);
-/* Makes a folder and its missing parents, for this user alone. */
-bool make_private_folder(const char *path);
+/* Makes a folder and its missing parents. */
+bool make_folders(const char *path, mode_t mode);
 /* A new string: all of `path` before its last slash. */
 char *folder_of(const char *path);
 

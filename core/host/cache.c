@@ -1,4 +1,5 @@
 /* Program binaries on disk: a file is a binary followed by the hash of its key and itself. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,6 +14,10 @@
 #include "base/text.h"
 #include "host/cache.h"
 #include "host/engine.h"
+
+enum {
+    CACHE_LIMIT = 512 << 20 /* bytes */
+};
 
 static char *cache_folder(void)
 {
@@ -83,14 +88,55 @@ static bool write_entry(const char *path, const void *binary, size_t size, hash 
     return stored;
 }
 
+typedef struct cached_file {
+    char name[48];
+    time_t used;
+    off_t size;
+} cached_file;
+
+static int latest_first(const void *a, const void *b)
+{
+    time_t first = ((const cached_file *)a)->used, second = ((const cached_file *)b)->used;
+    return (first < second) - (first > second);
+}
+
+/* Beyond the limit, removes the files that were read longest ago. */
+static void prune(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    cached_file *files = NULL, *added;
+    size_t count = 0;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strlen(entry->d_name) < sizeof files->name &&
+            fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode) && (added = APPEND(files, count))) {
+            *added = (cached_file){"", MAX(status.st_atime, status.st_mtime), status.st_size};
+            memcpy(added->name, entry->d_name, strlen(entry->d_name));
+        }
+    }
+    if (files)
+        qsort(files, count, sizeof *files, latest_first);
+    off_t total = 0;
+    for (size_t i = 0; files && i < count; i++)
+        if ((total += files[i].size) > CACHE_LIMIT)
+            unlinkat(dirfd(listing), files[i].name, 0);
+    free(files);
+    closedir(listing);
+}
+
 void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size)
 {
     char *folder = cache_folder();
     char *path = folder ? cache_path(folder, key) : NULL;
-    if (path && !(make_private_folder(folder) && is_private(folder) &&
+    if (path && !(make_folders(folder, 0700) && is_private(folder) &&
                   write_entry(path, binary, size, hash_bytes(binary, size, key))))
         engine_log(engine, WEIR_WARNING, "cannot cache programs in %s: %m; every run will compile",
                    folder);
+    else if (path)
+        prune(folder);
     free(path);
     free(folder);
 }

@@ -41,6 +41,7 @@ weir_item *item_without_payload(const weir_item *item)
     }
     copy->input = item->input;
     copy->part = item->part;
+    copy->arrival = item->arrival;
     copy->fields = weir_value_share(item->fields);
     copy->attachments = item->attachments;
     if (copy->attachments)
@@ -79,6 +80,11 @@ uint64_t weir_item_input(const weir_item *item)
 uint64_t weir_item_part(const weir_item *item)
 {
     return item->part;
+}
+
+double weir_item_arrival(const weir_item *item)
+{
+    return item->arrival;
 }
 
 const char *weir_item_key(const weir_item *item)
@@ -195,6 +201,19 @@ bool weir_item_set_field(weir_item *item, const char *name, weir_value *value)
 {
     weir_value *own = record_merge(item->fields, NULL); /* the old record may be shared */
     return replace_fields(item, value_unless_failed(own, weir_record_set(own, name, value)));
+}
+
+bool weir_item_set_fields(weir_item *item, weir_value *record)
+{
+    if (weir_type_of(record) != WEIR_VALUE_RECORD) {
+        weir_value_free(record);
+        return false;
+    }
+    if (!item->fields)
+        return replace_fields(item, record);
+    bool set = replace_fields(item, record_merge(record, item->fields));
+    weir_value_free(record);
+    return set;
 }
 
 bool item_merge_fields(weir_item *item, const weir_item *other)

@@ -20,6 +20,7 @@ typedef struct attachment {
 struct weir_item {
     weir_engine *engine;
     uint64_t input, part;
+    double arrival;
     char *key, *path;
     weir_value *fields;
     attachment *attachments;

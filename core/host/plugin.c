@@ -37,14 +37,12 @@ static weir_status adopt_table(void *array_address, size_t *count, size_t size, 
     return WEIR_OK;
 }
 
+#define IS_UNUSED(part) all_zero((part).reserved, sizeof(part).reserved)
+
 static bool leaves_reserves(const weir_operator *op)
 {
-    const void *reserves[] = {op->ports.reserved, op->source.reserved, op->pointwise.reserved,
-                              op->map.reserved,   op->reduce.reserved, op->sink.reserved};
-    for (size_t i = 0; i < LENGTH(reserves); i++)
-        if (!all_zero(reserves[i], sizeof op->ports.reserved))
-            return false;
-    return true;
+    return IS_UNUSED(op->ports) && IS_UNUSED(op->source) && IS_UNUSED(op->pointwise) &&
+           IS_UNUSED(op->map) && IS_UNUSED(op->reduce) && IS_UNUSED(op->sink);
 }
 
 static weir_status find_role(operator_info *info, weir_error *error)

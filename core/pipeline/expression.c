@@ -54,7 +54,7 @@ static weir_status read_stage(document *document, weir_engine *engine, const cha
         return document_error(document, number, error, "expected the name of an operator");
     if (catalog_operator(&engine->catalog, word, &op, error) != WEIR_OK)
         return document_blame(document, number, error);
-    *role = op->role;
+    *role = number > 1 && op->descriptor.sink_name ? ROLE_SINK : op->role;
     if (number == 1 && op->role != ROLE_SOURCE)
         TRY(add_stage(document, "read", number, error));
     TRY(add_stage(document, word, number, error));

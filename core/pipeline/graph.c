@@ -16,13 +16,15 @@ static const weir_param pipeline_params[] = {
     {.name = "memory", .type = WEIR_SIZE, .min = 1, .max = 0x1p50},
     {.name = "fuse", .type = WEIR_BOOL, .fallback = "yes"},
     {.name = "linger", .type = WEIR_FLOAT, .min = 0, .max = 3600},
+    {.name = "checkpoint", .type = WEIR_FLOAT, .fallback = "0.5", .min = 0, .max = 3600},
+    {.name = "expire", .type = WEIR_FLOAT, .fallback = "86400", .min = 0, .max = 1e10},
 };
 
 static const weir_param stage_params[] = {
-    {.name = "op", .type = WEIR_TEXT},
-    {.name = "from", .type = WEIR_TEXT},
-    {.name = "device", .type = WEIR_TEXT},
-    {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS},
+    {.name = "op", .type = WEIR_TEXT, .incidental = true},
+    {.name = "from", .type = WEIR_TEXT, .incidental = true},
+    {.name = "device", .type = WEIR_TEXT, .incidental = true},
+    {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .incidental = true},
     {.name = "require", .type = WEIR_TEXT},
     {.name = "ensure", .type = WEIR_TEXT},
 };
@@ -36,12 +38,36 @@ static weir_status read_settings(graph *graph, weir_error *error)
     return section ? keys_check(&graph->settings, document, section, error) : WEIR_OK;
 }
 
+/* Whether it is the first stage, or one that another names in `from`. */
+static bool is_taken_from(const graph *graph, const section *own)
+{
+    bool taken = !graph->stage_count;
+    for (size_t i = 0; i < graph->document.section_count && !taken; i++) {
+        const entry *from = section_find(&graph->document.sections[i], "from");
+        char *names = from ? strdup(from->value) : NULL;
+        for (char *rest = names; rest && !taken;)
+            taken = same_name(trim(strsep(&rest, ",")), own->name);
+        free(names);
+    }
+    return taken;
+}
+
+static weir_status find_operator(const graph *graph, const section *section, const char *name,
+                                 const operator_info **op, weir_error *error)
+{
+    TRY(catalog_operator(&graph->engine->catalog, name, op, error));
+    const char *sink_name = (*op)->descriptor.sink_name;
+    if (sink_name && !is_taken_from(graph, section))
+        return catalog_operator(&graph->engine->catalog, sink_name, op, error);
+    return WEIR_OK;
+}
+
 weir_status graph_add_stage(graph *graph, const section *section, weir_error *error)
 {
     const document *document = &graph->document;
     const entry *named = section_find(section, "op");
     const operator_info *op;
-    if (catalog_operator(&graph->engine->catalog, named ? named->value : section->name, &op, error))
+    if (find_operator(graph, section, named ? named->value : section->name, &op, error))
         return document_blame(document, named ? named->line : section->line, error);
 
     weir_stage *stage = calloc(1, sizeof *stage);

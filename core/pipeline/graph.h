@@ -2,6 +2,7 @@
 #ifndef PIPELINE_GRAPH_H
 #define PIPELINE_GRAPH_H
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "host/plugin.h"
 #include "pipeline/keys.h"
@@ -40,6 +41,7 @@ struct weir_stage {
     const char *source; /* that text, if any; it replaces the descriptor's */
     float *table;
     size_t table_count;
+    hash loaded; /* of what it depends on besides its keys */
 };
 
 typedef struct shared_object {

@@ -76,7 +76,14 @@ char *weir_key_file(const weir_stage *stage, const char *key, size_t limit, size
     char *content = read_file(path, limit, size);
     if (!content)
         weir_key_error(stage, key, error, "cannot read %s: %m", path);
+    else
+        weir_stage_depends_on(stage, content, *size);
     return content;
+}
+
+void weir_stage_depends_on(const weir_stage *stage, const void *data, size_t size)
+{
+    stage->graph->stages[stage->index]->loaded = hash_bytes(data, size, stage->loaded);
 }
 
 const char *weir_key_in_family(const weir_stage *stage, const char *family, size_t index)
@@ -146,6 +153,7 @@ bool weir_stage_set_payload(weir_stage *stage, weir_payload payload)
     stage->op = op;
     if (payload == WEIR_NOTHING) {
         op->descriptor.ports.fields_only = true;
+        op->descriptor.sink.encoding = NULL;
         op->form_count = 0;
         return true;
     }

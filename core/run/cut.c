@@ -7,20 +7,21 @@
 #include "base/memory.h"
 #include "run/job.h"
 
-/* Seconds that an item waits for its batch to fill: hardly at all, unless a size was asked for. */
+/* Seconds that an item waits for its batch to fill: hardly at all, unless a size was asked for,
+ * and never in a live run. */
 static double linger(const weir_run *run, const plan *plan)
 {
     const setting *given = keys_find(&run->graph->settings, "linger");
-    return given->entry ? given->real : plan->batch ? 0.25 : 0.002;
+    return given->entry ? given->real : run->request.live ? 0 : plan->batch ? 0.25 : 0.002;
 }
 
-/* The items at the front of a queue before any marker, up to `most`. */
+/* The items at the front of a queue before any barrier, up to `most`. */
 static size_t leading_items(const queue *queue, size_t most)
 {
-    if (!queue->markers)
+    if (!queue->barriers)
         return MIN(queue->count, most);
     size_t count = 0;
-    for (const parcel *at = queue->first; at && count < most && !at->marker.size; at = at->next)
+    for (const parcel *at = queue->first; at && count < most && !is_barrier(at); at = at->next)
         count++;
     return count;
 }
@@ -41,13 +42,13 @@ static size_t batch_size(const weir_run *run, double *deadline)
         if (feed->ended && !plan->batch)
             count = MIN(count, divide_up(queue->count, run->jobs));
         count = leading_items(queue, count);
-        may_grow &= !feed->ended && !queue->markers && !feed_is_full(run, feed);
+        may_grow &= !feed->ended && !queue->barriers && !feed_is_full(run, feed);
         if (queue->first)
             oldest = MIN(oldest, queue->first->arrived);
     }
     if (!count || count == wanted || !may_grow || now() >= oldest + linger(run, plan))
         return count;
-    *deadline = oldest + linger(run, plan);
+    *deadline = MIN(*deadline, oldest + linger(run, plan));
     return 0;
 }
 
@@ -59,17 +60,20 @@ static bool take_input(weir_run *run, job *job)
         if (!queue->first)
             continue;
         if (!input) {
-            input = input_new(run->next_number, queue->first->item, run->feed_count);
+            input = input_new(queue->first->item->input, queue->first->item, run->feed_count);
             if (!input)
                 return false;
             if (!input_list_add(&job->inputs, &job->input_count, input)) {
                 input_free(input, 0);
                 return false;
             }
-            run->next_number++;
+            run->next_number = input->number + 1;
+            run->inputs_alive++;
         }
         parcel *parcel = queue_take(queue);
         input->arrivals[i].item = parcel->item;
+        input->receipt = parcel->receipt; /* a journaled run has one source */
+        run->isolating = job->alone = parcel->alone;
         input->skipped |= parcel->status == WEIR_DROPPED;
         if (parcel->status == WEIR_FAILED && !input->failed) {
             input->failed = true;
@@ -89,11 +93,12 @@ static job *start_job(weir_run *run, size_t count, const weir_marker *marker)
     job *job = job_new(run, NULL);
     if (!job)
         return NULL;
-    job->first_number = run->next_number;
+    job->next_number = run->next_number;
     while (job->input_count < count && take_input(run, job))
         continue;
     if (marker)
         job->marker = *marker;
+    run->unsaved = !marker || marker->kind != WEIR_CHECKPOINT;
     job->place = run->next_place;
     job->end_place = run->next_place += marker ? 1 : job->input_count;
     for (size_t i = 0; i < run->feed_count; i++)
@@ -121,8 +126,11 @@ static job *cut(weir_run *run, double *deadline, bool *tried)
         run->drained = last;
         return last;
     }
-    if (run->jobs_alive >= run->window || outboxes_are_full(run))
+    if (run->jobs_alive >= run->window || run->isolating || outboxes_are_full(run))
         return NULL;
+    weir_marker timed;
+    if ((*tried = timer_marker(run, &timed, deadline)))
+        return start_job(run, 0, &timed);
     if (marked) {
         *tried = true;
         job *job = start_job(run, 0, &marked->queue.first->marker);
@@ -131,7 +139,8 @@ static job *cut(weir_run *run, double *deadline, bool *tried)
         pthread_cond_broadcast(&run->room);
         return job;
     }
-    size_t count = batch_size(run, deadline);
+    const parcel *next = run->feeds->queue.first;
+    size_t count = next && next->alone ? !run->jobs_alive : batch_size(run, deadline);
     *tried = count;
     return count ? start_job(run, count, NULL) : NULL;
 }

@@ -1,6 +1,7 @@
 /* Taking what a stage emits, and giving it an identity. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "run/job.h"
 
 static weir_status emit_mapped(weir_emitter *out, weir_item *item, weir_error *error)
@@ -12,6 +13,7 @@ static weir_status emit_mapped(weir_emitter *out, weir_item *item, weir_error *e
                          weir_stage_name(out->stage));
     }
     item->input = out->parent->input;
+    item->arrival = out->parent->arrival;
     item->part = many ? out->next_part++ : out->parent->part;
     return batch_add(out->batch, item, out->input, error);
 }
@@ -23,9 +25,10 @@ static weir_status emit_reduced(weir_emitter *out, weir_item *item, weir_error *
     job *job = out->job;
     if (out->parent && item->input == out->parent->input)
         return batch_add(out->batch, item, out->input, error);
-    uint64_t number = out->input ? out->input->number : job->first_number;
+    uint64_t number = out->input ? out->input->number : job->next_number;
     if (item->input == NO_INPUT) {
         item->input = number;
+        item->arrival = wall_time();
         item->part = out->run->posts[out->stage->index].next_part++;
     }
     input *extra = input_new(number, item, out->run->feed_count);

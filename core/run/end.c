@@ -1,8 +1,10 @@
 /* Stopping a run, waiting for it, and freeing it. */
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/clock.h"
-#include "run/run.h"
+#include "run/journal/journal.h"
 
 void weir_run_stop(weir_run *run)
 {
@@ -14,11 +16,12 @@ void weir_run_stop(weir_run *run)
     for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
         feed->ended = true;
         if (operator_of(feed->stage)->source.load)
-            queue_clear(&feed->queue);
+            queue_clear_unloaded(&feed->queue);
     }
     pthread_cond_broadcast(&run->work);
     pthread_cond_broadcast(&run->room);
     pthread_mutex_unlock(&run->lock);
+    eventfd_write(run->stop_event, 1);
     for (const feed *feed = run->feeds; first && feed < run->feeds + run->feed_count; feed++)
         if (operator_of(feed->stage)->source.interrupt)
             operator_of(feed->stage)->source.interrupt(feed->stage);
@@ -94,6 +97,9 @@ void weir_run_free(weir_run *run)
     for (size_t i = 0; run->posts && i < run->graph->stage_count; i++)
         queue_clear(&run->posts[i].outbox);
     graph_free(run->graph);
+    journal_close(run);
+    if (run->stop_event >= 0)
+        close(run->stop_event);
 
     pthread_cond_destroy(&run->news);
     pthread_cond_destroy(&run->room);

@@ -1,12 +1,11 @@
 /* Getting items and markers from sources, and from the embedding program, into the feeds. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 
 enum {
     FEED_ITEMS = 1024,
@@ -45,6 +44,8 @@ static weir_status enqueue(weir_run *run, feed *feed, parcel *parcel)
     pthread_mutex_lock(&run->lock);
     bool open = !run->stopping && !feed->ended;
     if (open) {
+        if (parcel->item) /* under the lock, so that no tick overtakes it */
+            parcel->item->arrival = wall_time();
         queue_add(&feed->queue, parcel);
         pthread_cond_signal(&run->work);
     }
@@ -54,45 +55,21 @@ static weir_status enqueue(weir_run *run, feed *feed, parcel *parcel)
     return open ? WEIR_OK : WEIR_END;
 }
 
-/* Whether what reaches a sink has the keys that a source gave. */
-static bool keeps_keys_of(const weir_stage *sink, const weir_stage *source)
+/* For an input that needs no step at all, which is what makes resuming fast. */
+static weir_status pass_by(weir_run *run, feed *feed, parcel *parcel)
 {
-    const weir_stage *stage = sink->inputs[0];
-    for (; stage->op->role != ROLE_SOURCE; stage = stage->inputs[0]) {
-        const weir_ports *ports = &operator_of(stage)->ports;
-        if (ports->many || ports->renames || stage->op->role == ROLE_REDUCE)
-            return false;
-    }
-    return stage == source;
-}
-
-/* Asks the sinks whether the input is needed, and notes in the parcel if it is not. */
-static weir_status screen(weir_run *run, const feed *feed, parcel *parcel, weir_error *error)
-{
-    bool wanted = false;
-    for (size_t i = 0; i < run->graph->stage_count; i++) {
-        weir_stage *sink = run->graph->stages[i];
-        if (sink->op->role != ROLE_SINK)
-            continue;
-        weir_status status = WEIR_OK;
-        if (operator_of(sink)->sink.screen && keeps_keys_of(sink, feed->stage))
-            status = operator_of(sink)->sink.screen(sink, parcel->item, error);
-        if (status == WEIR_FAILED) {
-            parcel->status = WEIR_FAILED;
-            parcel->stage = sink;
-            parcel->reason = error->reason;
-            parcel->message = strdup(error->message);
-            return WEIR_OK;
-        }
-        TRY(absorb(NULL, sink, status, error));
-        wanted |= status == WEIR_OK;
-    }
-    parcel->status = wanted && !run->request.dry_run ? WEIR_OK : WEIR_DROPPED;
+    parcel_free(parcel);
+    if (journal_counts_on(run))
+        feed->next_number--;
+    pthread_mutex_lock(&run->lock);
+    run->totals.progress.skipped++;
+    pthread_mutex_unlock(&run->lock);
     return WEIR_OK;
 }
 
-weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadline,
-                      weir_error *error)
+/* `cause` is NULL unless the input has failed already. */
+static weir_status feed_input(weir_run *run, feed *feed, weir_item *item, const weir_error *cause,
+                              double deadline, weir_error *error)
 {
     parcel *parcel = item ? calloc(1, sizeof *parcel) : NULL;
     if (!parcel) {
@@ -100,6 +77,8 @@ weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadlin
         return weir_no_memory(error);
     }
     parcel->item = item;
+    if (cause)
+        parcel_fail(parcel, feed->stage, cause);
     weir_status status = wait_for_room(run, feed, deadline);
     pthread_mutex_lock(&feed->order);
     if (status == WEIR_OK) {
@@ -107,19 +86,57 @@ weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadlin
         item->part = 0;
         status = screen(run, feed, parcel, error);
     }
-    if (status == WEIR_OK)
-        status = enqueue(run, feed, parcel);
-    else
+    if (status != WEIR_OK)
         parcel_free(parcel);
+    else if (receipt_is_spent(parcel->receipt))
+        status = pass_by(run, feed, parcel);
+    else
+        status = enqueue(run, feed, parcel);
     pthread_mutex_unlock(&feed->order);
     return status;
 }
 
+weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadline,
+                      weir_error *error)
+{
+    return feed_input(run, feed, item, NULL, deadline, error);
+}
+
+static weir_status refuse_unless_source(const weir_emitter *out, weir_item *item, weir_error *error)
+{
+    if (out->feed)
+        return WEIR_OK;
+    weir_item_free(item);
+    weir_fail(error, WEIR_FATAL, "[%s] emits what only a source may", weir_stage_name(out->stage));
+    return WEIR_FATAL;
+}
+
+weir_status weir_emit_failure(weir_emitter *out, weir_item *item, weir_error *error)
+{
+    TRY(refuse_unless_source(out, item, error));
+    return feed_input(out->run, out->feed, item, error, INFINITY, error);
+}
+
+/* A full feed would only add delay: it is enough that every worker finds something to take. */
+weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *error)
+{
+    TRY(refuse_unless_source(out, item, error));
+    weir_run *run = out->run;
+    pthread_mutex_lock(&run->lock);
+    bool behind = item && !run->stopping &&
+                  (out->feed->queue.count >= MAX(run->jobs, run->plans->set.plans[0]->batch) ||
+                   feed_is_full(run, out->feed));
+    run->totals.progress.dropped += behind;
+    pthread_mutex_unlock(&run->lock);
+    if (!behind)
+        return feed_item(run, out->feed, item, INFINITY, error);
+    weir_item_free(item);
+    return WEIR_DROPPED;
+}
+
 static weir_status feed_marker(weir_emitter *out, weir_marker marker, weir_error *error)
 {
-    if (!out->feed)
-        return weir_fail(error, WEIR_FATAL, "[%s] emits a marker, but is no source",
-                         weir_stage_name(out->stage));
+    TRY(refuse_unless_source(out, NULL, error));
     TRY(wait_for_room(out->run, out->feed, INFINITY));
     parcel *parcel = calloc(1, sizeof *parcel);
     if (!parcel)

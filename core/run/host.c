@@ -59,7 +59,8 @@ weir_status run_draft(job *job, step *step, weir_error *error)
             out->slots[out->count - 1].draft = draft;
         else
             weir_item_free(out->slots[--out->count].item);
-        from->input->skipped |= status == WEIR_DROPPED;
+        if (status == WEIR_DROPPED)
+            input_decline(from->input, stage);
         TRY(absorb(from->input, stage, status, error));
     }
     return WEIR_OK;

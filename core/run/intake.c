@@ -9,7 +9,7 @@
 #include "host/decode.h"
 #include "host/engine.h"
 #include "plan/variant.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 
 enum {
     MOST_ITEMS = 256,       /* in a batch that is sized in bytes */
@@ -58,9 +58,14 @@ static weir_status load_input(job *job, input *input, weir_error *error)
 {
     for (size_t source = 0; source < job->run->feed_count; source++) {
         arrival *arrival = &input->arrivals[source];
-        if (goes_on(input, source) && !arrival->shape.payload)
-            TRY(absorb(input, job->run->feeds[source].stage, load(job, source, arrival, error),
-                       error));
+        if (!goes_on(input, source) || arrival->shape.payload)
+            continue;
+        weir_status status = load(job, source, arrival, error);
+        if (status == WEIR_DROPPED) {
+            input->skipped = true;
+            receipt_withdraw(input->receipt);
+        }
+        TRY(absorb(input, job->run->feeds[source].stage, status, error));
     }
     return WEIR_OK;
 }
@@ -144,7 +149,6 @@ static bool hand_on_rest(job *head, size_t keep)
     }
     if (!rest)
         return false;
-    rest->first_number = head->first_number + keep;
     rest->end_place = head->end_place;
     rest->place = head->end_place = head->place + keep;
     head->input_count = keep;
@@ -158,6 +162,7 @@ weir_status intake(job *job, weir_error *error)
     const plan *plan = job->plan;
     if (!job->input_count)
         return WEIR_OK;
+    TRY(journal_take_off(job, error));
     double start = now();
     size_t taken = 0;
     footprint sum = {0};

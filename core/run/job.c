@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "host/engine.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 
 job *job_new(weir_run *run, const job *like)
 {
@@ -44,7 +44,8 @@ void job_free(job *job)
     free(job->extras);
     free(job->held);
     free(job->timings);
-    weir_value_free(job->saved);
+    snapshots_free(job->saved, run->graph->stage_count);
+    run->isolating &= !job->alone;
     job->generation->jobs[job->plan_number]--;
     generation_release(run, job->generation);
     run->jobs_alive--;
@@ -67,6 +68,7 @@ void input_free(input *input, size_t arrival_count)
     for (size_t i = 0; i < arrival_count; i++)
         weir_item_free(input->arrivals[i].item);
     weir_item_free(input->label);
+    receipt_free(input->receipt);
     free(input->cause);
     free(input);
 }
@@ -96,6 +98,12 @@ weir_status absorb(input *input, const weir_stage *stage, weir_status status, we
         input->reason = error->reason;
     }
     return WEIR_OK;
+}
+
+void input_decline(input *input, const weir_stage *sink)
+{
+    input->skipped = true;
+    receipt_decline(input->receipt, sink);
 }
 
 weir_marker input_marker(const input *input, weir_marker_kind kind)

@@ -22,6 +22,7 @@ typedef struct input {
     char *cause;
     weir_reason reason;
     uint32_t devices; /* that worked on it */
+    receipt *receipt; /* NULL unless it is journaled */
     arrival arrivals[];
 } input;
 
@@ -46,6 +47,16 @@ typedef struct timing {
     double enqueued;
 } timing;
 
+/* Of one stage, at a checkpoint. */
+typedef struct snapshot {
+    weir_value *state; /* NULL if it saves none */
+    uint64_t next;     /* a reduce's next part, or a source's next input */
+} snapshot;
+
+/* stages.c. Fills in one stage's snapshot, in an array that it makes if that is NULL. */
+weir_status save_stage(weir_stage *stage, snapshot **snapshots, weir_error *error);
+void snapshots_free(snapshot *snapshots, size_t count);
+
 /* A job's position is the number of a step, or one of these before the first. After the last step
  * it retires. */
 enum {
@@ -63,13 +74,14 @@ struct job {
     long position;
 
     uint64_t place, end_place; /* in the stream, where an input and a marker each take one */
-    uint64_t first_number;
+    uint64_t next_number;      /* of the input after it, if it is a marker */
     input **inputs;
     size_t input_count;
     input **extras; /* stand in for inputs behind items that a reduce made or held back */
     size_t extra_count;
     weir_marker marker; /* if its size is set */
-    weir_value *saved;  /* the stages' state, at a checkpoint */
+    snapshot *saved;    /* for each stage, at a checkpoint */
+    bool alone;
 
     batch *batches;
     uint64_t memory;        /* estimated, and reserved from admission on */
@@ -113,6 +125,8 @@ bool input_list_add(input ***list, size_t *count, input *input);
 /* Turns WEIR_FAILED into the failure of that input alone, and WEIR_DROPPED into nothing, and then
  * gives WEIR_OK. Any other error is passed on. `input` may be NULL. */
 weir_status absorb(input *input, const weir_stage *stage, weir_status status, weir_error *error);
+/* Notes that a sink had no need of the input. */
+void input_decline(input *input, const weir_stage *sink);
 weir_marker input_marker(const input *input, weir_marker_kind kind);
 
 /* Takes over `item`, and treats NULL as out of memory. */
@@ -133,6 +147,7 @@ typedef struct match {
 /* The caller frees the array. Items of a type that a port does not take fail here. */
 weir_status join_inputs(job *job, const step *step, match **matches, size_t *count,
                         weir_error *error);
+/* False also for an input that has failed, or that an earlier run brought through this stage. */
 bool port_takes(const weir_stage *stage, size_t port, const slot *slot);
 /* A copy of the first item with no payload, and the fields of all. NULL when out of memory. */
 weir_item *match_result(const match *match, size_t ports);

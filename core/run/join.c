@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "base/shape.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 
 bool port_takes(const weir_stage *stage, size_t port, const slot *slot)
 {
+    if (receipt_has_done(slot->input->receipt, stage))
+        return false;
     uint32_t takes = operator_of(stage)->ports.takes[port];
     if (is_live(slot) && !(slot->item->shape.payload & takes)) {
         weir_error error;

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 #include "run/transfer.h"
 
 void discard_drafts(const step *step, batch *batch)
@@ -24,8 +24,12 @@ static weir_status commit(weir_stage *stage, slot *slot, weir_error *error)
         return WEIR_DROPPED;
     void *draft = slot->draft;
     slot->draft = NULL;
+    post *post = &stage->graph->run->posts[stage->index];
+    post->receipt = slot->input->receipt;
     weir_status status = op->sink.commit(stage, slot->item, draft, error);
-    slot->input->skipped |= status == WEIR_DROPPED;
+    post->receipt = NULL;
+    if (status == WEIR_DROPPED)
+        input_decline(slot->input, stage);
     return status;
 }
 
@@ -71,14 +75,10 @@ static weir_status mark(weir_stage *stage, const weir_marker *marker, input *inp
 static weir_status pass_marker(job *job, weir_stage *stage, weir_emitter *out, weir_error *error)
 {
     TRY(mark(stage, &job->marker, NULL, out, error));
-    if (job->marker.kind != WEIR_CHECKPOINT)
+    weir_marker_kind kind = job->marker.kind;
+    if (kind != WEIR_CHECKPOINT && !(kind == WEIR_STREAM_END && job->run->journal))
         return WEIR_OK;
-    if (!job->saved)
-        job->saved = weir_record();
-    weir_value *(*save)(weir_stage *) = operator_of(stage)->save;
-    bool kept = save ? weir_record_set(job->saved, weir_stage_name(stage), save(stage))
-                     : job->saved != NULL;
-    return kept ? WEIR_OK : weir_no_memory(error);
+    return save_stage(stage, &job->saved, error);
 }
 
 /* How far one step has got through its batch. */
@@ -103,7 +103,7 @@ static weir_status approve(const lane *lane, const input *input, weir_error *err
     const weir_sink *sink = &operator_of(lane->stage)->sink;
     for (size_t i = lane->next; sink->approve && is_due(lane, i, input); i++) {
         const slot *slot = &lane->in->slots[i];
-        if (is_live(slot))
+        if (is_live(slot) && !receipt_has_done(slot->input->receipt, lane->stage))
             TRY(absorb(slot->input, lane->stage,
                        sink->approve(lane->stage, slot->item, slot->draft, error), error));
     }
@@ -120,8 +120,16 @@ static weir_status pass_input(job *job, lane *lane, input *input, weir_error *er
     }
     if (!input)
         return job->marker.size ? pass_marker(job, lane->stage, &lane->out, error) : WEIR_OK;
+    if (receipt_has_done(input->receipt, lane->stage)) {
+        weir_status status =
+            input->failed ? WEIR_OK : receipt_replay(input->receipt, lane->stage, error);
+        return absorb(input, lane->stage, status, error);
+    }
     weir_marker marker = input_marker(input, seen ? WEIR_INPUT_FINISHED : WEIR_INPUT_FILTERED);
-    return mark(lane->stage, &marker, input, &lane->out, error);
+    TRY(mark(lane->stage, &marker, input, &lane->out, error));
+    if (!input->failed)
+        receipt_complete(input->receipt, lane->stage);
+    return WEIR_OK;
 }
 
 /* Input by input across the lanes, so that where a batch ends makes no difference. */

@@ -1,7 +1,7 @@
 /* First-in, first-out queues of parcels. */
 #include <stdlib.h>
 
-#include "run/run.h"
+#include "run/journal/journal.h"
 
 static size_t parcel_bytes(const parcel *parcel)
 {
@@ -13,7 +13,7 @@ void queue_add(queue *queue, parcel *parcel)
     *(queue->first ? &queue->last->next : &queue->first) = parcel;
     queue->last = parcel;
     queue->count++;
-    queue->markers += parcel->marker.size != 0;
+    queue->barriers += is_barrier(parcel);
     queue->bytes += parcel_bytes(parcel);
 }
 
@@ -23,7 +23,7 @@ parcel *queue_take(queue *queue)
     if (parcel) {
         queue->first = parcel->next;
         queue->count--;
-        queue->markers -= parcel->marker.size != 0;
+        queue->barriers -= is_barrier(parcel);
         queue->bytes -= parcel_bytes(parcel);
     }
     return parcel;
@@ -35,11 +35,24 @@ void queue_clear(queue *queue)
         parcel_free(queue_take(queue));
 }
 
+void queue_clear_unloaded(queue *queue)
+{
+    for (size_t left = queue->count; left; left--) {
+        parcel *parcel = queue_take(queue);
+        parcel->next = NULL;
+        if (parcel->item && parcel->item->buffer)
+            queue_add(queue, parcel);
+        else
+            parcel_free(parcel);
+    }
+}
+
 void parcel_free(parcel *parcel)
 {
     if (!parcel)
         return;
     weir_item_free(parcel->item);
+    receipt_free(parcel->receipt);
     free(parcel->message);
     free(parcel);
 }

@@ -30,6 +30,21 @@ bool weir_stage_stopping(const weir_stage *stage)
     return stage->graph->run->stopping;
 }
 
+int weir_stage_stop_descriptor(const weir_stage *stage)
+{
+    return stage->graph->run->stop_event;
+}
+
+void weir_stage_set_backlog(const weir_stage *stage, uint64_t count)
+{
+    weir_run *run = stage->graph->run;
+    pthread_mutex_lock(&run->lock);
+    for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++)
+        if (feed->stage == stage)
+            feed->backlog = count;
+    pthread_mutex_unlock(&run->lock);
+}
+
 bool weir_stage_is_input(const weir_stage *stage, const char *path)
 {
     const weir_run *run = stage->graph->run;

@@ -1,7 +1,8 @@
 /* A job's last step, in order: counting what became of its inputs, and telling the caller. */
-#include "run/job.h"
+#include "base/clock.h"
+#include "run/journal/journal.h"
 
-static void count_input(totals *totals, const input *input)
+static void count_input(totals *totals, const input *input, double time)
 {
     weir_progress *progress = &totals->progress;
     if (input->failed)
@@ -12,6 +13,10 @@ static void count_input(totals *totals, const input *input)
         progress->skipped++;
     else
         progress->filtered++;
+    if (!input->failed && input->delivered) {
+        progress->latency += time - input->label->arrival;
+        progress->last_success = time;
+    }
     for (size_t i = 0; i < MAX_DEVICES && !input->failed; i++)
         totals->device_items[i] += input->devices >> i & 1;
 }
@@ -26,23 +31,43 @@ static void report_failures(const weir_run_options *options, input *const *input
     }
 }
 
+static weir_status report_checkpoint(const job *job, weir_error *error)
+{
+    const weir_run *run = job->run;
+    if (!job->saved || job->marker.kind != WEIR_CHECKPOINT || !run->options.on_checkpoint ||
+        run->aborted)
+        return WEIR_OK;
+    weir_value *states = weir_record();
+    bool built = states;
+    for (size_t i = 0; i < run->graph->stage_count && built; i++)
+        if (job->saved[i].state)
+            built = weir_record_set(states, weir_stage_name(run->graph->stages[i]),
+                                    weir_value_share(job->saved[i].state));
+    if (built)
+        run->options.on_checkpoint(run->options.user, job->marker.number, states);
+    weir_value_free(states);
+    return built ? WEIR_OK : weir_no_memory(error);
+}
+
 void retire(job *job)
 {
     weir_run *run = job->run;
     const weir_run_options *options = &run->options;
     report_failures(options, job->inputs, job->input_count);
     report_failures(options, job->extras, job->extra_count);
-    if (job->marker.size && job->marker.kind == WEIR_CHECKPOINT && options->on_checkpoint &&
-        !run->aborted)
-        options->on_checkpoint(options->user, job->marker.number, job->saved);
+    weir_error error;
+    if (report_checkpoint(job, &error) != WEIR_OK || journal_retire(job, &error) != WEIR_OK)
+        run_abort(run, &error);
 
+    double time = wall_time();
     pthread_mutex_lock(&run->lock);
+    run->inputs_alive -= job->input_count;
     intake_learn(job);
     for (size_t i = 0; i < job->input_count; i++) {
         const input *input = job->inputs[i];
         /* What an abort cut short was not filtered; it has no outcome. */
         if (!run->aborted || input->failed || input->delivered)
-            count_input(&run->totals, input);
+            count_input(&run->totals, input, time);
     }
     for (size_t i = 0; i < job->extra_count; i++)
         run->totals.progress.failed += job->extras[i]->failed;

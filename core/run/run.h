@@ -13,6 +13,8 @@
 #include "plan/plan.h"
 
 typedef struct job job;
+typedef struct journal journal;
+typedef struct receipt receipt;
 struct timing;
 
 /* An item, a marker or a failure, waiting in a feed or an outbox. */
@@ -25,11 +27,19 @@ typedef struct parcel {
     char *message;
     weir_reason reason;
     double arrived;
+    receipt *receipt; /* NULL unless the input is journaled */
+    bool alone;       /* nothing else may be in flight beside it */
 } parcel;
+
+static inline bool is_barrier(const parcel *parcel)
+{
+    return parcel->marker.size || parcel->alone;
+}
 
 typedef struct queue {
     parcel *first, *last;
-    size_t count, markers, bytes;
+    size_t count, bytes;
+    size_t barriers; /* parcels that share no job: markers, and inputs that go alone */
 } queue;
 
 typedef struct feed {
@@ -37,6 +47,7 @@ typedef struct feed {
     pthread_mutex_t order; /* held from numbering an item until it is queued */
     uint64_t next_number;
     queue queue;
+    uint64_t backlog; /* that the source has yet to emit */
     bool ended;
 } feed;
 
@@ -50,6 +61,8 @@ typedef struct gate {
 typedef struct post {
     gate order, limit;
     uint64_t next_part; /* of a reduce's own items */
+    bool behind_reduce;
+    receipt *receipt; /* of the input that it is committing */
     queue outbox;
     double seconds;
     const device *device;
@@ -88,10 +101,15 @@ struct weir_run {
     uint64_t memory;
     bool timed;
     bool one_thread; /* a device asks for that */
+    uint32_t manner; /* all that the stages have declared */
+    int stop_event;
+    int claim;        /* the lock on the output, or -1 */
+    journal *journal; /* NULL if none is kept */
 
     pthread_t *threads;
     size_t thread_count;
     atomic_bool stopping, aborted, warned_of_memory;
+    atomic_bool interrupted; /* the sources have been told to stop */
 
     pthread_mutex_t constants_lock;
     struct constant *constants;
@@ -107,11 +125,14 @@ struct weir_run {
     job *waiting; /* in order */
     size_t jobs_alive, active, resuming, workers, running;
     uint64_t next_place, next_number, memory_used;
-    size_t batch_guess;
+    size_t batch_guess, inputs_alive;
+    double wake_time;       /* of the next tick, on the wall clock */
+    double next_checkpoint; /* the earliest time for one */
+    bool unsaved;           /* a job has been cut since the last */
+    bool isolating;         /* an input that goes alone is in flight */
     gate retirement;
-    bool drained;     /* the last job has been cut */
-    bool abandoned;   /* nobody wants what is still in the feeds */
-    bool interrupted; /* the sources have been told to stop */
+    bool drained;   /* the last job has been cut */
+    bool abandoned; /* nobody wants what is still in the feeds */
 
     totals totals;
     FILE *trace;
@@ -122,6 +143,11 @@ struct weir_run {
 /* Ends the run with an error; the first one stands. */
 void run_abort(weir_run *run, const weir_error *error);
 void run_thread_ended(weir_run *run);
+
+/* stages.c */
+weir_status stages_open(weir_run *run, weir_error *error);
+/* Restores them too. */
+weir_status stages_begin(weir_run *run, weir_error *error);
 
 /* replan.c */
 weir_status generation_make(weir_run *run, const weir_plan_options *options, generation **made,
@@ -136,6 +162,8 @@ void generation_release(weir_run *run, generation *generation);
 void queue_add(queue *queue, parcel *parcel);
 parcel *queue_take(queue *queue);
 void queue_clear(queue *queue);
+/* Takes out the items that have no payload. */
+void queue_clear_unloaded(queue *queue);
 void parcel_free(parcel *parcel);
 
 /* feed.c */
@@ -144,6 +172,13 @@ weir_status feed_item(weir_run *run, feed *feed, weir_item *item, double deadlin
 void feed_produce(weir_run *run, feed *feed);
 bool feed_is_full(const weir_run *run, const feed *feed);
 bool feed_has_room(const feed *feed);
+
+/* screen.c. Decides whether an input is needed, and notes in the parcel if it is not. */
+weir_status screen(weir_run *run, const feed *feed, parcel *parcel, weir_error *error);
+void parcel_fail(parcel *parcel, const weir_stage *stage, const weir_error *cause);
+
+/* timers.c. With the lock held: a tick or a checkpoint that is due, or else a time to ask again. */
+bool timer_marker(weir_run *run, weir_marker *marker, double *deadline);
 
 /* outbox.c */
 bool outboxes_are_full(const weir_run *run);

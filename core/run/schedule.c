@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "run/job.h"
+#include "run/journal/journal.h"
 #include "run/transfer.h"
 
 static const step *current_step(const job *job)
@@ -141,6 +141,7 @@ void work_until_drained(weir_run *run)
     if (--run->workers == 0) {
         run->stopping = true; /* tells whoever is still counting inputs */
         run->totals.finished = now();
+        journal_finish(run);
         pthread_cond_broadcast(&run->news);
         pthread_cond_broadcast(&run->room);
     }

@@ -1,7 +1,9 @@
 /* Setting a run up, and starting its threads. */
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -9,7 +11,7 @@
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/variant.h"
-#include "run/run.h"
+#include "run/journal/journal.h"
 
 /* Jobs for each worker. The more there are, the longer one slow item can last before the others,
  * which wait for it with their files already written, stop the sources. */
@@ -38,6 +40,7 @@ static weir_status take_options(weir_run *run, weir_error *error)
     const weir_run_options *options = &run->options;
     run->timed = options->time_devices || options->trace;
     run->batch_guess = 1;
+    run->wake_time = INFINITY;
     run->request = (weir_request){
         .size = sizeof run->request,
         .inputs = options->inputs,
@@ -45,7 +48,11 @@ static weir_status take_options(weir_run *run, weir_error *error)
         .output = options->output,
         .existing = options->existing ? options->existing : WEIR_EXISTING_REPLACE,
         .dry_run = options->dry_run,
+        .watch = options->watch,
+        .resume = options->resume || options->watch,
     };
+    if ((run->stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+        return weir_fail(error, WEIR_FATAL, "cannot start a run: %m");
     if (options->jobs > MOST_JOBS)
         return weir_fail(error, WEIR_INVALID, "a run has at most %d jobs", MOST_JOBS);
     return WEIR_OK;
@@ -65,6 +72,9 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
         if (run->options.standalone && (op->sink.delivers || (is_source && !op->source.produce)))
             return weir_key_error(stage, "op", error, "is for programs that use weir.h");
         run->request.sink_count += stage->op->role == ROLE_SINK;
+        for (size_t port = 0; port < stage->op->port_count; port++)
+            run->posts[i].behind_reduce |= stage->inputs[port]->op->role == ROLE_REDUCE ||
+                                           run->posts[stage->inputs[port]->index].behind_reduce;
         if (is_source) {
             run->request.source_count++;
             feed *feed = &run->feeds[run->feed_count++];
@@ -75,34 +85,24 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
     return WEIR_OK;
 }
 
-static weir_status open_stages(weir_run *run, weir_error *error)
+static weir_status compile(weir_run *run, const generation *generation, weir_error *error)
 {
-    for (size_t i = 0; i < run->graph->stage_count; i++) {
-        weir_stage *stage = run->graph->stages[i];
-        const weir_operator *op = operator_of(stage);
-        const weir_value *saved = weir_record_get(run->options.restore, weir_stage_name(stage));
-        weir_status status = op->open ? op->open(stage, error) : WEIR_OK;
-        if (status == WEIR_OK && saved && op->restore)
-            status = op->restore(stage, saved, error);
-        if (status != WEIR_OK)
-            return error->status = status == WEIR_INVALID ? WEIR_INVALID : WEIR_FATAL;
-    }
+    for (size_t i = 0; i < generation->set.count && !run->request.dry_run && !run->stopping; i++)
+        TRY(plan_warm_up(generation->set.plans[i], error));
     return WEIR_OK;
 }
 
 /* Kernels compile here while the workers read the first files. */
 static void warm_up(weir_run *run, void *plans)
 {
-    generation *generation = plans;
     weir_error error;
     double start = now();
-    for (size_t i = 0; i < generation->set.count && !run->request.dry_run && !run->stopping; i++)
-        if (plan_warm_up(generation->set.plans[i], &error) != WEIR_OK)
-            run_abort(run, &error);
+    if (compile(run, plans, &error) != WEIR_OK)
+        run_abort(run, &error);
     trace_span(run, "compile", NULL, start, now(), 0);
     tally_startup(run);
     pthread_mutex_lock(&run->lock);
-    generation_release(run, generation);
+    generation_release(run, plans);
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -199,7 +199,7 @@ static bool spawn_all(weir_run *run)
     for (; run->workers < workers; run->workers++)
         if (!spawn(run, work, NULL))
             return false;
-    return true;
+    return !run->journal || spawn(run, journal_keep, NULL);
 }
 
 /* The threads inherit a mask that leaves the program's signals to the program's own threads. */
@@ -229,14 +229,24 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     run->graph->run = run;
     TRY(take_options(run, error));
     TRY(set_up_stages(run, error));
-    TRY(open_stages(run, error));
+    TRY(claim_respect(run, error));
+    TRY(stages_open(run, error));
     generation *plans;
     TRY(generation_make(run, run->options.plan, &plans, error));
     run->one_thread = needs_one_thread(plans);
     generation_install(run, plans);
     run->memory = first_given(run->options.memory, run->graph, "memory", default_memory(run));
     run->engine->pool.budget = run->memory;
+    /* A new recipe makes the journal forget the old one, so it has to compile first. Nor is a crash
+     * of the compiler then blamed on an input. */
+    if (run->request.resume && !run->one_thread)
+        TRY(compile(run, plans, error));
+    TRY(journal_open(run, error));
+    TRY(stages_begin(run, error));
+    TRY(journal_begin(run, error));
     TRY(trace_open(run, error));
+    if (run->options.on_start)
+        TRY(run->options.on_start(run->options.user, run, error));
     return start_threads(run, error);
 }
 
@@ -248,6 +258,7 @@ weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options
         return weir_no_memory(error);
     run->engine = pipeline->engine;
     run->totals.started = now();
+    run->stop_event = run->claim = -1;
     pthread_mutex_init(&run->lock, NULL);
     pthread_mutex_init(&run->constants_lock, NULL);
     pthread_cond_t *conditions[] = {&run->work, &run->permit, &run->room, &run->news};

@@ -61,6 +61,7 @@ void weir_stage_tally(const weir_stage *stage, weir_tally what)
     pthread_mutex_lock(&run->lock);
     run->totals.progress.passed_over += what == WEIR_TALLY_PASSED_OVER;
     run->totals.progress.replaced += what == WEIR_TALLY_REPLACED;
+    run->totals.progress.late += what == WEIR_TALLY_LATE;
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -69,11 +70,22 @@ static double elapsed(const weir_run *run)
     return (run->workers ? now() : run->totals.finished) - run->totals.started;
 }
 
+static uint64_t backlog(const weir_run *run)
+{
+    const weir_progress *so_far = &run->totals.progress;
+    uint64_t finished = so_far->done + so_far->failed + so_far->filtered + so_far->skipped;
+    uint64_t waiting = 0;
+    for (const feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++)
+        waiting = MAX(waiting, feed->queue.count + feed->backlog);
+    return MAX(waiting + run->inputs_alive, so_far->expected - MIN(finished, so_far->expected));
+}
+
 void weir_run_progress(weir_run *run, weir_progress *progress)
 {
     pthread_mutex_lock(&run->lock);
     weir_progress current = run->totals.progress;
     current.seconds = elapsed(run);
+    current.backlog = backlog(run);
     pthread_mutex_unlock(&run->lock);
     current.size = progress->size;
     copy_versioned(progress, progress->size, &current, sizeof current);
@@ -97,7 +109,9 @@ static weir_value *describe_items(const weir_progress *progress)
                                           set_count(items, "skipped", progress->skipped) &&
                                           set_count(items, "filtered", progress->filtered) &&
                                           set_count(items, "passed_over", progress->passed_over) &&
-                                          set_count(items, "replaced", progress->replaced));
+                                          set_count(items, "replaced", progress->replaced) &&
+                                          set_count(items, "dropped", progress->dropped) &&
+                                          set_count(items, "late", progress->late));
 }
 
 static weir_value *describe_devices(const weir_run *run)

@@ -2,15 +2,18 @@
 
 import json
 import os
+import signal
 import subprocess
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LEAN_POCL = ROOT / "build/lean-pocl"
-PATIENCE = 300  # seconds; only a hang takes this long
+PATIENCE = int(os.environ.get("P", 300))  # seconds; only a hang takes this long
 
 
 def require(present, what):
@@ -30,6 +33,47 @@ def files(folder):
     """Everything in a folder, hidden files too."""
     found = sorted(path for path in Path(folder).rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in found}
+
+
+def outputs(folder):
+    """The same without the journal."""
+    return {name: data for name, data in files(folder).items() if not name.startswith(".weir/")}
+
+
+def records(path):
+    """The whole lines of a report that may still be growing, or not be there yet."""
+    try:
+        return [json.loads(line) for line in Path(path).read_text().split("\n")[:-1]]
+    except FileNotFoundError:
+        return []
+
+
+class Service:
+    """A run that goes on beside the test."""
+
+    def __init__(self, process, log):
+        self.process, self.log_file = process, log
+
+    @property
+    def log(self):
+        return os.pread(self.log_file.fileno(), 1 << 24, 0).decode(errors="replace")
+
+    def until(self, condition):
+        def holds():
+            alive = self.process.poll() is None
+            met = condition()
+            assert met or alive, self.log
+            return met
+
+        wait_until(holds)
+
+    def ends(self, status):
+        assert self.process.wait(PATIENCE) == status, self.log
+        return self.log
+
+    def stop(self, status=0):
+        self.process.send_signal(signal.SIGTERM)
+        return self.ends(status)
 
 
 class Weir:
@@ -70,6 +114,18 @@ class Weir:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(self.command(*arguments), env=self.env, **options)
+
+    @contextmanager
+    def serve(self, *arguments, **options):
+        """Kills the run at the end, if it is still going."""
+        with (
+            tempfile.TemporaryFile() as log,
+            self.start("run", *arguments, stderr=log, **options) as process,
+        ):
+            try:
+                yield Service(process, log)
+            finally:
+                process.kill()
 
     def stats(self, *arguments, **options):
         self("run", *arguments, "--stats", "stats.json", **options)

@@ -1,7 +1,9 @@
 /* Maps in host code, which emit none, one or many items. */
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <weir/operator.h>
@@ -90,6 +92,29 @@ PROCESS(annotate)
     return weir_emit(out, copy, error);
 }
 
+static const weir_param trap_params[] = {
+    {.name = "signal", .type = WEIR_INT, .help = "Dies of this on a key with poison in it"},
+    {.name = "pause", .type = WEIR_FLOAT, .help = "Seconds for any other", .incidental = true},
+    {0},
+};
+
+/* Attaches the key. */
+PROCESS(trap)
+{
+    const char *key = weir_item_key(inputs[0]);
+    int death = strstr(key, "poison") ? (int)weir_key_int(stage, "signal") : 0;
+    if (death == SIGSEGV)
+        *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
+    if (death == SIGABRT)
+        abort();
+    raise(death);
+    usleep((useconds_t)(weir_key_float(stage, "pause") * 1e6));
+    weir_item *copy = weir_item_copy(inputs[0]);
+    if (copy)
+        weir_item_set_field(copy, "name", weir_text(key));
+    return weir_emit(out, copy, error);
+}
+
 static const weir_operator operators[] = {
     {sizeof(weir_operator), "sieve", .params = WEIR_PARAMS(sieve_params),
      .ports = {.takes = {WEIR_ANY}, .fields_only = true}, .map.process = sieve},
@@ -101,7 +126,9 @@ static const weir_operator operators[] = {
      .state_size = sizeof(atomic_int)},
     {sizeof(weir_operator), "annotate", .params = WEIR_PARAMS(annotate_params),
      .ports.takes = {WEIR_ANY}, .map.process = annotate},
+    {sizeof(weir_operator), "trap", .params = WEIR_PARAMS(trap_params),
+     .ports = {.takes = {WEIR_ANY}, .fields_only = true}, .map.process = trap},
 };
 
 WEIR_PLUGIN(.operators = WEIR_OPERATORS(operators, operators + 1, operators + 2, operators + 3,
-                                        operators + 4, operators + 5));
+                                        operators + 4, operators + 5, operators + 6));

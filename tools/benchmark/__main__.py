@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import nvjpeg, operators, probes, race, recognise, throughput
+from . import nvjpeg, operators, probes, race, recognise, streams, throughput
 from .contenders import Machine
 from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
-PARTS += ["recognise", "fp16"]
+PARTS += ["recognise", "fp16", "streams", "growth"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default="build/release", help="a folder made by tools/build")
     add("--photos", type=Path, default="/usr/share/backgrounds/mate/nature")
     add("--scratch", type=Path, default="/dev/shm", help="on tmpfs, with 2 GB free for each core")
+    add("--disk", type=Path, default="build", help="on a real disk, for streams")
     return parser.parse_args()
 
 
@@ -77,6 +78,11 @@ def main() -> None:
                 recognise.measure(machine, corpus, arguments.on or ["cpu", "gpu"], rounds, scale),
             ),
             "fp16": (recognise.AGREEMENT_HEADER, recognise.agreement(machine, corpus)),
+            "streams": (
+                streams.HEADER,
+                streams.measure(machine, corpus, arguments.disk, rounds, scale),
+            ),
+            "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

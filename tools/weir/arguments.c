@@ -17,6 +17,9 @@ enum {
     FAILURES,
     STATS,
     TRACE,
+    METRICS,
+    WATCH,
+    RESUME,
     JSON,
     DOT,
 };
@@ -38,6 +41,9 @@ static const struct {
     {{"failures", required_argument, NULL, FAILURES}, TAKES_RUN},
     {{"stats", required_argument, NULL, STATS}, TAKES_RUN},
     {{"trace", required_argument, NULL, TRACE}, TAKES_RUN},
+    {{"metrics", required_argument, NULL, METRICS}, TAKES_RUN},
+    {{"watch", no_argument, NULL, WATCH}, TAKES_RUN},
+    {{"resume", no_argument, NULL, RESUME}, TAKES_RUN},
     {{"json", no_argument, NULL, JSON}, TAKES_JSON},
     {{"dot", no_argument, NULL, DOT}, TAKES_DOT},
     {{"quiet", no_argument, NULL, 'q'}, 0},
@@ -86,6 +92,9 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case 'o':      parsed->run.output = optarg; break;
     case DRY_RUN:  parsed->run.dry_run = true; break;
     case TRACE:    parsed->run.trace = optarg; break;
+    case WATCH:    parsed->run.watch = true; break;
+    case RESUME:   parsed->run.resume = true; break;
+    case METRICS:  parsed->metrics = optarg; break;
     case FAILURES: parsed->failures = optarg; break;
     case STATS:    parsed->stats = optarg; break;
     case JSON:     parsed->json = true; break;

@@ -20,7 +20,7 @@ typedef struct arguments {
     size_t assignment_count;
     weir_plan_options plan;
     weir_run_options run;
-    const char *stats, *failures;
+    const char *stats, *failures, *metrics;
     bool quiet, verbose, json, dot, help;
 } arguments;
 

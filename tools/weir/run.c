@@ -1,21 +1,19 @@
 /* weir run: starting a run, watching it, and summing it up. */
 #include <inttypes.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "metrics.h"
 #include "records.h"
+#include "signals.h"
 
 typedef struct watcher {
     const arguments *arguments;
     record_file failures, stats;
     atomic_uint_fast64_t outputs;
-    atomic_int signal; /* the first to arrive */
-    atomic_bool over;
-    pthread_t signal_thread;
-    sigset_t signals;
+    metrics_file metrics;
+    bool interrupted; /* a run that had an end, before it */
 } watcher;
 
 static void on_failure(void *user, const weir_marker *failure)
@@ -42,63 +40,70 @@ static void on_output(void *user, const char *input, const char *output)
     funlockfile(file);
 }
 
-/* The first signal lets the batches in flight finish. The second does not wait. */
-static void *await_signals(void *user)
+/* Only now, since drivers replace handlers, and a run that is refused leaves another's file alone.
+ */
+static weir_status on_start(void *user, weir_run *run, weir_error *error)
 {
     watcher *watcher = user;
-    for (int number; sigwait(&watcher->signals, &number) == 0 && !watcher->over;)
-        if (atomic_exchange(&watcher->signal, number))
-            _exit(128 + number);
-    return NULL;
+    signals_report_crashes(run);
+    return metrics_update(&watcher->metrics, &(weir_progress){0}, error);
 }
 
-/* Before any OpenCL call, since drivers replace handlers and their threads inherit this mask. */
-static bool catch_signals(watcher *watcher)
+static weir_progress progress_of(weir_run *run)
 {
-    sigemptyset(&watcher->signals);
-    sigaddset(&watcher->signals, SIGINT);
-    sigaddset(&watcher->signals, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaddset(&watcher->signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &watcher->signals, NULL);
-    return pthread_create(&watcher->signal_thread, NULL, await_signals, watcher) == 0;
+    weir_progress progress = {.size = sizeof progress};
+    weir_run_progress(run, &progress);
+    return progress;
 }
 
-static weir_status watch(const watcher *watcher, weir_run *run, bool with_bar, weir_error *error)
+/* A run goes on without its metrics: their going stale is alarm enough. */
+static void update_metrics(watcher *watcher, const weir_progress *progress)
 {
+    weir_error error;
+    if (metrics_update(&watcher->metrics, progress, &error) != WEIR_OK)
+        say("weir", error.message);
+}
+
+/* Wakes only if there is something to keep up to date, and seldom while the run is idle. */
+static weir_status watch(watcher *watcher, weir_run *run, bool with_bar, weir_error *error)
+{
+    double pause = with_bar ? 0.05 : watcher->metrics.name ? 1 : WEIR_FOREVER;
     weir_status status;
-    bool stopped = false;
-    while ((status = weir_run_wait(run, 0.05, error)) == WEIR_TIMEOUT) {
-        weir_progress progress = {.size = sizeof progress};
-        weir_run_progress(run, &progress);
-        if (watcher->signal && !stopped) {
-            weir_run_stop(run);
-            say("weir", "stopping after the items in flight; a second signal stops at once");
-            stopped = true;
-        }
-        if (with_bar)
+    while ((status = weir_run_wait(run, pause, error)) == WEIR_TIMEOUT) {
+        weir_progress progress = progress_of(run);
+        if (progress.seconds >= watcher->metrics.last.seconds + 0.9)
+            update_metrics(watcher, &progress);
+        if (with_bar) {
             show_progress(&progress);
+            pause = progress.endless && !progress.backlog ? 1 : 0.05;
+        }
     }
     clear_progress();
+    weir_progress last = progress_of(run);
+    update_metrics(watcher, &last);
     return status;
 }
 
 static void summarize(const watcher *watcher, weir_run *run)
 {
-    weir_progress counts = {.size = sizeof counts};
-    weir_run_progress(run, &counts);
+    weir_progress counts = progress_of(run);
     if (watcher->arguments->run.dry_run) {
         fprintf(stderr,
                 "dry run: %" PRIu64 " to write, %" PRIu64 " failed, %" PRIu64 " passed over\n",
                 (uint64_t)watcher->outputs, counts.failed, counts.passed_over);
         return;
     }
+    const char *how = watcher->interrupted ? "interrupted: " : signals_first() ? "stopped: " : "";
     fprintf(stderr,
             "%s%" PRIu64 " done, %" PRIu64 " failed, %" PRIu64 " filtered, %" PRIu64
-            " skipped, %" PRIu64 " passed over, %" PRIu64 " replaced in %.2f s (%.0f a second)\n",
-            watcher->signal ? "interrupted: " : "", counts.done, counts.failed, counts.filtered,
-            counts.skipped, counts.passed_over, counts.replaced, counts.seconds,
+            " skipped, %" PRIu64 " passed over, %" PRIu64 " replaced",
+            how, counts.done, counts.failed, counts.filtered, counts.skipped, counts.passed_over,
+            counts.replaced);
+    if (counts.dropped)
+        fprintf(stderr, ", %" PRIu64 " dropped", counts.dropped);
+    if (counts.late)
+        fprintf(stderr, ", %" PRIu64 " late", counts.late);
+    fprintf(stderr, " in %.2f s (%.0f a second)\n", counts.seconds,
             (double)counts.done / counts.seconds);
 }
 
@@ -106,7 +111,12 @@ static void summarize(const watcher *watcher, weir_run *run)
 static weir_status follow(watcher *watcher, weir_run *run, bool with_bar)
 {
     weir_error error;
+    signals_direct(run);
     weir_status status = watch(watcher, run, with_bar, &error);
+    signals_direct(NULL);
+    watcher->interrupted = signals_first() && !progress_of(run).endless;
+    if (status == WEIR_FAILED && signals_first())
+        status = WEIR_OK;
     if (status == WEIR_INVALID || status == WEIR_FATAL)
         say(NULL, error.message);
     record_write(&watcher->stats, weir_run_stats(run));
@@ -124,11 +134,12 @@ static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline,
     options.inputs = (const char *const *)arguments->words;
     options.input_count = arguments->word_count;
     options.standalone = true;
-    options.count_inputs = with_bar;
+    options.count_inputs = with_bar || arguments->metrics;
     options.time_devices = arguments->stats != NULL;
     options.user = watcher;
     options.on_failure = on_failure;
     options.on_output = on_output;
+    options.on_start = on_start;
 
     weir_run *run = NULL;
     weir_status status =
@@ -142,6 +153,7 @@ static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline,
         status = follow(watcher, run, with_bar);
     }
     bool ran = run && status != WEIR_INVALID;
+    signals_report_crashes(NULL);
     weir_run_free(run);
     if (record_close(&watcher->failures, ran, error) != WEIR_OK)
         status = WEIR_FATAL;
@@ -150,21 +162,21 @@ static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline,
 
 int command_run(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
-    watcher watcher = {.arguments = arguments};
-    if (!catch_signals(&watcher))
+    watcher watcher = {.arguments = arguments, .metrics.name = arguments->metrics};
+    if (!signals_catch())
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
     const char *const records[][2] = {{"stats", arguments->stats},
                                       {"failures", arguments->failures},
-                                      {"trace", arguments->run.trace}};
+                                      {"trace", arguments->run.trace},
+                                      {"metrics", arguments->metrics}};
     for (size_t i = 0; i < sizeof records / sizeof *records && status == WEIR_OK; i++)
         status = record_prepare(engine, records[i][0], records[i][1], error);
     if (status == WEIR_OK)
         status = run_pipeline(&watcher, pipeline, error);
     weir_pipeline_free(pipeline);
-    watcher.over = true;
-    pthread_kill(watcher.signal_thread, SIGINT); /* wakes it to see that */
-    pthread_join(watcher.signal_thread, NULL);
-    return watcher.signal && status <= WEIR_FAILED ? 128 + watcher.signal : (int)status;
+    metrics_free(&watcher.metrics);
+    signals_release();
+    return watcher.interrupted && status == WEIR_OK ? 128 + signals_first() : (int)status;
 }

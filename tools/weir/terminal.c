@@ -84,7 +84,10 @@ void show_progress(const weir_progress *progress)
     uint64_t count = progress->done + progress->failed + progress->filtered + progress->skipped;
     double rate = progress->seconds > 0 ? (double)count / progress->seconds : 0;
     char line[160];
-    if (progress->expected && progress->expected >= count) {
+    if (progress->endless) {
+        snprintf(line, sizeof line, "%" PRIu64 " so far, %" PRIu64 " waiting", count,
+                 progress->backlog);
+    } else if (progress->expected && progress->expected >= count) {
         gauge gauge = gauge_of(count, progress->expected, rate);
         snprintf(line, sizeof line, "[%s] %" PRIu64 "/%" PRIu64 "  %.0f/s  %s left", gauge.bar,
                  count, progress->expected, rate, gauge.left);

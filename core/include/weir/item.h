@@ -17,6 +17,9 @@ WEIR_API void weir_item_free(weir_item *item);
 WEIR_API uint64_t weir_item_input(const weir_item *item);
 WEIR_API uint64_t weir_item_part(const weir_item *item);
 
+/* When its input left the source, in seconds since 1970. */
+WEIR_API double weir_item_arrival(const weir_item *item);
+
 WEIR_API const char *weir_item_key(const weir_item *item);
 WEIR_API bool weir_item_set_key(weir_item *item, const char *key);
 /* Where the input came from, for messages and reports. Defaults to the key. */
@@ -37,6 +40,8 @@ WEIR_API weir_status weir_item_wrap(weir_item *item, const weir_shape *shape, co
 WEIR_API const weir_value *weir_item_fields(const weir_item *item);
 /* Takes over `value`, also when it fails. */
 WEIR_API bool weir_item_set_field(weir_item *item, const char *name, weir_value *value);
+/* The same for every member of a record. */
+WEIR_API bool weir_item_set_fields(weir_item *item, weir_value *record);
 
 /* Named bytes that travel with an item but are not reported. Size 0 removes one. */
 #define WEIR_FORMAT "format"   /* the name of the codec that decoded it, with its terminator */
@@ -44,10 +49,25 @@ WEIR_API bool weir_item_set_field(weir_item *item, const char *name, weir_value 
 /* The next four are as the input had them. Encoders leave out what is stale or private. */
 #define WEIR_EXIF "exif" /* a TIFF structure, without JPEG's "Exif" before it */
 #define WEIR_XMP "xmp"
-#define WEIR_IPTC "iptc"   /* IIM datasets */
-#define WEIR_NOTES "notes" /* pairs of a PNG keyword and UTF-8 text, each with its terminator */
+#define WEIR_IPTC "iptc"     /* IIM datasets */
+#define WEIR_NOTES "notes"   /* pairs of a PNG keyword and UTF-8 text, each with its terminator */
+#define WEIR_TIMING "timing" /* a weir_timing */
 WEIR_API bool weir_item_attach(weir_item *item, const char *name, const void *data, size_t size);
 WEIR_API const void *weir_item_attachment(const weir_item *item, const char *name, size_t *size);
+
+/* 0 over 0 where it is not known. */
+typedef struct weir_ratio {
+    uint32_t above, below;
+} weir_ratio;
+
+/* Of a frame of video. */
+typedef struct weir_timing {
+    int64_t time;      /* when it is shown, in units */
+    weir_ratio unit;   /* seconds */
+    weir_ratio rate;   /* frames a second */
+    weir_ratio aspect; /* a pixel's width over its height */
+    uint64_t dropped;  /* frames, just before this one */
+} weir_timing;
 
 /* The whole item as bytes for a machine of the same byte order. The caller frees them. */
 WEIR_API weir_status weir_item_serialize(const weir_item *item, void **data, size_t *size,

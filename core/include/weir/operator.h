@@ -7,7 +7,7 @@
 #define WEIR_OPERATOR_H
 
 #include <weir/codec.h>
-#include <weir/stage.h>
+#include <weir/stream.h>
 
 typedef enum weir_param_type {
     WEIR_INT,
@@ -30,7 +30,8 @@ typedef struct weir_param {
     double min, max;      /* no limit if both are zero */
     const char *choices;  /* separated by commas */
     bool required;
-    bool tunable; /* an integer that changes only speed, so that a plan may choose it */
+    bool tunable;    /* an integer that changes only speed, so that a plan may choose it */
+    bool incidental; /* changes no result, so that a journal does not redo work for it */
 } weir_param;
 
 /* A table that ends with {0}. */
@@ -58,7 +59,8 @@ typedef struct weir_source {
     weir_status (*produce)(weir_stage *stage, weir_emitter *out, weir_error *error);
     /* The rest is optional. Wakes a `produce` that is waiting, once the run is stopping. */
     void (*interrupt)(weir_stage *stage);
-    /* Fetches the payload of an item that was emitted without one. */
+    /* Fetches the payload of an item that was emitted without one. WEIR_DROPPED withdraws the
+     * input, which counts as skipped and stays out of the journal. */
     weir_status (*load)(weir_stage *stage, weir_item *item, weir_error *error);
     /* Returns true to have the engine decode payloads of bytes into images. */
     bool (*decoding)(const weir_stage *stage, weir_decoding *settings);
@@ -66,7 +68,11 @@ typedef struct weir_source {
     uint64_t (*count)(weir_stage *stage);
     /* See weir_stage_is_input. */
     bool (*owns)(weir_stage *stage, const char *path);
-    void *reserved[12];
+    /* With WEIR_CONSUMES, in order: all that came of a stamped input is durable. WEIR_OK if the
+     * input is now gone, so that the journal forgets it; WEIR_DROPPED if it stays. */
+    weir_status (*settled)(weir_stage *stage, const weir_item *item, bool failed,
+                           weir_error *error);
+    void *reserved[11];
 } weir_source;
 
 typedef enum weir_channels {
@@ -191,7 +197,12 @@ typedef struct weir_sink {
      * WEIR_DROPPED. A dry run does no more than this. */
     weir_status (*screen)(weir_stage *stage, const weir_item *item, weir_error *error);
     bool delivers; /* its results are for weir_run_pull */
-    void *reserved[12];
+    /* For an input that the journal has as done here, with what weir_stage_remember was given.
+     * `recall` comes in place of `screen`, and returns false to have the input redone. `replay`
+     * comes in place of the commits and the marker, if there are notes. */
+    bool (*recall)(weir_stage *stage, const weir_item *item, const char *notes, size_t size);
+    weir_status (*replay)(weir_stage *stage, const char *notes, size_t size, weir_error *error);
+    void *reserved[10];
 } weir_sink;
 
 typedef struct weir_operator {
@@ -215,10 +226,16 @@ typedef struct weir_operator {
     weir_status (*open)(weir_stage *stage, weir_error *error);
     /* Frees the state, however far those two got. */
     void (*release)(weir_stage *stage);
-    /* A reduce's or a sink's state at a checkpoint, and its return right after `open`. `save` gives
-     * NULL when out of memory. */
+    /* A reduce's or a sink's state at a checkpoint, and its return after every `open`. `save` gives
+     * NULL when out of memory. A source gets back the text of a WEIR_POSITION. */
     weir_value *(*save)(weir_stage *stage);
     weir_status (*restore)(weir_stage *stage, const weir_value *state, weir_error *error);
+    /* After `restore`, once the run is sure to start and no other has its journal. */
+    weir_status (*begin)(weir_stage *stage, weir_error *error);
+
+    /* For a source: the operator that its name means in a stage that is neither the first nor named
+     * by a `from`. */
+    const char *sink_name;
 } weir_operator;
 
 #endif

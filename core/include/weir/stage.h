@@ -40,7 +40,8 @@ WEIR_API bool weir_stage_add_source(weir_stage *stage, const char *format, ...) 
 WEIR_API bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count);
 /* In `prepare`, for a map with both forms and `process` whose keys decide what it looks at. With
  * WEIR_NOTHING it is `fields_only`, and only `process` runs. With any other payload only the forms
- * do, and false means that no such payload can arrive. */
+ * do, and false means that no such payload can arrive. Likewise for a sink with `encoding`, which
+ * WEIR_NOTHING turns off. */
 WEIR_API bool weir_stage_set_payload(weir_stage *stage, weir_payload payload);
 
 /* The rest is for a running stage, from `open` on. */
@@ -59,6 +60,13 @@ typedef struct weir_request {
     size_t source_count, sink_count;
     weir_existing existing; /* never WEIR_EXISTING_DEFAULT */
     bool dry_run;
+    bool watch;
+    /* These are final once every source is open; see stream.h. */
+    bool resume; /* a journal is kept */
+    bool live, endless;
+    /* These are set before `begin`. */
+    bool recovering;   /* the last run with this journal did not end cleanly */
+    uint32_t identity; /* the same in every run with this journal; 0 with none */
 } weir_request;
 
 WEIR_API const weir_request *weir_stage_request(const weir_stage *stage);
@@ -69,6 +77,7 @@ WEIR_API bool weir_stage_is_input(const weir_stage *stage, const char *path);
 typedef enum weir_tally {
     WEIR_TALLY_PASSED_OVER, /* something in the input that is not an item */
     WEIR_TALLY_REPLACED,    /* an output of an earlier run */
+    WEIR_TALLY_LATE,        /* an item that came after its window had closed */
 } weir_tally;
 
 WEIR_API void weir_stage_tally(const weir_stage *stage, weir_tally what);

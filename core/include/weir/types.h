@@ -112,6 +112,7 @@ typedef enum weir_marker_kind {
     WEIR_WATERMARK,      /* no later item has an event time before `time` */
     WEIR_CHECKPOINT,     /* stages save their state right after seeing this */
     WEIR_STREAM_END,
+    WEIR_TICK, /* no later item arrived before `time`; see weir_stage_wake_at */
 } weir_marker_kind;
 
 /* Travels in order with the items. Ignore the kinds that you do not know. */

@@ -94,6 +94,12 @@ typedef struct weir_run_options {
     /* `state` is a record with a member for each stage that saves any. */
     void (*on_checkpoint)(void *user, uint64_t number, const weir_value *state);
     const weir_value *restore; /* such a state, to go on from */
+
+    bool resume; /* keep a journal with the output, and do only what it lacks */
+    bool watch;  /* go on taking new files until stopped; implies `resume` */
+    /* Within weir_run_start: the drivers are loaded, and no input has been touched. Anything but
+     * WEIR_OK ends the run there. */
+    weir_status (*on_start)(void *user, weir_run *run, weir_error *error);
 } weir_run_options;
 
 typedef struct weir_progress {
@@ -102,6 +108,12 @@ typedef struct weir_progress {
     uint64_t passed_over, replaced;
     uint64_t expected; /* inputs in all; zero until known */
     double seconds;
+    uint64_t dropped;    /* frames, by a live source that was allowed to */
+    uint64_t late;       /* items that came after their window had closed */
+    uint64_t backlog;    /* inputs that have been found and are not finished */
+    double latency;      /* seconds from arrival to outputs, summed over the inputs that are done */
+    double last_success; /* when the last of those was, in seconds since 1970 */
+    bool endless;        /* the run ends only when it is stopped */
 } weir_progress;
 
 #define WEIR_FOREVER (-1.0) /* where a timeout in seconds is asked for */
@@ -128,6 +140,9 @@ WEIR_API weir_status weir_run_replan(weir_run *run, const weir_plan_options *opt
 /* Takes no more input. The batches in flight finish, and so does all that was pushed. Does not
  * wait. */
 WEIR_API void weir_run_stop(weir_run *run);
+/* For a handler of SIGSEGV and the like, and safe to call there. Tells the next run with this
+ * journal that the inputs in flight are to blame, rather than whoever killed the process. */
+WEIR_API void weir_run_note_crash(weir_run *run);
 /* WEIR_TIMEOUT, or how the run ended: WEIR_FAILED if any input did. */
 WEIR_API weir_status weir_run_wait(weir_run *run, double timeout, weir_error *error);
 WEIR_API void weir_run_progress(weir_run *run, weir_progress *progress);

@@ -32,6 +32,8 @@ struct claims {
     pthread_mutex_t lock;
     slot *slots;
     size_t count, capacity; /* a power of two */
+    path folder;            /* the last that was found, since most names follow one in the same */
+    uint64_t folder_number;
 
     FILE *spill; /* the log up to `spilled`; where none can be written, it all stays in `recent` */
     size_t spilled;
@@ -70,18 +72,25 @@ void claims_unlock(claims *claims)
     pthread_mutex_unlock(&claims->lock);
 }
 
+static bool find_folder(claims *claims, const char *name)
+{
+    size_t length = (size_t)(base_name(name) - name);
+    path *folder = &claims->folder;
+    if (claims->folder_number && folder->length == length && !memcmp(folder->text, name, length))
+        return true;
+    struct stat status;
+    path_clear(folder);
+    path_add(folder, name, length);
+    claims->folder_number = stat(length ? folder->text : ".", &status) == 0 ? status.st_ino : 0;
+    return claims->folder_number;
+}
+
 /* The same for spellings that may be one file: through a link to its folder, or in another case on
  * a file system that ignores case. */
-static uint32_t hash_name(const char *name)
+static uint32_t hash_name(claims *claims, const char *name)
 {
-    path folder = {0};
-    path_add(&folder, name, (size_t)(base_name(name) - name));
-    struct stat status;
-    uint64_t hash = 0;
-    if (stat(folder.length ? folder.text : ".", &status) == 0) {
-        hash = status.st_ino;
-        name = base_name(name);
-    }
+    name = find_folder(claims, name) ? base_name(name) : name;
+    uint64_t hash = claims->folder_number;
     for (; *name; name++)
         hash = (hash ^ hash >> 29 ^ ((unsigned char)*name | 0x20U)) * UINT64_C(0x9e3779b97f4a7c15);
     return (uint32_t)(hash >> 32);
@@ -103,11 +112,11 @@ static const char *read_record(const claims *claims, const slot *slot, char *roo
     return pread(fileno(claims->spill), room, LARGEST_RECORD, (off_t)offset) > 0 ? room : NULL;
 }
 
-bool claims_find(const claims *claims, const char *name, path *owner)
+bool claims_find(claims *claims, const char *name, path *owner)
 {
     if (!claims->count)
         return false;
-    uint32_t hash = hash_name(name);
+    uint32_t hash = hash_name(claims, name);
     size_t mask = claims->capacity - 1;
     for (size_t i = hash & mask; claims->slots[i].record; i = (i + 1) & mask) {
         if (claims->slots[i].hash != hash)
@@ -184,7 +193,7 @@ bool claims_add(claims *claims, const char *name, const char *owner)
     char *record = memset(claims->recent + claims->recent_size, 0, size);
     memcpy(mempcpy(record, name, name_size), owner, owner_length);
     claims->recent_size += size;
-    insert(claims->slots, claims->capacity, (slot){hash_name(name), (uint32_t)number});
+    insert(claims->slots, claims->capacity, (slot){hash_name(claims, name), (uint32_t)number});
     claims->count++;
     return true;
 }

@@ -15,7 +15,7 @@ void claims_lock(claims *claims);
 void claims_unlock(claims *claims);
 
 /* Whether `name`, or another spelling of the same file, is taken; if so, by which input. */
-bool claims_find(const claims *claims, const char *name, path *owner);
+bool claims_find(claims *claims, const char *name, path *owner);
 /* False when out of memory. */
 bool claims_add(claims *claims, const char *name, const char *owner);
 

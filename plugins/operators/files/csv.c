@@ -8,7 +8,6 @@
 
 #define DIGITS "0123456789"
 
-/* Column 0 is the path. */
 typedef struct column {
     char *name;
     size_t next;     /* in the file's order; 0 after the last */
@@ -208,6 +207,46 @@ bool csv_finish(csv *self, FILE *file, bool mark)
     }
     free(cell);
     return feof(self->spool) || ferror(self->spool) || ferror(file);
+}
+
+/* The spool is in memory here, and holds one row. */
+bool csv_write_now(csv *self, const weir_value *record, FILE *header, FILE *row)
+{
+    char *cells = NULL;
+    size_t size = 0;
+    bool added = (self->spool = open_memstream(&cells, &size)) && csv_add(self, record);
+    added = self->spool && fclose(self->spool) == 0 && added &&
+            (self->column_count || add_column(self, "path"));
+    self->spool = NULL;
+    if (added)
+        write_row(self, header, true);
+    for (const char *cell = cells; added && *cell; cell += strlen(cell) + 1)
+        added = (self->columns[strtoul(cell, NULL, 10)].cell = strdup(cell));
+    if (added)
+        write_row(self, row, false);
+    free(cells);
+    return added;
+}
+
+weir_value *csv_columns(const csv *self)
+{
+    weir_value *names = weir_list();
+    for (size_t i = 0, number = 0; i < self->column_count; i++) {
+        if (!weir_list_add(names, weir_text(self->columns[number].name))) {
+            weir_value_free(names);
+            return NULL;
+        }
+        number = self->columns[number].next;
+    }
+    return names;
+}
+
+bool csv_set_columns(csv *self, const weir_value *names)
+{
+    for (size_t i = 0; weir_as_text(weir_list_get(names, i)); self->previous = i++)
+        if (!add_column(self, weir_as_text(weir_list_get(names, i))))
+            return false;
+    return true;
 }
 
 void csv_free(csv *self)

@@ -21,6 +21,13 @@ typedef struct csv {
 bool csv_add(csv *self, const weir_value *record);
 /* `mark` allows a byte-order mark, where there is more than ASCII. */
 bool csv_finish(csv *self, FILE *file, bool mark);
+
+/* Instead of those two, for a file that grows: writes the header as it now is, and the row. */
+bool csv_write_now(csv *self, const weir_value *record, FILE *header, FILE *row);
+/* Their names, as a list; NULL when out of memory. */
+weir_value *csv_columns(const csv *self);
+bool csv_set_columns(csv *self, const weir_value *names);
+
 void csv_free(csv *self);
 
 #endif

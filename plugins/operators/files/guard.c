@@ -1,5 +1,8 @@
 /* Telling whether an existing file is one of the inputs. */
 #include <stdlib.h>
+#include <string.h>
+
+#include <weir/codec.h>
 
 #include "guard.h"
 #include "pages.h"
@@ -65,6 +68,32 @@ static weir_status compare_folder(void *folder, const char *name, label label)
     (void)label;
     struct stat status;
     return stat(name, &status) == 0 && same_file(&status, folder) ? WEIR_END : WEIR_OK;
+}
+
+static weir_status compare_watched(void *place, const char *name, label label)
+{
+    (void)label;
+    char *root = realpath(name, NULL);
+    const char *const *folders = place;
+    bool covered = root && is_within(folders[0], root) &&
+                   !(folders[1] && is_within(folders[1], root) && strcmp(folders[1], root) != 0);
+    free(root);
+    return covered ? WEIR_END : WEIR_OK;
+}
+
+bool guard_watches(const guard *guard, const inputs *inputs, const char *name)
+{
+    if (!weir_format_named(guard->engine, extension_of(name)))
+        return false;
+    weir_error error;
+    char *folders[2] = {NULL, inputs->avoided[0] ? realpath(inputs->avoided[0], NULL) : NULL};
+    for (path above = folder_of(name);
+         !(folders[0] = realpath(above.text, NULL)) && above.length > 1;)
+        above = folder_of(above.text);
+    bool covered = folders[0] && inputs_each(inputs, compare_watched, folders, &error) != WEIR_OK;
+    free(folders[0]);
+    free(folders[1]);
+    return covered;
 }
 
 bool guard_covers(guard *guard, const inputs *inputs, const char *path)

@@ -16,8 +16,7 @@ static bool is_list(const char *name)
 
 static void make_absolute(const inputs *inputs, const char *name, path *absolute)
 {
-    absolute->length = 0;
-    absolute->too_long = false;
+    path_clear(absolute);
     path_add(absolute, "/", 1);
     if (*name != '/')
         path_resolve(absolute, inputs->working_folder.text);
@@ -105,7 +104,7 @@ static weir_status spool_list(inputs *inputs, const char *name, weir_error *erro
     return status;
 }
 
-weir_status inputs_open(inputs *inputs, weir_error *error)
+static weir_status note_names(inputs *inputs, weir_error *error)
 {
     if (!getcwd(inputs->working_folder.text, sizeof inputs->working_folder.text))
         return weir_fail(error, WEIR_FATAL, "cannot find the current folder: %m");
@@ -118,6 +117,31 @@ weir_status inputs_open(inputs *inputs, weir_error *error)
             note_name(inputs, name, false);
     }
     return WEIR_OK;
+}
+
+weir_status no_input(const inputs *inputs, const char *why, weir_error *error)
+{
+    return weir_fail(error, WEIR_INVALID, "no input found: %s%s %s", inputs->names[0],
+                     inputs->count > 1 ? " (like the others)" : "", why);
+}
+
+/* The run's inputs take the place of `path` where no other stage would read them. */
+weir_status inputs_open(inputs *inputs, const weir_stage *stage, weir_error *error)
+{
+    const weir_request *request = weir_stage_request(stage);
+    inputs->own_name = weir_key_text(stage, "path");
+    bool own = inputs->own_name && (!request->input_count || request->source_count > 1);
+    inputs->names = own ? &inputs->own_name : request->inputs;
+    inputs->count = own ? 1 : request->input_count;
+    inputs->avoided[0] = request->output;
+    if (!inputs->count)
+        return weir_fail(error, WEIR_INVALID, "no input: name a file or a folder for [%s] to read",
+                         weir_stage_name(stage));
+    weir_status status = note_names(inputs, error);
+    if (status != WEIR_OK || inputs->any_exists)
+        return status;
+    return no_input(
+        inputs, *inputs->names[0] == '@' ? "names nothing that exists" : "does not exist", error);
 }
 
 void inputs_close(inputs *inputs)

@@ -12,15 +12,17 @@
 typedef struct inputs {
     const char *const *names;
     size_t count;
-    const char *output; /* passed over where it lies in an input folder; may be NULL */
+    const char *own_name;
+    const char *avoided[3]; /* OUT and the like: passed over in an input folder; may be NULL */
     path working_folder;
     path root;   /* the common folder, below which keys are counted */
     FILE *spool; /* the @lists, read once since they may be pipes: "path\0key\0retry\0" for each */
     bool any_exists;
 } inputs;
 
-/* `names`, `count` and `output` are set already. */
-weir_status inputs_open(inputs *inputs, weir_error *error);
+/* The run's inputs, or else the stage's key `path`. WEIR_INVALID if none of them exists. */
+weir_status inputs_open(inputs *inputs, const weir_stage *stage, weir_error *error);
+weir_status no_input(const inputs *inputs, const char *why, weir_error *error);
 void inputs_close(inputs *inputs);
 
 /* What is known of an input besides its path. */
@@ -39,10 +41,14 @@ typedef enum finding {
     FOUND_FILE,     /* regular, in a folder; or something there that cannot be looked at */
     FOUND_OTHER,    /* hidden, special, a loop, or the output folder */
     FOUND_STANDARD, /* "-" */
+    FOUND_FOLDER,   /* about to be listed */
 } finding;
 
 /* The same, with the folders opened up too. In walk.c. */
 typedef weir_status (*file_visitor)(void *user, finding finding, const char *path, label label);
 weir_status inputs_walk(const inputs *inputs, file_visitor visit, void *user, weir_error *error);
+/* As that would find one entry of an input folder. */
+weir_status inputs_walk_entry(const inputs *inputs, const char *name, const char *key,
+                              file_visitor visit, void *user);
 
 #endif

@@ -1,7 +1,6 @@
 /* Getting a file's bytes. */
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@
 #include "listing.h"
 #include "load.h"
 
-static const size_t largest_file = (size_t)1 << 32, large_file = 4 << 20;
+static const size_t large_file = 4 << 20;
 
 /* As many of `size` bytes as there are, or -1. */
 static ssize_t read_fully(int file, uint8_t *to, size_t size)
@@ -41,8 +40,8 @@ static void explain_irregular(const char *path, const struct stat *status, weir_
     listing_free(&names);
 }
 
-/* -1 on failure. O_NONBLOCK is for a file that becomes a pipe in the meantime. */
-static int open_regular(const char *path, struct stat *status, weir_error *error)
+/* O_NONBLOCK is for a file that becomes a pipe in the meantime. */
+int open_regular(const char *path, struct stat *status, weir_error *error)
 {
     bool exists = stat(path, status) == 0;
     if (exists && !S_ISREG(status->st_mode)) {
@@ -57,7 +56,7 @@ static int open_regular(const char *path, struct stat *status, weir_error *error
 
 static weir_status read_payload(int file, size_t size, weir_item *item, weir_error *error)
 {
-    if (size > largest_file)
+    if (size > LARGEST_FILE)
         return weir_fail(error, WEIR_FAILED, "the file is larger than 4 GiB");
     weir_shape shape = weir_bytes_shape(size);
     uint8_t *data = weir_item_allocate(item, &shape, error);
@@ -69,6 +68,14 @@ static weir_status read_payload(int file, size_t size, weir_item *item, weir_err
     if ((size_t)count < size)
         return weir_fail(error, WEIR_FAILED, "the file shrank while it was being read");
     return WEIR_OK;
+}
+
+bool is_as_stamped(const weir_item *item)
+{
+    struct stat status;
+    const weir_stamp *stamp = weir_item_attachment(item, WEIR_STAMP, NULL);
+    return stamp && stat(weir_item_path(item), &status) == 0 &&
+           same_stamp(*stamp, stamp_from(&status));
 }
 
 weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error)
@@ -97,37 +104,4 @@ size_t load_start(const char *path, void *start, size_t size)
     ssize_t count = read_fully(file, start, size);
     close(file);
     return count > 0 ? (size_t)count : 0;
-}
-
-/* Appends what there is, without waiting so long that a stop goes unnoticed. */
-static weir_status read_some(uint8_t **data, size_t *size, size_t *capacity, weir_error *error)
-{
-    if (*size == *capacity) {
-        *capacity = *capacity ? 2 * *capacity : 1 << 20;
-        uint8_t *grown = *capacity <= largest_file ? realloc(*data, *capacity) : NULL;
-        if (!grown)
-            return weir_fail(error, WEIR_FATAL, "there is too much on standard input");
-        *data = grown;
-    }
-    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 100) <= 0)
-        return WEIR_TIMEOUT;
-    ssize_t count = read(STDIN_FILENO, *data + *size, *capacity - *size);
-    if (count < 0)
-        return weir_fail(error, WEIR_FATAL, "cannot read standard input: %m");
-    *size += (size_t)count;
-    return count ? WEIR_TIMEOUT : WEIR_OK;
-}
-
-weir_status load_standard_input(const weir_stage *stage, weir_item *item, weir_error *error)
-{
-    uint8_t *data = NULL;
-    size_t size = 0, capacity = 0;
-    weir_status status = WEIR_TIMEOUT;
-    while (status == WEIR_TIMEOUT)
-        status = weir_stage_stopping(stage) ? WEIR_END : read_some(&data, &size, &capacity, error);
-    weir_shape shape = weir_bytes_shape(size);
-    if (status == WEIR_OK)
-        return weir_item_wrap(item, &shape, data, free, data, error);
-    free(data);
-    return status;
 }

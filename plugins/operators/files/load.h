@@ -2,16 +2,21 @@
 #ifndef FILES_LOAD_H
 #define FILES_LOAD_H
 
-#include <weir/stage.h>
+#include "paths.h"
+
+#define LARGEST_FILE ((size_t)1 << 32)
 
 enum {
     TELLING_SIZE = 64
 }; /* bytes at the start of a file that show its format */
 
-/* These two give the item a payload of bytes. Of a large file that no codec knows, only the start
- * is read. */
+/* -1 on failure, which is WEIR_FAILED. */
+int open_regular(const char *path, struct stat *status, weir_error *error);
+/* Gives the item a payload of bytes. Of a large file that no codec knows, only the start is read.
+ */
 weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error);
-weir_status load_standard_input(const weir_stage *stage, weir_item *item, weir_error *error);
+/* Whether the item's file is there, and has not changed since it was emitted. */
+bool is_as_stamped(const weir_item *item);
 /* Up to `size` bytes from the start of a file; 0 if it cannot be read. */
 size_t load_start(const char *path, void *start, size_t size);
 

@@ -1,5 +1,7 @@
 /* Paths as text, and what the file system says of them. */
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "paths.h"
@@ -17,6 +19,12 @@ void path_cut(path *path, size_t length)
 {
     path->length = length;
     path->text[length] = '\0';
+}
+
+void path_clear(path *path)
+{
+    path->too_long = false;
+    path_cut(path, 0);
 }
 
 static void join_part(path *path, const char *name, size_t length)
@@ -67,6 +75,12 @@ bool is_within(const char *inner, const char *folder)
            (length == 1 || inner[length] == '/' || !inner[length]);
 }
 
+bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;
@@ -92,4 +106,57 @@ bool make_folder(const char *name)
     }
     errno = ENOTDIR;
     return !partial.length || is_folder(partial.text);
+}
+
+bool rename_to_new(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    if (!exists(to))
+        return rename(from, to) == 0;
+    errno = EEXIST;
+    return false;
+}
+
+path folder_of(const char *name)
+{
+    path folder = {0};
+    path_join(&folder, name);
+    path_to_parent(&folder);
+    path_add(&folder, ".", !folder.length);
+    return folder;
+}
+
+const char *name_below(const char *name, const char *folder)
+{
+    name += folder ? strlen(folder) : 0;
+    return name + strspn(name, "/");
+}
+
+static path numbered(const char *name, unsigned long number)
+{
+    const char *extension = extension_of(name);
+    size_t stem = (size_t)(extension - name) - (*extension != 0);
+    char suffix[32];
+    path made = {0};
+    path_add(&made, name, stem);
+    path_add(&made, suffix, number ? (size_t)snprintf(suffix, sizeof suffix, "-%lu", number) : 0);
+    path_add(&made, name + stem, strlen(name + stem));
+    return made.too_long ? (path){0} : made;
+}
+
+/* A camera may use one name a million times, so a long row of them is searched by halves. */
+path free_name(const char *name, bool (*is_taken)(const void *user, const char *name),
+               const void *user)
+{
+    unsigned long taken = 0, open = 0;
+    for (; is_taken(user, numbered(name, open).text); open += open < 32 ? 1 : open)
+        taken = open;
+    while (open - taken > 1) {
+        unsigned long middle = taken + (open - taken) / 2;
+        *(is_taken(user, numbered(name, middle).text) ? &taken : &open) = middle;
+    }
+    return numbered(name, open);
 }

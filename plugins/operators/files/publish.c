@@ -1,110 +1,38 @@
 /* Putting an output in place. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
+#include "leftover.h"
 #include "publish.h"
 #include "retry.h"
 
-/* Trouble with one name fails that item. Trouble with the disk would fail them all. */
-static weir_status cannot_write(const char *name, weir_error *error)
+bool publisher_open(publisher *self, weir_stage *stage)
 {
-    bool own_fault = errno == ENAMETOOLONG || errno == ENOTDIR || errno == EISDIR ||
-                     errno == EEXIST || errno == EILSEQ || errno == EINVAL || errno == ELOOP;
-    return weir_fail(error, own_fault ? WEIR_FAILED : WEIR_FATAL, "cannot write %s: %m", name);
-}
-
-bool write_fully(int file, const void *data, size_t size)
-{
-    for (const char *at = data; size;) {
-        ssize_t count = write(file, at, size);
-        if (count < 0 && errno != EINTR)
-            return false;
-        at += count > 0 ? count : 0;
-        size -= count > 0 ? (size_t)count : 0;
-    }
-    return true;
-}
-
-static int create_temporary(draft *draft)
-{
-    path folder = {0};
-    path_add(&folder, draft->name, (size_t)(base_name(draft->name) - draft->name));
-    unsigned long long unique;
-    char *temporary;
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique ||
-        asprintf(&temporary, "%s.weir-%016llx.tmp", folder.text, unique) < 0)
-        return -1;
-    int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
-    int file = open(temporary, flags, 0666);
-    if (file < 0 && errno == ENOENT && make_folder(folder.text))
-        file = open(temporary, flags, 0666);
-    if (file >= 0)
-        draft->temporary = temporary;
-    else
-        free(temporary);
-    return file;
-}
-
-weir_status draft_open(const char *name, draft **opened, int *file, weir_error *error)
-{
-    draft *draft = calloc(1, sizeof *draft);
-    if (!draft || !(draft->name = strdup(name))) {
-        free(draft);
-        return weir_no_memory(error);
-    }
-    *file = create_temporary(draft);
-    if (*file < 0) {
-        weir_status status = cannot_write(name, error);
-        draft_discard(draft);
-        return status;
-    }
-    *opened = draft;
-    return WEIR_OK;
-}
-
-weir_status draft_write(const char *name, const void *data, size_t size, draft **written,
-                        weir_error *error)
-{
-    draft *draft = NULL;
-    int file;
-    weir_status status = draft_open(name, &draft, &file, error);
-    if (!draft)
-        return status;
-    if (!write_fully(file, data, size))
-        status = cannot_write(name, error);
-    if (close(file) != 0 && status == WEIR_OK)
-        status = cannot_write(name, error);
-    if (status == WEIR_OK)
-        *written = draft;
-    else
-        draft_discard(draft);
-    return status;
-}
-
-void draft_discard(draft *draft)
-{
-    if (draft->temporary)
-        unlink(draft->temporary);
-    free(draft->temporary);
-    free(draft->name);
-    free(draft);
-}
-
-static bool exists(const char *name)
-{
-    struct stat status;
-    return lstat(name, &status) == 0;
+    self->stage = stage;
+    return (self->claims = weir_stage_shared(stage, "files.claims", claims_create, claims_destroy));
 }
 
 static weir_status conflict(weir_error *error)
 {
     error->reason = WEIR_REASON_CONFLICT;
     return error->status;
+}
+
+static weir_status refuse_input(const char *name, const char *harm, weir_error *error)
+{
+    weir_fail(error, WEIR_INVALID, "the output %s would %s input; choose another folder with -o",
+              name, harm);
+    return conflict(error);
+}
+
+/* A run that never ends meets names again, and could not keep them all. */
+static bool claim(const publisher *self, const char *name, const weir_item *item)
+{
+    return weir_stage_request(self->stage)->endless ||
+           claims_add(self->claims, name, weir_item_path(item));
 }
 
 static weir_status check_unclaimed(const publisher *self, const char *name, const weir_item *item,
@@ -133,19 +61,17 @@ static weir_status judge_existing(const publisher *self, const char *name, const
         return WEIR_OK;
     if (is_folder(name))
         return weir_fail(error, WEIR_FAILED, "its output %s is a folder", name);
-    if (weir_stage_is_input(self->stage, name)) {
-        weir_fail(error, WEIR_INVALID,
-                  "the output %s would overwrite an input; choose another folder with -o", name);
-        return conflict(error);
-    }
+    if (weir_stage_is_input(self->stage, name))
+        return refuse_input(name, "overwrite an", error);
+    if (strcmp(leftover_of(self->stage, item).text, name) == 0)
+        return WEIR_OK;
     if (existing == WEIR_EXISTING_FAIL || had_conflict(item)) {
         weir_fail(error, WEIR_FAILED, "its output %s exists already", name);
         return had_conflict(item) ? conflict(error) : WEIR_FAILED;
     }
     if (existing != WEIR_EXISTING_SKIP)
         return WEIR_OK;
-    return claims_add(self->claims, name, weir_item_path(item)) ? WEIR_DROPPED
-                                                                : weir_no_memory(error);
+    return claim(self, name, item) ? WEIR_DROPPED : weir_no_memory(error);
 }
 
 /* A dry run stands a claim on "NAME/" in for a numbered file that it would have written. */
@@ -157,29 +83,18 @@ static path stand_in(const char *name)
     return marked;
 }
 
-static bool is_taken(const publisher *self, const char *name)
+static bool is_taken(const void *user, const char *name)
 {
+    const publisher *self = user;
     path owner;
     return exists(name) || (weir_stage_request(self->stage)->dry_run &&
                             claims_find(self->claims, stand_in(name).text, &owner));
 }
 
-/* photo.jpg, then photo-1.jpg, photo-2.jpg: the first that is free. */
-static void find_free_name(const publisher *self, const char *name, path *free_name)
-{
-    const char *extension = extension_of(name);
-    int stem = (int)(extension - name) - (*extension != 0);
-    snprintf(free_name->text, sizeof free_name->text, "%s", name);
-    for (unsigned long number = 1; is_taken(self, free_name->text); number++)
-        if (snprintf(free_name->text, sizeof free_name->text, "%.*s-%lu%s", stem, name, number,
-                     name + stem) >= (int)sizeof free_name->text)
-            *free_name->text = '\0';
-}
-
 static weir_status take_name(const publisher *self, const char *name, const char *written_as,
                              const weir_item *item, weir_error *error)
 {
-    if (!claims_add(self->claims, name, weir_item_path(item)))
+    if (!claim(self, name, item))
         return weir_no_memory(error);
     weir_stage_announce(self->stage, item, written_as);
     return WEIR_OK;
@@ -190,8 +105,7 @@ static weir_status pretend(const publisher *self, const char *name, const weir_i
 {
     if (weir_stage_request(self->stage)->existing != WEIR_EXISTING_NUMBER)
         return take_name(self, name, name, item, error);
-    path numbered;
-    find_free_name(self, name, &numbered);
+    path numbered = free_name(name, is_taken, self);
     if (!claims_add(self->claims, stand_in(numbered.text).text, ""))
         return weir_no_memory(error);
     return take_name(self, name, numbered.text, item, error);
@@ -205,6 +119,8 @@ weir_status foresee(const publisher *self, const char *name, const weir_item *it
         weir_fail(error, WEIR_FAILED, "its output %s is already that of [%s]", name, reserver);
         return conflict(error);
     }
+    if (weir_stage_request(self->stage)->watch && weir_stage_is_input(self->stage, name))
+        return refuse_input(name, "become an", error);
     bool dry_run = weir_stage_request(self->stage)->dry_run, there = exists(name);
     if (!there && !dry_run)
         return WEIR_OK;
@@ -218,54 +134,51 @@ weir_status foresee(const publisher *self, const char *name, const weir_item *it
     return status;
 }
 
-/* Fails with EEXIST rather than replace, also on a file system that cannot do both at once. */
-static bool rename_to_new(const char *from, const char *to)
-{
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
-        return true;
-    if (errno != EINVAL && errno != ENOSYS)
-        return false;
-    if (!exists(to))
-        return rename(from, to) == 0;
-    errno = EEXIST;
-    return false;
-}
-
 static weir_status move_into_place(const publisher *self, const draft *draft, const weir_item *item,
                                    path *written_as, weir_error *error)
 {
     path_join(written_as, draft->name);
-    while (!rename_to_new(draft->temporary, written_as->text)) {
+    for (;; *written_as = free_name(draft->name, is_taken, self)) {
+        if (leftover_foretell(self->stage, item, draft, written_as->text, error) != WEIR_OK)
+            return WEIR_FATAL;
+        if (rename_to_new(draft->temporary, written_as->text))
+            return WEIR_OK;
         if (errno != EEXIST)
             return cannot_write(draft->name, error);
-        weir_status status = judge_existing(self, draft->name, item, error);
-        if (status != WEIR_OK)
-            return status == WEIR_INVALID ? WEIR_FAILED : status;
-        if (weir_stage_request(self->stage)->existing != WEIR_EXISTING_NUMBER) {
-            if (rename(draft->temporary, draft->name) != 0)
-                return cannot_write(draft->name, error);
-            weir_stage_tally(self->stage, WEIR_TALLY_REPLACED);
+        if (weir_stage_request(self->stage)->existing != WEIR_EXISTING_NUMBER)
             break;
-        }
-        find_free_name(self, draft->name, written_as);
     }
+    weir_status status = judge_existing(self, draft->name, item, error);
+    if (status != WEIR_OK)
+        return status == WEIR_INVALID ? WEIR_FAILED : status;
+    if (rename(draft->temporary, draft->name) != 0)
+        return cannot_write(draft->name, error);
+    weir_stage_tally(self->stage, WEIR_TALLY_REPLACED);
     return WEIR_OK;
 }
 
-weir_status draft_publish(const publisher *self, draft *draft, const weir_item *item,
-                          weir_error *error)
+static weir_status publish(const publisher *self, draft *draft, const weir_item *item,
+                           path *written_as, weir_error *error)
 {
-    path written_as = {0};
-    claims_lock(self->claims);
     weir_status status = check_unclaimed(self, draft->name, item, error);
-    if (status == WEIR_OK)
-        status = move_into_place(self, draft, item, &written_as, error);
-    if (status == WEIR_OK) {
-        free(draft->temporary);
-        draft->temporary = NULL;
-        status = take_name(self, draft->name, written_as.text, item, error);
-    }
+    if (status != WEIR_OK)
+        return status;
+    path leftover = leftover_of(self->stage, item);
+    if (leftover.length)
+        unlink(leftover.text);
+    status = move_into_place(self, draft, item, written_as, error);
+    if (status != WEIR_OK)
+        return status;
+    free(draft->temporary);
+    draft->temporary = NULL;
+    return take_name(self, draft->name, written_as->text, item, error);
+}
+
+weir_status draft_publish(const publisher *self, draft *draft, const weir_item *item,
+                          path *written_as, weir_error *error)
+{
+    claims_lock(self->claims);
+    weir_status status = publish(self, draft, item, written_as, error);
     claims_unlock(self->claims);
-    draft_discard(draft);
     return status;
 }

@@ -1,24 +1,15 @@
 /* The sink for fields: one record for each item, in one file or on standard output. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
-#include <weir/operator.h>
+#include "../common/record.h"
+#include "report.h"
 
-#include "csv.h"
-#include "naming.h"
-#include "publish.h"
-#include "record.h"
-
-typedef enum format {
-    JSONL,
-    CSV,
-    TXT,
-    NO_FORMAT
-} format;
-
-static const char *const extensions[] = {"jsonl", "csv", "txt"};
+enum {
+    APPEND_AUTO,
+    APPEND_YES,
+    APPEND_NO
+};
 
 static const weir_param params[] = {
     {"path", WEIR_TEXT, "A file inside OUT, or - for standard output; otherwise the stage's name",
@@ -26,138 +17,31 @@ static const weir_param params[] = {
     {"format", WEIR_CHOICE, "Unless the file's extension says it", .choices = "jsonl,csv,txt"},
     {"bom", WEIR_BOOL, "Mark a CSV file that is not ASCII as UTF-8, which Excel needs",
      .fallback = "yes"},
+    {"append", WEIR_CHOICE, "Add each line as it comes; with yes, to a file that is there",
+     .choices = "auto,yes,no", .incidental = true},
+    {"rotate", WEIR_SIZE, "Start a new file at this size, and number the old one", .min = 1,
+     .max = 0x1p50, .incidental = true},
+    {"keep", WEIR_INT, "How many of the numbered files to keep; otherwise all", .min = 1,
+     .max = 1e6, .incidental = true},
     {0},
 };
 
-typedef struct reporter {
-    format format;
-    path name;        /* empty for standard output */
-    weir_item *label; /* stands for the report where an output is said to be an input's */
-    publisher publisher;
-    bool unwanted; /* in a dry run, or since an earlier report is to stay */
-
-    draft *draft;
-    FILE *file; /* from the first item or marker on */
-    csv csv;
-} reporter;
-
-static format format_of(const char *name)
-{
-    format found = JSONL;
-    while (found < NO_FORMAT && strcasecmp(extension_of(name), extensions[found]) != 0)
-        found++;
-    return found;
-}
-
-static weir_status follow_extension(weir_stage *stage, const char *name, weir_error *error)
-{
-    reporter *self = weir_stage_state(stage);
-    format implied = format_of(name);
-    if (!weir_key_given(stage, "format") && implied == NO_FORMAT)
-        return weir_key_error(stage, "path", error,
-                              "cannot tell the format of %s; end it in .jsonl, .csv or .txt, or "
-                              "give a format",
-                              name);
-    if (!weir_key_given(stage, "format"))
-        self->format = implied;
-    else if (implied != NO_FORMAT && implied != TXT && implied != self->format)
-        return weir_key_error(stage, "format", error, "writes %s, which does not suit the name %s",
-                              extensions[self->format], name);
-    return WEIR_OK;
-}
-
-static weir_status prepare(weir_stage *stage, weir_error *error)
-{
-    reporter *self = weir_stage_state(stage);
-    const char *name = weir_key_text(stage, "path");
-    self->format = (format)weir_key_int(stage, "format");
-    if (!name || strcmp(name, "-") == 0)
-        return WEIR_OK;
-    const char *fault = strpbrk(name, "{}") ? "has a {name}, though it is one file for all items"
-                        : !*base_name(name) ? "names no file"
-                                            : template_fault(name);
-    if (fault)
-        return weir_key_error(stage, "path", error, "has a path that %s", fault);
-    return follow_extension(stage, name, error);
-}
-
-/* Other tables are refused for their format, rather than taken for the name of a folder. */
-static bool names_report(const char *output)
-{
-    static const char *const others[] = {"json", "tsv", "xlsx"};
-    bool table = format_of(output) != NO_FORMAT;
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        table |= strcasecmp(extension_of(output), others[i]) == 0;
-    return table && !is_folder(output);
-}
-
-static weir_status choose_name(weir_stage *stage, weir_error *error)
+/* A whole report is made anew in each run, so a journal has to bring it every input again. */
+static weir_status choose_manner(weir_stage *stage, weir_error *error)
 {
     reporter *self = weir_stage_state(stage);
     const weir_request *request = weir_stage_request(stage);
-    const char *output = request->output ? request->output : "";
-    const char *name = weir_key_text(stage, "path");
-    if (request->sink_count == 1 && names_report(output)) {
-        path_join(&self->name, output);
-        return follow_extension(stage, output, error);
-    }
-    if (strcmp(output, "-") == 0 || (name ? strcmp(name, "-") == 0 : !*output))
-        return WEIR_OK;
-    path_join(&self->name, output);
-    if (name) {
-        path_resolve(&self->name, name);
-    } else {
-        path_join(&self->name, base_name(weir_stage_name(stage)));
-        path_add(&self->name, ".", 1);
-        path_add(&self->name, extensions[self->format], strlen(extensions[self->format]));
-    }
+    int64_t append = weir_key_int(stage, "append");
+    bool must = weir_key_given(stage, "rotate") || (request->resume && !weir_stage_recalls(stage));
+    if (must && append == APPEND_NO)
+        return weir_key_error(stage, "append", error, "has to append, since it %s",
+                              weir_key_given(stage, "rotate") ? "rotates"
+                                                              : "goes on from where it stopped");
+    self->grows = must || append == APPEND_YES || (append == APPEND_AUTO && request->live);
+    weir_stage_depends_on(stage, &self->grows, sizeof self->grows);
+    self->ledger = (ledger){stage, self->name.text, weir_key_int(stage, "rotate"),
+                            .keep = weir_key_int(stage, "keep")};
     return WEIR_OK;
-}
-
-/* Reports are published last, so they take their names before the run. */
-static weir_status reserve_name(weir_stage *stage, weir_error *error)
-{
-    const reporter *self = weir_stage_state(stage);
-    claims *claims = self->publisher.claims;
-    const char *name = self->name.length ? self->name.text : "standard output";
-    const char *other = claims_reserver(claims, name);
-    if (self->name.too_long)
-        return weir_key_error(stage, "path", error, "has a path that is too long");
-    if (other)
-        return weir_key_error(stage, "path", error, "cannot share %s with [%s]; give it a path",
-                              name, other);
-    return claims_reserve(claims, name, weir_stage_name(stage)) ? WEIR_OK : weir_no_memory(error);
-}
-
-static bool is_input_list(const weir_request *request, const char *name)
-{
-    struct stat own, list;
-    for (size_t i = 0; i < request->input_count && stat(name, &own) == 0; i++)
-        if (*request->inputs[i] == '@' && stat(request->inputs[i] + 1, &list) == 0 &&
-            same_file(&own, &list))
-            return true;
-    return false;
-}
-
-/* A report that could not be published is known to be so before any work is done. */
-static weir_status check_existing(weir_stage *stage, weir_error *error)
-{
-    reporter *self = weir_stage_state(stage);
-    const weir_request *request = weir_stage_request(stage);
-    if (!self->name.length) {
-        if (request->dry_run)
-            weir_stage_announce(stage, self->label, "-");
-        return WEIR_OK;
-    }
-    if (request->existing != WEIR_EXISTING_NUMBER && is_input_list(request, self->name.text))
-        return weir_fail(error, WEIR_INVALID, "the report %s would overwrite the list of inputs",
-                         self->name.text);
-    weir_status status = foresee(&self->publisher, self->name.text, self->label, error);
-    self->unwanted |= status == WEIR_DROPPED;
-    if (status != WEIR_FAILED)
-        return status == WEIR_DROPPED ? WEIR_OK : status;
-    weir_error_prefix(error, "[%s]: ", weir_stage_name(stage));
-    return WEIR_INVALID;
 }
 
 static weir_status open_report(weir_stage *stage, weir_error *error)
@@ -166,15 +50,44 @@ static weir_status open_report(weir_stage *stage, weir_error *error)
     char label[256];
     snprintf(label, sizeof label, "[%s]", weir_stage_name(stage));
     self->label = weir_item_new(weir_stage_engine(stage), label);
-    self->publisher =
-        (publisher){stage, weir_stage_shared(stage, "files.claims", claims_create, claims_destroy)};
-    if (!self->label || !self->publisher.claims)
+    if (!self->label || !publisher_open(&self->publisher, stage))
         return weir_no_memory(error);
     self->unwanted = weir_stage_request(stage)->dry_run;
-    weir_status status = choose_name(stage, error);
-    if (status == WEIR_OK)
-        status = reserve_name(stage, error);
-    return status == WEIR_OK ? check_existing(stage, error) : status;
+    weir_status status = report_choose_name(stage, error);
+    return status == WEIR_OK ? choose_manner(stage, error) : status;
+}
+
+static weir_status restore(weir_stage *stage, const weir_value *state, weir_error *error)
+{
+    reporter *self = weir_stage_state(stage);
+    if (weir_count_of(state))
+        self->saved = weir_value_share(state);
+    return csv_set_columns(&self->csv, weir_record_get(state, "columns")) ? WEIR_OK
+                                                                          : weir_no_memory(error);
+}
+
+static weir_status begin(weir_stage *stage, weir_error *error)
+{
+    reporter *self = weir_stage_state(stage);
+    bool adds = weir_key_int(stage, "append") == APPEND_YES;
+    weir_status status = report_check_existing(stage, adds, error);
+    if (status != WEIR_OK || self->unwanted)
+        return status;
+    if (self->name.length)
+        drafts_sweep(stage, folder_of(self->name.text).text, false);
+    return self->grows ? ledger_open(&self->ledger, self->saved, adds, error) : WEIR_OK;
+}
+
+static weir_value *save(weir_stage *stage)
+{
+    const reporter *self = weir_stage_state(stage);
+    weir_value *state = weir_record();
+    if (!self->grows || self->unwanted ||
+        (ledger_save(&self->ledger, state) &&
+         weir_record_set(state, "columns", csv_columns(&self->csv))))
+        return state;
+    weir_value_free(state);
+    return NULL;
 }
 
 static void release(weir_stage *stage)
@@ -186,55 +99,22 @@ static void release(weir_stage *stage)
         fclose(self->csv.spool);
     if (self->draft)
         draft_discard(self->draft);
+    ledger_close(&self->ledger);
+    weir_value_free(self->saved);
     csv_free(&self->csv);
     weir_item_free(self->label);
 }
 
-static weir_status cannot_write(const reporter *self, weir_error *error)
+/* The notes are records as JSON, each with its terminator. */
+static bool remember(weir_stage *stage, const weir_value *record)
 {
-    return weir_fail(error, WEIR_FATAL, "cannot write %s: %m",
-                     self->name.length ? self->name.text : "to standard output");
-}
-
-static FILE *stream_of(int descriptor, const char *mode)
-{
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (!file && descriptor >= 0)
-        close(descriptor);
-    return file;
-}
-
-/* A hidden file beside the report. NULL leaves the cause in errno. */
-static FILE *open_draft(const reporter *self, draft **opened)
-{
-    int descriptor = -1;
-    weir_error unused;
-    draft_open(self->name.text, opened, &descriptor, &unused);
-    return stream_of(descriptor, "w+");
-}
-
-/* Not in `open`, so that a run which turns out to be wrong usage leaves nothing behind. */
-static weir_status begin(reporter *self, weir_error *error)
-{
-    if (self->file)
-        return WEIR_OK;
-    self->file =
-        self->name.length ? open_draft(self, &self->draft) : stream_of(dup(STDOUT_FILENO), "w");
-    if (self->file && self->format == CSV) {
-        draft *nameless = NULL;
-        self->csv.spool = self->draft ? open_draft(self, &nameless) : tmpfile();
-        if (nameless)
-            draft_discard(nameless);
-    }
-    return self->file && (self->format != CSV || self->csv.spool) ? WEIR_OK
-                                                                  : cannot_write(self, error);
-}
-
-static weir_status check_written(const reporter *self, bool had_memory, weir_error *error)
-{
-    if (ferror(self->file) || (self->csv.spool && ferror(self->csv.spool)))
-        return cannot_write(self, error);
-    return had_memory ? WEIR_OK : weir_no_memory(error);
+    const reporter *self = weir_stage_state(stage);
+    if (self->grows || !weir_stage_recalls(stage))
+        return true;
+    char *json = weir_to_json(record);
+    bool kept = json && weir_stage_remember(stage, json, strlen(json) + 1);
+    free(json);
+    return kept;
 }
 
 static weir_status commit(weir_stage *stage, const weir_item *item, void *draft, weir_error *error)
@@ -243,35 +123,27 @@ static weir_status commit(weir_stage *stage, const weir_item *item, void *draft,
     reporter *self = weir_stage_state(stage);
     if (self->unwanted)
         return WEIR_DROPPED;
-    if (begin(self, error) != WEIR_OK)
-        return WEIR_FATAL;
     weir_value *record = record_of(item);
-    bool added = record && (self->format == CSV   ? csv_add(&self->csv, record)
-                            : self->format == TXT ? record_write_text(record, self->file)
-                                                  : record_write_json(record, self->file));
+    weir_status status =
+        record && remember(stage, record) ? report_add(self, record, error) : weir_no_memory(error);
     weir_value_free(record);
-    if (!self->draft) /* somebody may be waiting for the line */
-        fflush(self->file);
-    return check_written(self, added, error);
+    return status;
 }
 
-static weir_status finish(weir_stage *stage, weir_error *error)
+static weir_status replay(weir_stage *stage, const char *notes, size_t size, weir_error *error)
 {
     reporter *self = weir_stage_state(stage);
-    bool mark = self->draft && weir_key_bool(stage, "bom");
-    bool complete = self->format != CSV || csv_finish(&self->csv, self->file, mark);
-    if (check_written(self, complete, error) != WEIR_OK)
-        return WEIR_FATAL;
-    FILE *file = self->file;
-    self->file = NULL;
-    if (fclose(file) != 0)
-        return cannot_write(self, error);
-    draft *whole = self->draft;
-    self->draft = NULL;
-    weir_status status =
-        whole ? draft_publish(&self->publisher, whole, self->label, error) : WEIR_OK;
-    return status == WEIR_FAILED ? weir_error_prefix(error, "[%s]: ", weir_stage_name(stage))
-                                 : status;
+    weir_status status = WEIR_OK;
+    for (size_t at = 0, length; at < size && status == WEIR_OK && !self->unwanted;
+         at += length + 1) {
+        length = strnlen(notes + at, size - at);
+        weir_value *record = weir_from_json(notes + at, length);
+        status = record ? report_add(self, record, error)
+                        : weir_fail(error, WEIR_FATAL, "the journal has a damaged line of [%s]",
+                                    weir_stage_name(stage));
+        weir_value_free(record);
+    }
+    return status;
 }
 
 /* Any marker begins the report, so that a place which cannot be written is found early. */
@@ -280,9 +152,9 @@ static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_error
     reporter *self = weir_stage_state(stage);
     if (self->unwanted)
         return WEIR_OK;
-    if (begin(self, error) != WEIR_OK)
+    if (report_start(self, error) != WEIR_OK)
         return WEIR_FATAL;
-    return marker->kind == WEIR_STREAM_END ? finish(stage, error) : WEIR_OK;
+    return marker->kind == WEIR_STREAM_END ? report_finish(self, error) : WEIR_OK;
 }
 
 static weir_status screen(weir_stage *stage, const weir_item *item, weir_error *error)
@@ -297,15 +169,19 @@ const weir_operator weir_report = {
     .name = "report",
     .help =
         "Write each item's path and fields as JSON Lines, CSV or text\n"
-        "One record an item, in input order. The file appears whole when the run ends. Without "
+        "One record an item, in input order. The file appears whole when the run ends, or "
+        "grows line by line in a watch or behind another live source. Without "
         "-o and a path, it goes to standard output; as the only sink, to a file that -o names. "
         "In CSV, lists and records become columns such as labels[0].score, and text that a "
         "spreadsheet would take for a formula, a number or a date gets an apostrophe before it.",
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_ANY}, .fields_only = true},
-    .sink = {.commit = commit, .mark = mark, .screen = screen},
+    .sink = {.commit = commit, .mark = mark, .screen = screen, .replay = replay},
     .state_size = sizeof(reporter),
-    .prepare = prepare,
+    .prepare = report_check_keys,
     .open = open_report,
     .release = release,
+    .save = save,
+    .restore = restore,
+    .begin = begin,
 };

@@ -25,9 +25,7 @@ static weir_status report(const walk *walk, finding finding)
 /* Whether a link leads to a folder that holds it, and so to all that lies around the input. */
 static bool leads_upward(const path *link)
 {
-    path holder = *link;
-    path_to_parent(&holder);
-    char *from = realpath(holder.length ? holder.text : ".", NULL);
+    char *from = realpath(folder_of(link->text).text, NULL);
     char *to = realpath(link->text, NULL);
     bool upward = from && to && is_within(from, to);
     free(from);
@@ -37,10 +35,11 @@ static bool leads_upward(const path *link)
 
 static bool must_not_enter(const walk *walk, const ancestor *folder, bool is_link)
 {
-    struct stat output;
-    if (walk->inputs->output && stat(walk->inputs->output, &output) == 0 &&
-        same_file(&output, &folder->status))
-        return true;
+    const char *const *avoided = walk->inputs->avoided;
+    struct stat status;
+    for (size_t i = 0; i < sizeof walk->inputs->avoided / sizeof *avoided; i++)
+        if (avoided[i] && stat(avoided[i], &status) == 0 && same_file(&status, &folder->status))
+            return true;
     for (const ancestor *above = folder->parent; above; above = above->parent)
         if (same_file(&above->status, &folder->status))
             return true;
@@ -65,9 +64,11 @@ static weir_status walk_entry(walk *walk, const ancestor *parent, unsigned char 
 static weir_status walk_folder(walk *walk, const ancestor *folder)
 {
     size_t path_length = walk->path.length, key_length = walk->key.length;
+    weir_status status = report(walk, FOUND_FOLDER);
+    if (status != WEIR_OK)
+        return status;
     listing names;
     bool whole = listing_read(&names, walk->path.text);
-    weir_status status = WEIR_OK;
     for (size_t i = 0; whole && i < names.count && status == WEIR_OK; i++) {
         path_join(&walk->path, listing_name(&names, i));
         path_join(&walk->key, listing_name(&names, i));
@@ -100,4 +101,13 @@ static weir_status walk_name(void *user, const char *name, label label)
 weir_status inputs_walk(const inputs *inputs, file_visitor visit, void *user, weir_error *error)
 {
     return inputs_each(inputs, walk_name, &(walk){inputs, visit, .user = user}, error);
+}
+
+weir_status inputs_walk_entry(const inputs *inputs, const char *name, const char *key,
+                              file_visitor visit, void *user)
+{
+    walk walk = {inputs, visit, .user = user};
+    path_join(&walk.path, name);
+    path_join(&walk.key, key);
+    return walk_entry(&walk, NULL, DT_UNKNOWN);
 }

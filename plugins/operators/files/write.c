@@ -10,21 +10,23 @@
 
 #include "foreign.h"
 #include "naming.h"
-#include "publish.h"
+#include "outlet.h"
+#include "outputs.h"
 
 static const weir_param params[] = {
     {"dir", WEIR_TEXT, "A folder inside OUT; takes the same {names} as name", .fallback = ""},
     {"name", WEIR_TEXT,
      "Instead of the key; takes {folder}, {stem}, {ext}, {index}, {part} and fields",
      .fallback = NULL},
-    {"format", WEIR_TEXT, "jpeg, png, webp, tiff, or copy for the original bytes; else the input's",
+    {"format", WEIR_TEXT,
+     "jpeg, png, webp, tiff, y4m, or copy for the original bytes; else the input's",
      .fallback = NULL},
     {"quality", WEIR_INT, "Of JPEG and lossy WebP", .fallback = "90", .min = 1, .max = 100},
-    {"subsampling", WEIR_CHOICE, "Of colour in JPEG", .choices = "420,422,440,444",
-     .fallback = "420"},
+    {"subsampling", WEIR_CHOICE, "Of colour in JPEG, and in Y4M that was not Y4M before",
+     .choices = "420,422,440,444", .fallback = "420"},
     {"progressive", WEIR_BOOL, "Write JPEG that shows a coarse picture first", .fallback = "no"},
     {"encoder", WEIR_CHOICE, "Where to encode, for a codec that can do both",
-     .choices = "auto,host,device"},
+     .choices = "auto,host,device", .incidental = true},
     {"background", WEIR_COLOR, "Behind transparency, for JPEG", .fallback = "white"},
     {"lossless", WEIR_BOOL, "Write WebP that keeps every pixel", .fallback = "no"},
     {"compression", WEIR_CHOICE, "Favour time or size, for PNG, WebP and TIFF",
@@ -45,7 +47,10 @@ typedef struct writer {
         TO_STREAM
     } target;
     publisher publisher;
-    bool began;
+    bool began, unwanted;
+    outlet outlet;
+    draft *video;           /* the file that the outlet goes to, unless that is standard output */
+    weir_item *first_frame; /* stands for that */
 } writer;
 
 /* A name that ends in a format's extension chooses that format. */
@@ -101,6 +106,20 @@ static bool may_be_one_file(const weir_request *request)
            *request->inputs[0] != '@' && !is_folder(request->inputs[0]);
 }
 
+static weir_status open_file(weir_stage *stage, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    const weir_request *request = weir_stage_request(stage);
+    weir_stage_declare(stage, WEIR_OUT_IS_FILE);
+    bool is_video = strcasecmp(extension_of(request->output), "y4m") == 0;
+    if (is_video && request->resume)
+        return weir_fail(error, WEIR_INVALID, "writing the video %s cannot be resumed",
+                         request->output);
+    self->target = is_video ? TO_STREAM : TO_FILE;
+    self->outlet = (outlet){.descriptor = -1, .name = request->output};
+    return follow_extension(stage, request->output, error);
+}
+
 static weir_status open_output(weir_stage *stage, weir_error *error)
 {
     writer *self = weir_stage_state(stage);
@@ -110,20 +129,16 @@ static weir_status open_output(weir_stage *stage, weir_error *error)
                          weir_stage_name(stage));
     if (strcmp(request->output, "-") == 0) {
         self->target = TO_STREAM;
+        self->outlet = (outlet){.descriptor = STDOUT_FILENO, .name = "standard output"};
         if (request->sink_count > 1)
             return weir_fail(error, WEIR_INVALID, "several sinks cannot share standard output");
         return WEIR_OK;
     }
-    self->publisher.stage = stage;
-    self->publisher.claims =
-        weir_stage_shared(stage, "files.claims", claims_create, claims_destroy);
-    if (!self->publisher.claims)
+    if (!publisher_open(&self->publisher, stage))
         return weir_no_memory(error);
     const char *extension = may_be_one_file(request) ? extension_of(request->output) : "";
-    if (weir_format_named(weir_stage_engine(stage), extension)) {
-        self->target = TO_FILE;
-        return follow_extension(stage, request->output, error);
-    }
+    if (weir_format_named(weir_stage_engine(stage), extension))
+        return open_file(stage, error);
     if (is_foreign_extension(extension))
         return weir_fail(error, WEIR_INVALID, "no codec is installed that could write %s",
                          request->output);
@@ -135,9 +150,26 @@ static weir_status open_output(weir_stage *stage, weir_error *error)
     return WEIR_OK;
 }
 
+static weir_status begin(weir_stage *stage, weir_error *error)
+{
+    (void)error;
+    const writer *self = weir_stage_state(stage);
+    const char *output = weir_stage_request(stage)->output;
+    if (self->target != TO_STREAM)
+        drafts_sweep(stage, self->target == TO_FILE ? folder_of(output).text : output,
+                     self->target == TO_FOLDER);
+    return WEIR_OK;
+}
+
 static void release(weir_stage *stage)
 {
     writer *self = weir_stage_state(stage);
+    if (self->video) {
+        close(self->outlet.descriptor);
+        draft_discard(self->video);
+    }
+    outlet_free(&self->outlet);
+    weir_item_free(self->first_frame);
     free(self->template);
 }
 
@@ -170,9 +202,17 @@ static weir_status screen(weir_stage *stage, const weir_item *item, weir_error *
     if (first && self->target == TO_FOLDER && !request->dry_run &&
         make_output_folder(request->output, error) != WEIR_OK)
         return WEIR_FATAL;
+    if (first && self->target == TO_STREAM && self->publisher.claims) {
+        weir_status status = foresee(&self->publisher, request->output, item, error);
+        self->unwanted = status == WEIR_DROPPED;
+        return status == WEIR_FAILED ? error->status = WEIR_INVALID : status;
+    }
+    if (self->unwanted)
+        return WEIR_DROPPED;
     if (self->target == TO_STREAM || template_needs_item(self->template)) {
         if (request->dry_run)
-            weir_stage_announce(stage, item, self->target == TO_STREAM ? "-" : self->template + 1);
+            weir_stage_announce(stage, item,
+                                self->target == TO_STREAM ? request->output : self->template + 1);
         return WEIR_OK;
     }
     path name = {0};
@@ -181,6 +221,15 @@ static weir_status screen(weir_stage *stage, const weir_item *item, weir_error *
         status = foresee(&self->publisher, name.text, item, error);
     /* Until something has run, an output that is an input can still be called wrong usage. */
     return status == WEIR_INVALID && !first ? WEIR_FAILED : status;
+}
+
+/* In a watch, outputs are there to be taken away. */
+static bool recall(weir_stage *stage, const weir_item *item, const char *notes, size_t size)
+{
+    const writer *self = weir_stage_state(stage);
+    bool by_index = strstr(self->template, "{index") && weir_stage_recalls(stage);
+    return weir_stage_request(stage)->watch ||
+           outputs_recall(&self->publisher, item, by_index, notes, size);
 }
 
 static weir_status encoding(const weir_stage *stage, const weir_item *item, weir_encoding *settings,
@@ -221,8 +270,8 @@ static weir_status write_draft(weir_stage *stage, const weir_item *file, void **
     draft *draft = NULL;
     weir_status status = name_output(stage, file, &name, error);
     if (status == WEIR_OK)
-        status = draft_write(name.text, weir_item_data(file), weir_item_shape(file)->length, &draft,
-                             error);
+        status = draft_write(stage, name.text, weir_item_data(file), weir_item_shape(file)->length,
+                             &draft, error);
     *result = draft;
     return status;
 }
@@ -247,16 +296,44 @@ static weir_status approve(weir_stage *stage, const weir_item *item, const void 
     return status == WEIR_INVALID ? WEIR_FAILED : status;
 }
 
-static weir_status commit(weir_stage *stage, const weir_item *item, void *draft, weir_error *error)
+static weir_status add_to_stream(weir_stage *stage, weir_item *file, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    if (self->outlet.descriptor < 0 &&
+        (draft_open(stage, self->outlet.name, &self->video, &self->outlet.descriptor, error) ||
+         !(self->first_frame = weir_item_copy(file)))) {
+        weir_item_free(file);
+        return self->video ? weir_no_memory(error) : (error->status = WEIR_FATAL);
+    }
+    return outlet_write(&self->outlet, file, error);
+}
+
+static weir_status commit(weir_stage *stage, const weir_item *item, void *written,
+                          weir_error *error)
 {
     const writer *self = weir_stage_state(stage);
-    if (self->target != TO_STREAM)
-        return draft_publish(&self->publisher, draft, item, error);
-    weir_status status = WEIR_OK;
-    if (!write_fully(STDOUT_FILENO, weir_item_data(draft), weir_item_shape(draft)->length))
-        status = weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m");
-    weir_item_free(draft);
+    if (self->target == TO_STREAM)
+        return add_to_stream(stage, written, error);
+    draft *draft = written;
+    path written_as = {0};
+    weir_status status = draft_publish(&self->publisher, draft, item, &written_as, error);
+    if (status == WEIR_OK &&
+        !outputs_remember(&self->publisher, item, draft->name, written_as.text))
+        status = weir_no_memory(error);
+    draft_discard(draft);
     return status;
+}
+
+static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_error *error)
+{
+    writer *self = weir_stage_state(stage);
+    self->outlet.missing += marker->kind == WEIR_INPUT_FAILED;
+    if (marker->kind != WEIR_STREAM_END)
+        return WEIR_OK;
+    weir_status status = outlet_finish(&self->outlet, error);
+    if (status != WEIR_OK || !self->video)
+        return status;
+    return draft_publish(&self->publisher, self->video, self->first_frame, &(path){0}, error);
 }
 
 const weir_operator weir_write = {
@@ -273,9 +350,12 @@ const weir_operator weir_write = {
              .approve = approve,
              .discard = discard,
              .encoding = encoding,
-             .screen = screen},
+             .mark = mark,
+             .screen = screen,
+             .recall = recall},
     .state_size = sizeof(writer),
     .prepare = prepare,
     .open = open_output,
     .release = release,
+    .begin = begin,
 };

@@ -59,7 +59,7 @@ static bool on_progress(void *user, const char *file, uint64_t done, uint64_t to
     return !weir_stage_stopping(self->stage);
 }
 
-weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
+static weir_status pull_if_missing(weir_stage *stage, model_user use, weir_error *error)
 {
     const model *self = weir_stage_state(stage);
     const char *name = hub_name(stage);
@@ -72,6 +72,16 @@ weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
     if (status == WEIR_OK)
         status = load(stage, folder, use, error);
     free(folder);
+    return status;
+}
+
+weir_status model_open(weir_stage *stage, model_user use, weir_error *error)
+{
+    const model *self = weir_stage_state(stage);
+    weir_status status = pull_if_missing(stage, use, error);
+    if (status == WEIR_OK && weir_stage_request(stage)->resume)
+        for (const mapping *file = self->space.files; file; file = file->next)
+            weir_stage_depends_on(stage, file->start, file->size);
     return status;
 }
 

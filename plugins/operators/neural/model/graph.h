@@ -17,10 +17,17 @@ enum {
     FREE = -1,             /* a side that the model leaves open */
 };
 
+typedef struct mapping {
+    void *start;
+    size_t size;
+    const struct mapping *next;
+} mapping;
+
 /* Owns memory that is freed all at once. Whoever works in one sets `escape`; a fault in the model,
  * or a lack of memory, fills in `error` and jumps there. */
 typedef struct workspace {
     struct allocation *allocations;
+    const mapping *files; /* that map_file gave, the latest first */
     jmp_buf escape;
     weir_error *error;
 } workspace;

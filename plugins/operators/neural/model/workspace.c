@@ -15,11 +15,6 @@ typedef struct allocation {
     void (*release)(void *object);
 } allocation;
 
-typedef struct mapping {
-    void *start;
-    size_t size;
-} mapping;
-
 char *printable(char *text)
 {
     for (char *at = text; *at; at++)
@@ -80,7 +75,7 @@ void *reserve(workspace *space, size_t size)
     mapping *mapped = allocate(space, 1, sizeof *mapped);
     *mapped = (mapping){mmap(NULL, size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-                        size};
+                        size, NULL};
     adopt(space, mapped->start == MAP_FAILED ? NULL : mapped, unmap);
     return mapped->start;
 }
@@ -105,6 +100,8 @@ const uint8_t *map_file(workspace *space, const char *path, bool optional, size_
     if (mapped->start == MAP_FAILED)
         refuse(space, "cannot read %s: %m", path);
     adopt(space, mapped, unmap);
+    mapped->next = space->files;
+    space->files = mapped;
     return mapped->start;
 }
 

@@ -23,7 +23,8 @@ weir_value *record_of(const weir_item *item)
 {
     const weir_value *fields = weir_item_fields(item);
     weir_value *record = weir_record();
-    bool built = set_path(record, weir_item_path(item));
+    const char *path = weir_item_path(item);
+    bool built = record && (!*path || set_path(record, path));
     for (const char *name = NULL; built && (name = weir_record_next(fields, name));)
         built = weir_record_set(record, strcmp(name, "path") == 0 ? "field.path" : name,
                                 weir_value_share(weir_record_get(fields, name)));
@@ -79,12 +80,17 @@ bool record_write_json(const weir_value *record, FILE *file)
 bool record_write_text(const weir_value *record, FILE *file)
 {
     bool written = true;
-    write_harmless(weir_as_text(weir_record_get(record, "path")), file);
-    for (const char *name = "path"; (name = weir_record_next(record, name));) {
-        fputs("  ", file);
+    const char *gap = "";
+    for (const char *name = NULL; (name = weir_record_next(record, name)); gap = "  ") {
+        const weir_value *value = weir_record_get(record, name);
+        fputs(gap, file);
+        if (strcmp(name, "path") == 0) {
+            write_harmless(weir_as_text(value), file);
+            continue;
+        }
         write_harmless(name, file);
         fputc('=', file);
-        written &= write_value(weir_record_get(record, name), file);
+        written &= write_value(value, file);
     }
     fputc('\n', file);
     return written;

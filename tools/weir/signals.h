@@ -1,0 +1,17 @@
+/* The signals that stop a run, and those that crash one. */
+#ifndef WEIR_SIGNALS_H
+#define WEIR_SIGNALS_H
+
+#include <weir/weir.h>
+
+/* Before any OpenCL call, since drivers replace handlers and their threads inherit this mask. The
+ * first signal lets the items in flight finish. The second does not wait. */
+bool signals_catch(void);
+/* The run to stop, and the run to tell of a crash. Give both NULL before it is freed. */
+void signals_direct(weir_run *run);
+void signals_report_crashes(weir_run *run);
+/* The first that has come, or 0. */
+int signals_first(void);
+void signals_release(void);
+
+#endif
