@@ -13,7 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LEAN_POCL = ROOT / "build/lean-pocl"
-PATIENCE = int(os.environ.get("P", 300))  # seconds; only a hang takes this long
+PATIENCE = 300  # seconds; only a hang takes this long
 
 
 def require(present, what):

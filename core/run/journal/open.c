@@ -1,4 +1,5 @@
 /* Opening a journal, and finding each stage's row in it. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,22 +8,18 @@
 #include "base/error.h"
 #include "run/journal/inside.h"
 
-#define FORMAT 1
-#define APPLICATION 1466263922 /* "Weir" */
-#define QUOTED(number) #number
-#define DIGITS(number) QUOTED(number)
+enum {
+    APPLICATION = 0x57656972, /* "Weir" */
+    FORMAT = 1
+};
 
 static const char schema[] =
-    "PRAGMA application_id = " DIGITS(APPLICATION) "; PRAGMA user_version = " DIGITS(
-        FORMAT) ";"
-                "CREATE TABLE journal(identity INTEGER, runs INTEGER, swept INTEGER);"
-                "INSERT INTO journal VALUES (random() & 0xffffffff | 1, 0, strftime('%s'));"
-                "CREATE TABLE stages(id INTEGER PRIMARY KEY AUTOINCREMENT, recipe BLOB UNIQUE, "
-                "name TEXT,"
-                "  run INTEGER, next INTEGER, state TEXT);"
-                "CREATE TABLE inputs(key BLOB PRIMARY KEY, size INTEGER, modified INTEGER, run "
-                "INTEGER,"
-                "  outcomes BLOB, path BLOB, missing_since INTEGER) WITHOUT ROWID";
+    "CREATE TABLE journal(identity INTEGER, runs INTEGER, swept INTEGER);"
+    "INSERT INTO journal VALUES (random() & 0xffffffff | 1, 0, strftime('%s'));"
+    "CREATE TABLE stages(id INTEGER PRIMARY KEY AUTOINCREMENT, recipe BLOB UNIQUE,"
+    "  name TEXT, run INTEGER, next INTEGER, state TEXT);"
+    "CREATE TABLE inputs(key BLOB PRIMARY KEY, size INTEGER, modified INTEGER,"
+    "  run INTEGER, outcomes BLOB, path BLOB, missing_since INTEGER) WITHOUT ROWID";
 
 bool journal_counts_on(const weir_run *run)
 {
@@ -46,13 +43,22 @@ static weir_status check_sources(const weir_run *run, weir_error *error)
     return WEIR_OK;
 }
 
+static void create_tables(database *store)
+{
+    char marks[80];
+    snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             APPLICATION, FORMAT);
+    database_script(store, marks);
+    database_script(store, schema);
+}
+
 static weir_status open_store(journal *journal, const char *path, weir_error *error)
 {
     database *store = &journal->store;
     weir_request *request = &journal->run->request;
     database_open(store, request->dry_run && access(path, F_OK) != 0 ? "" : path, true);
     if (!database_number(store, "SELECT count(*) FROM sqlite_master"))
-        database_script(store, schema);
+        create_tables(store);
     int64_t application = database_number(store, "PRAGMA application_id");
     int64_t format = database_number(store, "PRAGMA user_version");
     TRY(database_check(store, error));

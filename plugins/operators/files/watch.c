@@ -1,5 +1,4 @@
-/* --watch: the files that are in the input folders, and then each one that is new or has changed.
- */
+/* --watch: the files in the input folders, and then each one that is new or has changed. */
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
@@ -132,8 +131,7 @@ static weir_status take(watch *self, finding finding, const candidate *file)
                      self->error);
 }
 
-/* With no time to settle, closing a file is what makes it ready; this is for one that stays open.
- */
+/* With no time to settle, closing a file makes it ready; the second is for one that stays open. */
 static double due_time(const watch *self)
 {
     return now_on(CLOCK_MONOTONIC) + (self->settle > 0 ? self->settle : 1);
