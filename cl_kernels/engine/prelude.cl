@@ -135,8 +135,7 @@ INLINE float color_channel(uint color, int channel, float max)
 #endif
 #endif
 
-/* To a value that the sample type can hold. Denormals and NaN, on which devices differ, become 0.
- */
+/* To a value that the sample type holds. Denormals and NaN, where devices differ, become 0. */
 INLINE real settle_sample(real value, int sample, int range)
 {
     real zero = 0.0f, top = white(sample);

@@ -72,8 +72,7 @@ INLINE void move_pixels(const motion *m, int left, int right, int y, int row)
     }
 }
 
-/* The input's row for a row of the output. Only one that is to be filled with colour lies outside.
- */
+/* The input's row for a row of the output. Only one to be filled with colour lies outside. */
 INLINE int source_row(const motion *m, int y)
 {
     int row = FIRST(source(y + m->top, m->height, REVERSE_Y));

@@ -113,8 +113,7 @@ struct weir_emitter {
     uint64_t next_part;      /* for this input */
 };
 
-/* job.c. With the run's lock held: a job that follows the least busy plan, or the same as `like`.
- */
+/* job.c. With the run's lock held: a job on the least busy plan, or on that of `like`. */
 job *job_new(weir_run *run, const job *like);
 /* With the lock held. */
 void job_free(job *job);

@@ -15,8 +15,7 @@ static bool passes(const step *step)
     return step->map && operator_of(step->map)->map.passes;
 }
 
-/* The first input's profile no longer fits. In a join, the colour came from another, with its own.
- */
+/* The first input's profile no longer fits. In a join, the colour is another's, with its own. */
 static bool replace_profile(const step *step, task *task)
 {
     const void *profile = NULL;

@@ -1,5 +1,4 @@
-/* From tasks to launches: grouping by format, the descriptor table, and what kernels write in it.
- */
+/* From tasks to launches: grouping by format, the descriptor table, and what kernels add. */
 #include <stdlib.h>
 #include <string.h>
 

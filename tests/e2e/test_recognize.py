@@ -1,18 +1,19 @@
-"""The pipeline recognize with its real model, which is pulled once into the tests' cache."""
+"""The pipelines recognize and label-counts. The real model is pulled once into the tests' cache."""
 
-import json
 import shutil
 import socket
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import require
-from networks import by_onnx_runtime, prepared, softmax
+from harness import records, require
+from networks import by_onnx_runtime, make_model, prepared, softmax
 from pictures import noise, save
 from PIL import Image
 
 DEFAULT = "microsoft/resnet-50"
+LABELS = "out/labels.jsonl"
 
 
 @pytest.fixture
@@ -33,9 +34,9 @@ def test_the_default_model_labels_as_the_reference_does(kit, onnx, pulled, share
     expected = softmax(by_onnx_runtime({"m.onnx": tensors})[0][:, 0])
 
     kit("run", "recognize", shared_data / "imagenet", "-o", "out")
-    records = [json.loads(line) for line in Path("out/labels.jsonl").read_text().splitlines()]
-    assert [Path(record["path"]) for record in records] == photos and len(photos) == 36
-    best = [record["labels"][0] for record in records if len(record["labels"]) == 3]
+    lines = records(LABELS)
+    assert [Path(line["path"]) for line in lines] == photos and len(photos) == 36
+    best = [line["labels"][0] for line in lines if len(line["labels"]) == 3]
     agreeing = ([label["index"] for label in best] == expected.argmax(1)).sum()
     print(agreeing, "of 36 agree")
     assert agreeing >= 34
@@ -63,3 +64,51 @@ def test_with_no_network_it_tells_of_folders(weir, onnx):
         weir.env |= {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "no_proxy": "*"}
         said = weir("run", "recognize", "a.png", "--set", "classify.model=a/b", status=3).stderr
     assert "pulls a/b from the Hugging Face hub" in said and "model = FOLDER" in said
+
+
+def color_model(onnx, sign=1):
+    """Labels a picture by its strongest channel, or its weakest. Gives the options to use it."""
+    nodes = [("GlobalAveragePool", "x", "a"), ("Flatten", "a", "b"), ("Mul", "b sign", "y")]
+    onnx.save(make_model(onnx, nodes, ["n", 3, 4, 4], {"sign": np.float32([sign])}), "m.onnx")
+    save("names.txt", b"red\ngreen\nblue\n")
+    Path("in").mkdir(exist_ok=True)
+    return ["--set", "classify.model=m.onnx", "--set", "classify.labels=names.txt"]
+
+
+def drop(name, color):
+    Image.new("RGB", (8, 8), color).save("staging.png")
+    Path("staging.png").rename(f"in/{name}.png")
+
+
+def likeliest():
+    return [line["labels"][0]["label"] for line in records(LABELS)]
+
+
+def test_a_watch_appends_labels_as_photos_arrive(kit, onnx):
+    options = color_model(onnx)
+    for expected in (["blue"], ["blue", "red"]):
+        with kit.serve("recognize", "in", "--watch", "-o", "out", *options) as run:
+            drop(expected[-1], expected[-1])
+            run.until(lambda expected=expected: likeliest() == expected)
+            assert "1 done" in run.stop()
+
+
+def test_another_model_is_another_pipeline(kit, onnx):
+    for sign, expected, done in [(1, "red", 1), (1, "red", 0), (-1, "blue", 1)]:
+        options = color_model(onnx, sign)
+        if not Path("in/a.png").exists():
+            drop("a", (250, 120, 10))
+        stats = kit.stats("recognize", "in", "--resume", "-o", "out", *options)
+        assert (likeliest(), stats["items"]["done"]) == ([expected], done)
+
+
+def test_label_counts(kit, onnx):
+    options = color_model(onnx)
+    colors = ["red", "blue", "red", "green", "red", "blue"]
+    for number, color in enumerate(colors):
+        drop(number, color)
+    kit("run", "label-counts", "in", "-o", "out", *options)
+    counts = Counter()
+    for line in records("out/label-counts.jsonl"):  # a minute may end meanwhile
+        counts[line["key"]] += line["count"]
+    assert counts == Counter(colors)

@@ -13,8 +13,7 @@ typedef struct record_file {
     int cause; /* of the first failure */
 } record_file;
 
-/* Refuses a name that is a picture's, as after `--stats *.jpg`, and makes its folder. Takes NULL.
- */
+/* Refuses a picture's name, as after `--stats *.jpg`, and makes its folder. Takes NULL. */
 weir_status record_prepare(const weir_engine *engine, const char *option, const char *name,
                            weir_error *error);
 

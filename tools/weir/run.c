@@ -40,8 +40,7 @@ static void on_output(void *user, const char *input, const char *output)
     funlockfile(file);
 }
 
-/* Only now, since drivers replace handlers, and a run that is refused leaves another's file alone.
- */
+/* Only now, since drivers replace handlers, and a refused run leaves another's file alone. */
 static weir_status on_start(void *user, weir_run *run, weir_error *error)
 {
     watcher *watcher = user;

@@ -1,5 +1,4 @@
-/* One block of a deflate stream (RFC 1951): matches.c finds what it holds, and block.c writes it.
- */
+/* One block of a deflate stream (RFC 1951): matches.c finds its content, block.c writes it. */
 #ifndef CODECS_BLOCK_H
 #define CODECS_BLOCK_H
 

@@ -19,8 +19,7 @@ typedef struct inlet {
 
 /* Reads once. False leaves the cause in errno. */
 bool inlet_read(inlet *self);
-/* Waits until there are that many bytes, or the stream has ended. WEIR_END if the run stops first.
- */
+/* Waits for that many bytes, or for the stream's end. WEIR_END if the run stops first. */
 weir_status inlet_need(inlet *self, const weir_stage *stage, size_t bytes, weir_error *error);
 void inlet_take(inlet *self, size_t bytes);
 /* The same, making them an item's payload after those of `before`. */

@@ -88,8 +88,7 @@ static void note_text(csv *self, const char *text)
         self->beyond_ascii |= (unsigned char)*text >= 0x80;
 }
 
-/* After the previous cell's, so that means[1] comes beside means[0] though it is first seen later.
- */
+/* After the previous cell's, so that means[1] comes beside means[0] though seen later. */
 static bool add_column(csv *self, const char *name)
 {
     size_t number = self->column_count;

@@ -15,8 +15,7 @@ weir_status draft_write(const weir_stage *stage, const char *name, const void *d
                         draft **written, weir_error *error);
 /* Removes the file too, unless `temporary` is NULL. */
 void draft_discard(draft *draft);
-/* After a crash, removes those that a run with this journal left in a folder, or `deep` below it.
- */
+/* After a crash, removes those that this journal's runs left in a folder, or `deep` below it. */
 void drafts_sweep(const weir_stage *stage, const char *folder, bool deep);
 
 /* From errno. Trouble with one name fails that item. Trouble with the disk would fail them all. */

@@ -22,8 +22,7 @@ typedef struct ledger {
 /* Goes back to `saved` after a crash. With none, a file that is there is dealt with as --existing
  * says, unless it is to be added to. */
 weir_status ledger_open(ledger *self, const weir_value *saved, bool adds, weir_error *error);
-/* A file begins with `mark` and `header`, which may be empty. Another header starts another file.
- */
+/* A file begins with `mark` and `header`, which may be empty. A new header starts a new file. */
 weir_status ledger_add(ledger *self, const char *mark, const char *header, const char *line,
                        weir_error *error);
 /* Into a record. False when out of memory. */

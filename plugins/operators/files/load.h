@@ -12,8 +12,7 @@ enum {
 
 /* -1 on failure, which is WEIR_FAILED. */
 int open_regular(const char *path, struct stat *status, weir_error *error);
-/* Gives the item a payload of bytes. Of a large file that no codec knows, only the start is read.
- */
+/* Gives the item a payload of bytes. Of a large file that no codec knows, reads the start. */
 weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error);
 /* Whether the item's file is there, and has not changed since it was emitted. */
 bool is_as_stamped(const weir_item *item);

@@ -1,5 +1,4 @@
-/* How pictures become a model's input: by the keys, and by the files of Transformers and of timm.
- */
+/* How pictures become a model's input: by the keys, and by Transformers' and timm's files. */
 #include <math.h>
 
 #include "neural.h"

@@ -66,8 +66,7 @@ static void sample_grid(cmsHTRANSFORM link, int size, float (*grid)[4])
             grid[i][c] = clip(grid[i][c]);
 }
 
-/* Moves the target's curves into the shaper, so that the profile is left describing linear light.
- */
+/* Moves the target's curves into the shaper, so that the profile describes linear light. */
 static bool take_encoding(const profiles *pair, shaper *fit)
 {
     static const cmsTagSignature tags[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};

@@ -96,8 +96,7 @@ static bool send_all(const sender *self, const char *data, size_t size, int flag
     return true;
 }
 
-/* Sending to a peer that has gone succeeds once. Only its answer shows whether it is still there.
- */
+/* Sending to a peer that has gone succeeds once. Only its answer shows whether it is there. */
 static bool is_acknowledged(const sender *self)
 {
     int unacknowledged = 1;

@@ -84,8 +84,7 @@ value convolve(lowering *self, value from, value filters, int64_t groups, window
     return made;
 }
 
-/* The constant along the axis that runs over a step's channels; false if it varies along another.
- */
+/* The constant along the axis of a step's channels; false if it varies along another. */
 static bool by_channel(const value *result, const value *constant, int64_t channels, value *found)
 {
     *found = (value){{1, {channels}},

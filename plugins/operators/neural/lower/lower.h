@@ -145,8 +145,7 @@ value activate(lowering *self, value from, uint32_t activation, double alpha, do
 /* Keeps the axes, which are a bit each, with a side of 1. */
 value reduce(lowering *self, value from, unsigned axes, uint32_t mode);
 
-/* filters.c. Pictures have their channels last, and `filters` the axes out, rows, columns and in.
- */
+/* filters.c. Pictures have channels last, and `filters` the axes out, rows, columns, in. */
 
 value slide(lowering *self, value from, uint32_t mode, window down, window across);
 value convolve(lowering *self, value from, value filters, int64_t groups, window down,

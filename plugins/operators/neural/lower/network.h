@@ -1,5 +1,4 @@
-/* A model made ready for one shape of input: launches, their weights, and a plan of their memory.
- */
+/* A model made ready for one shape of input: launches, weights, and a plan of their memory. */
 #ifndef NEURAL_NETWORK_H
 #define NEURAL_NETWORK_H
 
