@@ -12,6 +12,14 @@
 #define BLUE_SHARE 0.114f
 #define GREEN_SHARE (1 - RED_SHARE - BLUE_SHARE)
 
+/* SSE2 has no shuffle for packed RGB. AVX2 fuses no operations, so both forms give the same bytes.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define ALSO_FOR_AVX2 __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
+
 /* The levels of black and of no colour, and the steps that each kind of sample spans. */
 typedef struct levels {
     float black, neutral, luma_steps, color_steps;

@@ -119,6 +119,18 @@ static void interleave(const int32_t *restrict planes, const weir_shape *shape,
             set_level(row, x * shape->channels + c, shape->sample, (uint32_t)planes[c * width + x]);
 }
 
+/* `rows` are luma, the two colours and one to spare, each `span` long. */
+ALSO_FOR_AVX2 static void decode_row(const frame *frame, size_t y, const weir_shape *shape,
+                                     float *rows, size_t span, int32_t *planes, uint8_t *pixels)
+{
+    read_row(frame, y * shape->width, shape->width, rows);
+    for (size_t plane = 1; plane < 3 && frame->header.layout->has_color; plane++)
+        read_color_row(frame, plane, y, rows + 3 * span, rows + plane * span);
+    to_rgb(rows, rows + span, rows + 2 * span, shape->width, levels_of(&frame->header),
+           (float)white_of(shape->sample), planes);
+    interleave(planes, shape, pixels + y * weir_shape_stride(shape));
+}
+
 weir_status y4m_decode(const weir_item *file, const weir_decoding *settings, weir_item *image,
                        void *pixels, weir_error *error)
 {
@@ -126,22 +138,15 @@ weir_status y4m_decode(const weir_item *file, const weir_decoding *settings, wei
     if (find_frame(file, settings, &frame, error) != WEIR_OK)
         return WEIR_FAILED;
     const weir_shape *shape = weir_item_shape(image);
-    levels levels = levels_of(&frame.header);
     size_t width = shape->width, span = width + 3;
     float *rows = calloc(4 * span, sizeof *rows);
     int32_t *planes = calloc(3 * width, sizeof *planes);
     bool ready = rows && planes &&
                  weir_item_attach(image, Y4M_HEADER, weir_item_data(file), frame.header.size);
     for (size_t x = span; ready && x < 3 * span; x++)
-        rows[x] = levels.neutral;
-    for (size_t y = 0; ready && y < shape->height; y++) {
-        read_row(&frame, y * width, width, rows);
-        for (size_t plane = 1; plane < 3 && frame.header.layout->has_color; plane++)
-            read_color_row(&frame, plane, y, rows + 3 * span, rows + plane * span);
-        to_rgb(rows, rows + span, rows + 2 * span, width, levels, (float)white_of(shape->sample),
-               planes);
-        interleave(planes, shape, (uint8_t *)pixels + y * weir_shape_stride(shape));
-    }
+        rows[x] = levels_of(&frame.header).neutral;
+    for (size_t y = 0; ready && y < shape->height; y++)
+        decode_row(&frame, y, shape, rows, span, planes, pixels);
     free(rows);
     free(planes);
     return ready ? WEIR_OK : fail_for_room(image, error);

@@ -103,7 +103,7 @@ static void halve(float *restrict wide, size_t width, bool centred, float *restr
 }
 
 /* The rows of the image that share one of each colour plane. */
-static void encode_band(const encoder *self, size_t band)
+ALSO_FOR_AVX2 static void encode_band(const encoder *self, size_t band)
 {
     const y4m_header *header = &self->header;
     size_t width = header->width, span = self->span, top = band << header->layout->half_height;
