@@ -84,7 +84,8 @@ class Weir:
         self.env = {name: value for name, value in os.environ.items() if name != "WEIR_PLUGIN_PATH"}
         self.env |= {
             "XDG_CACHE_HOME": str(ROOT / "build/test-cache"),
-            "ASAN_OPTIONS": "exitcode=99:protect_shadow_gap=0",
+            # Up to GCC 13, that interceptor misreads some thread-local blocks, and LSan crashes.
+            "ASAN_OPTIONS": "exitcode=99:protect_shadow_gap=0:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
             "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
         }
