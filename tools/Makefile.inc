@@ -19,6 +19,7 @@ bin_weir_SOURCES = \
 
 # Built where an install has it, so that bin/weir finds it in the build tree too.
 pkglibexec_PROGRAMS = libexec/weir/weir-model
+libexec_weir_weir_model_CPPFLAGS = $(AM_CPPFLAGS)
 libexec_weir_weir_model_LDADD = plugins/operators/neural/hub/libhub.la libweir.la
 libexec_weir_weir_model_SOURCES = \
 	tools/model/list.c \
@@ -28,7 +29,7 @@ libexec_weir_weir_model_SOURCES = \
 	tools/weir/terminal.c \
 	tools/weir/terminal.h
 if HAVE_ONNX
-libexec_weir_weir_model_CPPFLAGS = $(neural_cppflags) -DHAVE_ONNX
+libexec_weir_weir_model_CPPFLAGS += $(neural_cppflags) -DHAVE_ONNX
 libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la
 libexec_weir_weir_model_SOURCES += tools/model/info.c
 endif

@@ -115,14 +115,16 @@ static job *cut(weir_run *run, double *deadline, bool *tried)
 {
     bool exhausted = true;
     feed *marked = NULL;
+    weir_marker end = {sizeof end, .kind = WEIR_STREAM_END};
     for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
         exhausted &= feed->ended && !feed->queue.count;
+        end.number += feed->dropped;
         if (feed->queue.first && feed->queue.first->marker.size)
             marked = feed;
     }
     if (exhausted || run->abandoned) {
         *tried = true;
-        job *last = start_job(run, 0, &(weir_marker){sizeof(weir_marker), .kind = WEIR_STREAM_END});
+        job *last = start_job(run, 0, &end);
         run->drained = last;
         return last;
     }

@@ -38,10 +38,21 @@ void run_abort(weir_run *run, const weir_error *error)
     weir_run_stop(run);
 }
 
+void run_wind_down(weir_run *run, const weir_error *error)
+{
+    pthread_mutex_lock(&run->lock);
+    if (!run->aborted)
+        run->error = *error;
+    run->doomed = true;
+    pthread_mutex_unlock(&run->lock);
+    weir_run_stop(run);
+}
+
 void run_thread_ended(weir_run *run)
 {
     pthread_mutex_lock(&run->lock);
     if (--run->running == 0) {
+        run->aborted = run->aborted || run->doomed;
         weir_error error;
         if (trace_close(run, &error) != WEIR_OK && !run->aborted) {
             run->error = error;

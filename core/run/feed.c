@@ -46,6 +46,8 @@ static weir_status enqueue(weir_run *run, feed *feed, parcel *parcel)
     if (open) {
         if (parcel->item) /* under the lock, so that no tick overtakes it */
             parcel->item->arrival = wall_time();
+        if (parcel->item && parcel->status == WEIR_OK)
+            feed->dropped = 0;
         queue_add(&feed->queue, parcel);
         pthread_cond_signal(&run->work);
     }
@@ -127,6 +129,7 @@ weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *er
                   (out->feed->queue.count >= MAX(run->jobs, run->plans->set.plans[0]->batch) ||
                    feed_is_full(run, out->feed));
     run->totals.progress.dropped += behind;
+    out->feed->dropped += behind;
     pthread_mutex_unlock(&run->lock);
     if (!behind)
         return feed_item(run, out->feed, item, INFINITY, error);
@@ -171,7 +174,7 @@ void feed_produce(weir_run *run, feed *feed)
     weir_emitter out = {.run = run, .feed = feed, .stage = feed->stage};
     weir_status status = operator_of(feed->stage)->source.produce(feed->stage, &out, &error);
     if (status != WEIR_END && absorb(NULL, feed->stage, status, &error) != WEIR_OK)
-        run_abort(run, &error);
+        (run->request.watch ? run_wind_down : run_abort)(run, &error);
     end_feed(run, feed);
 }
 

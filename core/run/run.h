@@ -48,6 +48,7 @@ typedef struct feed {
     uint64_t next_number;
     queue queue;
     uint64_t backlog; /* that the source has yet to emit */
+    uint64_t dropped; /* since its last item */
     bool ended;
 } feed;
 
@@ -136,12 +137,15 @@ struct weir_run {
 
     totals totals;
     FILE *trace;
-    weir_error error; /* what aborted the run */
+    weir_error error; /* what aborted the run, or will once it has wound down */
+    bool doomed;
 };
 
 /* end.c */
 /* Ends the run with an error; the first one stands. */
 void run_abort(weir_run *run, const weir_error *error);
+/* Stops as for a signal, so that what is finished gets committed, and only then fails. */
+void run_wind_down(weir_run *run, const weir_error *error);
 void run_thread_ended(weir_run *run);
 
 /* stages.c */

@@ -5,6 +5,7 @@ import json
 import socket
 import struct
 import subprocess
+import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -174,3 +175,19 @@ def test_a_slow_reader_holds_the_sender_back_and_loses_nothing(weir, port):
                 received = stream.read()
             run.ends(0)
     assert received.rstrip() == (line * (sent // len(line) + 1))[:sent].rstrip()
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_a_sink_ends_only_once_a_peer_that_answers_has_everything(weir, reserved, port, stays):
+    save("a.txt", b"".join(b"%0100d\n" % n for n in range(3000)))
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    reserved.listen()
+    with weir.serve("-e", f"lines ! socket port={port} reconnect=no", "a.txt") as run:
+        with reserved.accept()[0] as peer:
+            taken = peer.recv(100)
+            time.sleep(0.5)
+            while stays and (piece := peer.recv(4096)):
+                taken += piece
+                peer.sendall(b"ok\n")
+        run.ends(0 if stays else 3)
+    assert not stays or taken == Path("a.txt").read_bytes()

@@ -174,7 +174,7 @@ def test_frames_are_dropped_only_if_asked_and_are_counted(kit, drop):
     items = kit.stats("-e", stages, "-", "-o", "a.y4m", "--jobs", 1, input=stream)["items"]
     assert items["done"] + items["dropped"] == 100 and (items["dropped"] > 0) == (drop == "yes")
     shown = [frame[0] for frame in Path("a.y4m").read_bytes().split(b"FRAME\n")[1:]]
-    assert len(set(shown)) == items["done"]
+    assert len(set(shown)) == items["done"] and len(shown) == 100
     assert all(level in (number, shown[number - 1]) for number, level in enumerate(shown))
 
 
@@ -252,3 +252,21 @@ def test_a_camera_runs_until_it_is_stopped(video):
         run.until(lambda: len(records("out/report.jsonl")) >= 5)
         run.stop()
     assert times("out/video.mp4") == [line["time"] for line in records("out/report.jsonl")]
+
+
+def test_videos_by_name(weir):
+    save("a.y4m", gray_y4m(range(3)))
+    weir("run", "negative", "a.y4m", "-o", "in/a.mjpeg")
+    assert len(weir.lines("-e", "report", "in/a.mjpeg")) == 3
+    assert "this is a video" in weir("run", "negative", "in", "-o", "out", status=1).stderr
+    weir("run", "-e", "read frames=first ! write", "in", "-o", "out")
+    for options in (["-o", "a.mp4"], ["-o", "out", "--resume"]):
+        assert "the operator video" in weir("run", "negative", "a.y4m", *options, status=2).stderr
+
+
+def test_a_video_from_a_pipe_with_a_name(weir):
+    os.mkfifo("a.y4m")
+    with weir.serve("-e", "report", "a.y4m", "-o", "r.jsonl") as run:
+        Path("a.y4m").write_bytes(gray_y4m(range(3)))
+        run.ends(0)
+    assert [line["frame"] for line in records("r.jsonl")] == [0, 1, 2]

@@ -275,3 +275,46 @@ def test_wrong_usage(weir, arguments, message):
     drop("in/a.png")
     assert message in weir("run", *arguments, "--watch", status=2).stderr
     assert list(files("in")) == ["a.png"]
+
+
+def test_recovery_leaves_reports_that_someone_else_has_numbered(weir):
+    with watching(weir, "done_dir = done") as run:
+        for name, number in [("a", 2), ("b", 20261226), ("c", 1)]:
+            drop(f"in/{name}.png")
+            run.until(Path(f"done/{name}.png").exists)
+            os.rename(REPORT, f"out/report.{number}.jsonl")
+    with watching(weir, "done_dir = done") as run:
+        drop("in/d.png")
+        run.until(Path("done/d.png").exists)
+        run.stop()
+    kept = {path.name[7:-5]: records(path) for path in Path("out").glob("report.*")}
+    assert kept == {
+        number: [{"path": f"in/{name}.png"}]
+        for name, number in zip("abcd", ["2.", "20261226.", "1.", ""], strict=True)
+    }
+
+
+def test_recovery_undoes_its_own_rotations(weir):
+    def lines():
+        return [line["path"] for path in Path("out").glob("*.jsonl") for line in records(path)]
+
+    run = ["-e", "read settle=0 ! report rotate=1", *WATCH, "--set"]
+    for names, checkpoint in [("a", 0.02), ("bcd", 1000), ("e", 0.02)]:
+        for name in names:
+            drop(f"in/{name}.png")
+        with weir.serve(*run, f"pipeline.checkpoint={checkpoint}") as service:
+            service.until(lambda: len(set(lines())) == len(files("in")))
+            if checkpoint < 1:
+                service.stop()
+    assert sorted(lines()) == [f"in/{name}.png" for name in "abcde"]
+
+
+def test_what_was_done_before_the_folder_vanished_is_committed(weir):
+    run = ["-e", "read settle=0 ! report", *WATCH, "--set", "pipeline.checkpoint=1000"]
+    for name in "ab":
+        drop(f"in/{name}.png")
+        with weir.serve(*run) as service:
+            service.until(lambda name=name: f"in/{name}.png" in reported())
+            os.rename("in", f"gone-{name}")
+            service.ends(3)
+    assert reported() == ["in/a.png", "in/b.png"]

@@ -171,3 +171,31 @@ def test_split(weir):
     assert pieces("separators=', ' lowercase=yes", {"text": "To be,,or"}) == ["to", "be", "or"]
     assert pieces("field=a.b", {"a": {"b": [1, {"c": 2}]}}) == [1, {"c": 2}]
     assert pieces("", {"text": 5}, status=1) == []
+
+
+def test_a_stopped_watch_with_no_lasting_journal_gives_its_windows(weir):
+    save("in/a.png", noise(2, 2))
+    stages = "read settle=0 done_dir=done ! window count=9 ! report"
+    with open("said", "wb") as said, weir.serve("-e", stages, "in", "--watch", stdout=said) as run:
+        run.until(Path("done/a.png").exists)
+        run.stop()
+    assert records("said") == [{"count": 1}]
+
+
+def test_a_time_far_ahead_is_warned_of_once(weir):
+    stages = "lines format=json ! window seconds=1 time=t ! report"
+    said = weir("run", "-e", stages, "-", input=b'{"t": 900}\n{"t": 1}\n{"t": 2}\n').stderr
+    assert said.count("leaves out late items") == 1 and "899 s behind" in said
+
+
+def test_lines_from_a_pipe_with_a_name(weir):
+    lines = weir.lines("-e", "lines ! report", "/dev/stdin", input=b"a\nb\n")
+    assert [line["text"] for line in lines] == ["a", "b"]
+
+
+def test_a_lost_report_of_resumed_lines_is_warned_of(weir):
+    save("a.txt", b"a\n")
+    run = ["run", "-e", "lines ! report", "a.txt", "-o", "out", "--resume"]
+    assert "delete the journal" not in weir(*run).stderr
+    Path("out/report.jsonl").unlink()
+    assert "delete the journal" in weir(*run).stderr

@@ -65,6 +65,7 @@ typedef struct weir_request {
     bool resume; /* a journal is kept */
     bool live, endless;
     /* These are set before `begin`. */
+    bool resumable;    /* the journal outlasts this run */
     bool recovering;   /* the last run with this journal did not end cleanly */
     uint32_t identity; /* the same in every run with this journal; 0 with none */
 } weir_request;

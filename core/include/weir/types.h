@@ -111,8 +111,8 @@ typedef enum weir_marker_kind {
     WEIR_INPUT_FILTERED, /* this input brought no item here */
     WEIR_WATERMARK,      /* no later item has an event time before `time` */
     WEIR_CHECKPOINT,     /* stages save their state right after seeing this */
-    WEIR_STREAM_END,
-    WEIR_TICK, /* no later item arrived before `time`; see weir_stage_wake_at */
+    WEIR_STREAM_END,     /* `number` frames were dropped after the last one */
+    WEIR_TICK,           /* no later item arrived before `time`; see weir_stage_wake_at */
 } weir_marker_kind;
 
 /* Travels in order with the items. Ignore the kinds that you do not know. */

@@ -75,6 +75,7 @@ weir_status claim_take(journal *journal, bool *crashed, weir_error *error)
                                "--resume keeps its journal with the output; name one with -o");
     if (!(journal->folder = journal_folder(run->request.output, run->manner & WEIR_OUT_IS_FILE)))
         return weir_no_memory(error);
+    run->request.resumable = true;
     if (run->request.dry_run)
         return WEIR_OK;
     if (run->claim >= 0)

@@ -23,8 +23,7 @@ static weir_status find_frame(const weir_item *file, const weir_decoding *settin
     }
     found->planes = (const uint8_t *)last + 1;
     if (left / size > 1 && !settings->first_frame)
-        return weir_fail(error, WEIR_FAILED,
-                         "this is a video; name it as an input of its own to read every frame");
+        return weir_fail(error, WEIR_FAILED, NOT_A_STILL);
     return WEIR_OK;
 }
 

@@ -8,6 +8,7 @@
 
 #define Y4M_SIGNATURE "YUV4MPEG2 "
 #define Y4M_FRAME "FRAME\n"
+#define NOT_A_STILL "this is a video; name it as an input of its own to read every frame"
 
 enum {
     Y4M_LONGEST_LINE = 1024

@@ -1,10 +1,11 @@
-/* Image formats that may have no codec here. */
+/* Formats that may have no codec here, and the names of videos. */
 #include <string.h>
 #include <strings.h>
 
 #include <weir/codec.h>
 
 #include "foreign.h"
+#include "paths.h"
 
 #define BRAND(characters) "????????66747970" characters /* after "ftyp" */
 #define TIFF_SIGNATURES "49492a00,4d4d002a,49492b00,4d4d002b"
@@ -38,9 +39,9 @@ static const format formats[] = {
 static const format *const camera_raw = formats;
 static const format *const end = formats + sizeof formats / sizeof *formats;
 
-static bool has_extension(const format *format, const char *extension)
+static bool is_listed(const char *list, const char *extension)
 {
-    for (const char *at = format->extensions; *at; at += *at == ',') {
+    for (const char *at = list; *at; at += *at == ',') {
         size_t length = strcspn(at, ",");
         if (strncasecmp(at, extension, length) == 0 && !extension[length])
             return true;
@@ -52,7 +53,7 @@ static bool has_extension(const format *format, const char *extension)
 bool is_foreign_extension(const char *extension)
 {
     for (const format *format = formats; format < end; format++)
-        if (has_extension(format, extension))
+        if (is_listed(format->extensions, extension))
             return true;
     return false;
 }
@@ -63,7 +64,7 @@ const char *foreign_format_of(const weir_engine *engine, const char *extension, 
     /* Most raw files begin as a TIFF of their preview. The TIFF codec sees through the usual ones
      * under any name, but each maker has its own way. */
     if (weir_signature_matches(TIFF_SIGNATURES, start, size) &&
-        has_extension(camera_raw, extension))
+        is_listed(camera_raw->extensions, extension))
         return camera_raw->name;
     if (weir_format_of(engine, start, size))
         return NULL;
@@ -71,4 +72,19 @@ const char *foreign_format_of(const weir_engine *engine, const char *extension, 
         if (weir_signature_matches(format->signatures, start, size))
             return format->name;
     return NULL;
+}
+
+bool is_mjpeg(const char *name)
+{
+    return is_listed("mjpeg,mjpg", extension_of(name));
+}
+
+bool is_stream(const char *name)
+{
+    return (is_mjpeg(name) || is_listed("y4m", extension_of(name))) && !is_folder(name);
+}
+
+bool is_container_extension(const char *extension)
+{
+    return is_listed("avi,m4v,mkv,mov,mp4,mpg,ts,webm", extension);
 }

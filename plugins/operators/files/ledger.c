@@ -32,27 +32,65 @@ static path archive(const ledger *self, int64_t number)
     return name;
 }
 
-/* Removes the archives that lie outside a range, and gives the highest number that there was. */
-static int64_t keep_archives(const ledger *self, int64_t first, int64_t last)
+/* The number of the next archive in the report's folder, which may be NULL; or 0. */
+static int64_t next_in(const ledger *self, DIR *folder)
 {
     const char *own = base_name(self->name);
     size_t stem = stem_length(own);
-    int64_t highest = 0;
-    DIR *folder = opendir(folder_of(self->name).text);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         if (strncmp(entry->d_name, own, stem) != 0 || entry->d_name[stem] != '.')
             continue;
         int64_t number = strtoll(entry->d_name + stem + 1, NULL, 10);
-        if (number < 1 || number > INT32_MAX ||
-            strcmp(base_name(archive(self, number).text), entry->d_name) != 0)
-            continue;
+        if (number >= 1 && number <= INT32_MAX &&
+            strcmp(base_name(archive(self, number).text), entry->d_name) == 0)
+            return number;
+    }
+    return 0;
+}
+
+/* Removes the archives below a number, and gives the highest that there was. */
+static int64_t prune(const ledger *self, int64_t first_kept)
+{
+    int64_t highest = 0;
+    DIR *folder = opendir(folder_of(self->name).text);
+    for (int64_t number; (number = next_in(self, folder));) {
         highest = number > highest ? number : highest;
-        if (number < first || number > last)
-            unlinkat(dirfd(folder), entry->d_name, 0);
+        if (number < first_kept)
+            unlink(archive(self, number).text);
     }
     if (folder)
         closedir(folder);
     return highest;
+}
+
+/* 0 if there is no such file. */
+static uint64_t inode_of(const char *name)
+{
+    struct stat status;
+    return lstat(name, &status) == 0 ? status.st_ino : 0;
+}
+
+/* Others make such names too, so the journal is told which file is about to get this one. */
+static bool rotate_to(const ledger *self, const char *name)
+{
+    char inode[24];
+    snprintf(inode, sizeof inode, "%" PRIu64, inode_of(self->name));
+    weir_error unused;
+    weir_item *label = weir_item_new(weir_stage_engine(self->stage), base_name(name));
+    bool told = label && weir_stage_intend(self->stage, label, inode, &unused) == WEIR_OK;
+    weir_item_free(label);
+    errno = EIO;
+    return told && rename_to_new(self->name, name);
+}
+
+static bool was_rotated_to(const ledger *self, const char *name)
+{
+    weir_item *label = weir_item_new(weir_stage_engine(self->stage), base_name(name));
+    char *inode = label ? weir_stage_intended(self->stage, label) : NULL;
+    bool own = inode && strtoull(inode, NULL, 10) == inode_of(name);
+    free(inode);
+    weir_item_free(label);
+    return own;
 }
 
 static bool reopen(ledger *self, struct stat *status)
@@ -71,11 +109,11 @@ static bool reopen(ledger *self, struct stat *status)
 
 static bool start_another(ledger *self, struct stat *status)
 {
-    while (!rename_to_new(self->name, archive(self, self->next_archive++).text))
+    while (!rotate_to(self, archive(self, self->next_archive++).text))
         if (errno != EEXIST)
             return false;
     if (self->keep)
-        keep_archives(self, self->next_archive - self->keep, INT64_MAX);
+        prune(self, self->next_archive - self->keep);
     return reopen(self, status);
 }
 
@@ -84,34 +122,49 @@ static int64_t saved_number(const weir_value *saved, const char *name)
     return weir_as_int(weir_record_get(saved, name));
 }
 
-/* Undoes what came after the last commit, in an order that can itself be interrupted. */
-static bool go_back(ledger *self, const weir_value *saved)
+/* Those since the last commit, in an order that can itself be interrupted. */
+static bool undo_rotations(const ledger *self, uint64_t committed)
 {
-    struct stat status;
-    self->next_archive = saved_number(saved, "archive");
-    path first = archive(self, self->next_archive);
-    if (keep_archives(self, 0, INT64_MAX) >= self->next_archive) {
+    int64_t first = self->next_archive;
+    while (exists(archive(self, first).text) && !was_rotated_to(self, archive(self, first).text))
+        first++;
+    bool comes_back = committed && inode_of(archive(self, first).text) == committed;
+    DIR *folder = opendir(folder_of(self->name).text);
+    for (int64_t number; (number = next_in(self, folder));) {
+        if (number < first || !was_rotated_to(self, archive(self, number).text))
+            continue;
         unlink(self->name);
-        keep_archives(self, 0, self->next_archive);
-        if (rename(first.text, self->name) != 0 && errno != ENOENT)
-            return false;
+        if (number > first || !comes_back)
+            unlink(archive(self, number).text);
     }
-    off_t length = saved_number(saved, "length");
-    return reopen(self, &status) &&
-           (self->inode != (uint64_t)saved_number(saved, "inode") || status.st_size <= length ||
-            ftruncate(self->file, length) == 0);
+    if (folder)
+        closedir(folder);
+    return !comes_back || rename(archive(self, first).text, self->name) == 0;
 }
 
-static bool open_file(ledger *self, const weir_value *saved, bool adds)
+static bool go_on(ledger *self, const weir_value *saved)
 {
     const weir_request *request = weir_stage_request(self->stage);
-    if (saved && request->recovering)
-        return go_back(self, saved);
+    uint64_t inode = (uint64_t)saved_number(saved, "inode");
+    off_t length = saved_number(saved, "length");
+    self->next_archive = saved_number(saved, "archive");
     struct stat status;
-    self->next_archive = keep_archives(self, 0, INT64_MAX) + 1;
-    if (saved || adds || lstat(self->name, &status) != 0 || !status.st_size)
+    if ((request->recovering && !undo_rotations(self, inode)) || !reopen(self, &status))
+        return false;
+    if (length && !status.st_size && request->existing != WEIR_EXISTING_NUMBER)
+        weir_stage_warn(self->stage, "finds %s gone; to have its lines again, delete the journal",
+                        self->name);
+    return !request->recovering || self->inode != inode || status.st_size <= length ||
+           ftruncate(self->file, length) == 0;
+}
+
+static bool begin(ledger *self, bool adds)
+{
+    struct stat status;
+    self->next_archive = prune(self, 0) + 1;
+    if (adds || lstat(self->name, &status) != 0 || !status.st_size)
         return reopen(self, &status);
-    if (request->existing == WEIR_EXISTING_NUMBER)
+    if (weir_stage_request(self->stage)->existing == WEIR_EXISTING_NUMBER)
         return start_another(self, &status);
     weir_stage_tally(self->stage, WEIR_TALLY_REPLACED);
     return unlink(self->name) == 0 && reopen(self, &status);
@@ -120,7 +173,8 @@ static bool open_file(ledger *self, const weir_value *saved, bool adds)
 weir_status ledger_open(ledger *self, const weir_value *saved, bool adds, weir_error *error)
 {
     self->file = STDOUT_FILENO;
-    return !*self->name || open_file(self, saved, adds) ? WEIR_OK : trouble(self, error);
+    bool opened = !*self->name || (saved ? go_on(self, saved) : begin(self, adds));
+    return opened ? WEIR_OK : trouble(self, error);
 }
 
 static bool begins_with(const ledger *self, const char *header)

@@ -47,7 +47,7 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
 static weir_status note_file(void *stage, finding finding, const char *path, label label)
 {
     struct stat status;
-    if (finding == FOUND_STANDARD) {
+    if (finding == FOUND_STANDARD || (finding == FOUND_NAMED && is_pipe(path))) {
         weir_stage_declare(stage, WEIR_LIVE);
     } else if (is_read(NULL, finding, path) && weir_stage_request(stage)->resume) {
         weir_stamp stamp = stat(path, &status) == 0 ? stamp_from(&status) : (weir_stamp){0};
@@ -126,8 +126,7 @@ static weir_status visit(void *user, finding finding, const char *path, label la
     if (finding == FOUND_STANDARD)
         return read_lines(search, &(inlet){STDIN_FILENO, .name = "standard input"}, "stdin",
                           "stdin");
-    struct stat status;
-    int file = open_regular(path, &status, search->error);
+    int file = open_stream(path, search->error);
     if (file >= 0) {
         weir_status result = read_lines(search, &(inlet){file, .name = path}, path, label.key);
         close(file);
@@ -160,7 +159,8 @@ const weir_operator weir_lines = {
     .size = sizeof(weir_operator),
     .name = "lines",
     .help = "Read text, or JSON Lines, as an item for each line\n"
-            "It takes files, every file of a folder, or standard input, in UTF-8. A line that is "
+            "It takes files, pipes, every file of a folder, or standard input, in UTF-8. A line "
+            "that is "
             "too long, or no JSON object where one is expected, fails alone.",
     .params = WEIR_PARAMS(params),
     .ports = {.gives = WEIR_NOTHING},

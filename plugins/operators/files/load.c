@@ -40,18 +40,36 @@ static void explain_irregular(const char *path, const struct stat *status, weir_
     listing_free(&names);
 }
 
-/* O_NONBLOCK is for a file that becomes a pipe in the meantime. */
-int open_regular(const char *path, struct stat *status, weir_error *error)
+/* O_NONBLOCK is for a pipe, which a file may also become in the meantime. */
+static int open_now(const char *path, weir_error *error)
 {
-    bool exists = stat(path, status) == 0;
-    if (exists && !S_ISREG(status->st_mode)) {
-        explain_irregular(path, status, error);
-        return -1;
-    }
-    int file = exists ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (file < 0)
         weir_fail(error, WEIR_FAILED, "cannot be read: %m");
     return file;
+}
+
+int open_regular(const char *path, struct stat *status, weir_error *error)
+{
+    if (stat(path, status) != 0)
+        weir_fail(error, WEIR_FAILED, "cannot be read: %m");
+    else if (!S_ISREG(status->st_mode))
+        explain_irregular(path, status, error);
+    else
+        return open_now(path, error);
+    return -1;
+}
+
+bool is_pipe(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+int open_stream(const char *path, weir_error *error)
+{
+    struct stat status;
+    return is_pipe(path) ? open_now(path, error) : open_regular(path, &status, error);
 }
 
 static weir_status read_payload(int file, size_t size, weir_item *item, weir_error *error)

@@ -1,4 +1,4 @@
-/* Getting a file's bytes. Nothing but a regular file is ever opened. */
+/* Getting a file's bytes. Nothing is ever opened but a regular file, or a pipe as a stream. */
 #ifndef FILES_LOAD_H
 #define FILES_LOAD_H
 
@@ -12,6 +12,9 @@ enum {
 
 /* -1 on failure, which is WEIR_FAILED. */
 int open_regular(const char *path, struct stat *status, weir_error *error);
+bool is_pipe(const char *path);
+/* For an inlet. Like open_regular, but also takes a pipe, whose writer may be yet to come. */
+int open_stream(const char *path, weir_error *error);
 /* Gives the item a payload of bytes. Of a large file that no codec knows, reads the start. */
 weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error);
 /* Whether the item's file is there, and has not changed since it was emitted. */

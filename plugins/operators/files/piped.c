@@ -1,12 +1,12 @@
 /* Standard input, and files that are streams: one picture, or the frames of Y4M or MJPEG. */
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "../../codecs/y4m/header.h"
 #include "../common/frames.h"
 #include "../common/inlet.h"
+#include "foreign.h"
 #include "load.h"
 #include "read.h"
 
@@ -18,14 +18,6 @@ typedef struct stream {
     weir_emitter *out;
     weir_error *error;
 } stream;
-
-bool is_stream(const char *path)
-{
-    const char *extension = extension_of(path);
-    return (!strcasecmp(extension, "y4m") || !strcasecmp(extension, "mjpeg") ||
-            !strcasecmp(extension, "mjpg")) &&
-           !is_folder(path);
-}
 
 static weir_status need(stream *self, size_t bytes)
 {
@@ -210,9 +202,8 @@ weir_status read_stream(const weir_stage *stage, weir_emitter *out, const char *
                         const char *key, weir_error *error)
 {
     bool standard = strcmp(path, "-") == 0;
-    struct stat file;
     stream self = {
-        {standard ? STDIN_FILENO : open_regular(path, &file, error),
+        {standard ? STDIN_FILENO : open_stream(path, error),
          .name = standard ? "standard input" : path},
         {stage, standard ? "stdin" : key, path, .may_drop = weir_key_bool(stage, "drop")},
         out,

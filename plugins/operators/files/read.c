@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../../codecs/y4m/header.h"
 #include "draft.h"
 #include "foreign.h"
 #include "guard.h"
@@ -128,7 +129,13 @@ static weir_status visit(void *user, finding finding, const char *path, label la
         weir_stage_tally(stage, WEIR_TALLY_PASSED_OVER);
     if (!search->out || !wanted)
         return WEIR_OK;
-    if (finding == FOUND_STANDARD || (finding == FOUND_NAMED && is_stream(path)))
+    bool is_video = finding == FOUND_NAMED && is_stream(path);
+    if (is_video && weir_stage_request(stage)->resume)
+        return weir_fail(
+            search->error, WEIR_INVALID,
+            "[%s] cannot resume or move the video %s; the operator video can resume it",
+            weir_stage_name(stage), path);
+    if (is_video || finding == FOUND_STANDARD)
         return read_stream(stage, search->out, path, label.key, search->error);
     struct stat status;
     bool stamped = weir_stage_request(stage)->resume && stat(path, &status) == 0;
@@ -164,6 +171,8 @@ static weir_status load(weir_stage *stage, weir_item *item, weir_error *error)
             return WEIR_DROPPED; /* it has gone, or will come again */
         if (status != WEIR_OK)
             return status;
+        if (is_mjpeg(weir_item_path(item)) && weir_key_int(stage, "frames") == 0)
+            return weir_fail(error, WEIR_FAILED, NOT_A_STILL);
     }
     const void *data = weir_item_data(item);
     size_t size = weir_item_shape(item)->length;

@@ -15,7 +15,6 @@ weir_status emit_file(const weir_stage *stage, weir_emitter *out, const char *pa
 /* piped.c. Emits what is on standard input if `path` is "-", or in a file that `is_stream`. */
 weir_status read_stream(const weir_stage *stage, weir_emitter *out, const char *path,
                         const char *key, weir_error *error);
-bool is_stream(const char *path);
 
 /* watch.c */
 weir_status watch_check(const weir_stage *stage, const inputs *inputs, weir_error *error);

@@ -57,7 +57,8 @@ typedef struct writer {
 static weir_status follow_extension(weir_stage *stage, const char *name, weir_error *error)
 {
     writer *self = weir_stage_state(stage);
-    const char *implied = weir_format_named(weir_stage_engine(stage), extension_of(name));
+    const char *extension = is_mjpeg(name) ? "jpg" : extension_of(name);
+    const char *implied = weir_format_named(weir_stage_engine(stage), extension);
     if (implied && self->format && strcmp(implied, self->format) != 0)
         return weir_key_error(stage, "format", error, "writes %s, which does not suit the name %s",
                               self->format, name);
@@ -111,7 +112,7 @@ static weir_status open_file(weir_stage *stage, weir_error *error)
     writer *self = weir_stage_state(stage);
     const weir_request *request = weir_stage_request(stage);
     weir_stage_declare(stage, WEIR_OUT_IS_FILE);
-    bool is_video = strcasecmp(extension_of(request->output), "y4m") == 0;
+    bool is_video = is_stream(request->output);
     if (is_video && request->resume)
         return weir_fail(error, WEIR_INVALID, "writing the video %s cannot be resumed",
                          request->output);
@@ -137,8 +138,12 @@ static weir_status open_output(weir_stage *stage, weir_error *error)
     if (!publisher_open(&self->publisher, stage))
         return weir_no_memory(error);
     const char *extension = may_be_one_file(request) ? extension_of(request->output) : "";
-    if (weir_format_named(weir_stage_engine(stage), extension))
+    if (weir_format_named(weir_stage_engine(stage), extension) ||
+        (*extension && is_stream(request->output)))
         return open_file(stage, error);
+    if (is_container_extension(extension))
+        return weir_fail(error, WEIR_INVALID,
+                         "to write %s, end the pipeline with the operator video", request->output);
     if (is_foreign_extension(extension))
         return weir_fail(error, WEIR_INVALID, "no codec is installed that could write %s",
                          request->output);
@@ -330,6 +335,7 @@ static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_error
     self->outlet.missing += marker->kind == WEIR_INPUT_FAILED;
     if (marker->kind != WEIR_STREAM_END)
         return WEIR_OK;
+    self->outlet.missing += marker->number;
     weir_status status = outlet_finish(&self->outlet, error);
     if (status != WEIR_OK || !self->video)
         return status;

@@ -41,7 +41,7 @@ typedef struct windows {
     tallies open;
     int64_t watermark; /* the windows that end by this time are closed */
     int64_t first_end; /* of those that are open */
-    bool warned;
+    bool warned_of_keys, warned_of_late;
 } windows;
 
 static weir_status prepare(weir_stage *stage, weir_error *error)
@@ -217,9 +217,9 @@ static series *series_for(const weir_stage *stage, const char *key)
     size_t keys = self->open.count - (tallies_find(&self->open, "") != NULL);
     if ((int64_t)keys < weir_key_int(stage, "max_keys"))
         return tallies_get(&self->open, key);
-    if (!self->warned)
+    if (!self->warned_of_keys)
         weir_stage_warn(stage, "has more keys than max_keys, and counts the rest as overflow");
-    self->warned = true;
+    self->warned_of_keys = true;
     return tallies_get(&self->open, "");
 }
 
@@ -242,6 +242,18 @@ static weir_status add_by_count(const weir_stage *stage, const event *event, wei
     return status;
 }
 
+/* One wrong time far ahead makes all the rest late, which should not go unnoticed. */
+static weir_status leave_out(const weir_stage *stage, const event *event)
+{
+    windows *self = weir_stage_state(stage);
+    if (!self->warned_of_late)
+        weir_stage_warn(stage, "leaves out late items; the first came %.0f s behind the latest",
+                        (double)(self->watermark + self->lateness - event->time) / MICROSECONDS);
+    self->warned_of_late = true;
+    weir_stage_tally(stage, WEIR_TALLY_LATE);
+    return WEIR_DROPPED;
+}
+
 static weir_status add_by_time(const weir_stage *stage, const event *event, weir_emitter *out,
                                weir_error *error)
 {
@@ -253,10 +265,8 @@ static weir_status add_by_time(const weir_stage *stage, const event *event, weir
     int64_t first = window_at(self, reached - self->size) + 1;
     /* The clock may have been set back. */
     int64_t last = window_at(self, self->by_arrival ? reached : event->time);
-    if (first > last) {
-        weir_stage_tally(stage, WEIR_TALLY_LATE);
-        return WEIR_DROPPED;
-    }
+    if (first > last)
+        return leave_out(stage, event);
     series *series = series_for(stage, event->key ? event->key : "all");
     if (!series || !series_add(series, first, last, event->value))
         return weir_no_memory(error);
@@ -284,7 +294,7 @@ static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_emitt
 {
     windows *self = weir_stage_state(stage);
     if (marker->kind == WEIR_STREAM_END) {
-        if (weir_stage_stopping(stage) && weir_stage_request(stage)->resume)
+        if (weir_stage_stopping(stage) && weir_stage_request(stage)->resumable)
             return WEIR_OK; /* the next run goes on with them */
         find_first_end(self);
         return close_until(stage, NEVER, out, error);

@@ -2,10 +2,13 @@
  * the whole pipeline back. */
 #include <errno.h>
 #include <linux/sockios.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,7 +16,11 @@
 #include "endpoint.h"
 
 enum {
-    PATIENCE = 5000 /* milliseconds, for a peer that takes nothing while the run is stopping */
+    /* Milliseconds. */
+    PATIENCE = 5000, /* for a peer that takes nothing while the run is stopping */
+    GLANCE = 10,
+    SILENCE = 1000,  /* after which a peer that has everything is not expected to answer */
+    FAREWELL = 60000 /* for one that has everything, and goes on answering */
 };
 
 static const weir_param params[] = {
@@ -179,6 +186,51 @@ static weir_status commit(weir_stage *stage, const weir_item *item, void *draft,
     return status;
 }
 
+static bool is_reset(const sender *self)
+{
+    struct tcp_info info = {0};
+    getsockopt(self->connection, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return info.tcpi_state == TCP_CLOSE;
+}
+
+/* Not counting the end of the stream, which takes one. */
+static int bytes_on_the_way(const sender *self)
+{
+    int count = 0;
+    ioctl(self->connection, SIOCOUTQ, &count);
+    return count - (count > 0);
+}
+
+/* Any answer to a closed socket resets the connection, so this stays open until the peer is done.
+ */
+static weir_status see_off(sender *self, weir_error *error)
+{
+    shutdown(self->connection, SHUT_WR);
+    int left = bytes_on_the_way(self), stalled = 0, silent = 0;
+    while (left || (silent < SILENCE && stalled < FAREWELL)) {
+        struct pollfd peer = {self->connection, POLLIN, 0};
+        silent = poll(&peer, 1, 0) > 0 ? 0 : silent + GLANCE;
+        int before = left;
+        bool hung_up = has_hung_up(self);
+        left = bytes_on_the_way(self);
+        stalled = left < before ? 0 : MIN(stalled + GLANCE, FAREWELL);
+        if ((hung_up && (!left || is_reset(self))) ||
+            (stalled >= PATIENCE && weir_stage_stopping(self->endpoint.stage)))
+            break;
+        silent = left ? 0 : silent;
+        poll(NULL, 0, GLANCE);
+    }
+    return !left ? WEIR_OK
+                 : weir_fail(error, WEIR_FATAL, "the peer at %s has not taken the last %d bytes",
+                             self->endpoint.name, left);
+}
+
+static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_error *error)
+{
+    sender *self = weir_stage_state(stage);
+    return marker->kind == WEIR_STREAM_END && self->connected ? see_off(self, error) : WEIR_OK;
+}
+
 static weir_status encoding(const weir_stage *stage, const weir_item *item, weir_encoding *settings,
                             weir_error *error)
 {
@@ -200,7 +252,7 @@ const weir_operator weir_socket_sink = {
             "broke in is sent again; what the peer had yet to read by then is lost.",
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_ANY}},
-    .sink = {.commit = commit, .encoding = encoding},
+    .sink = {.commit = commit, .encoding = encoding, .mark = mark},
     .state_size = sizeof(sender),
     .prepare = prepare,
     .release = release,
