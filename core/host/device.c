@@ -18,11 +18,10 @@ weir_status device_blame(const device *device, weir_status status, weir_error *e
     return status == WEIR_FATAL ? weir_error_prefix(error, "%s: ", device->info.name) : status;
 }
 
-static weir_status start_driver(weir_engine *engine, const char *name, weir_error *error)
+static weir_status start_driver(weir_engine *engine, const weir_driver *driver, weir_error *error)
 {
     device_list *list = &engine->devices;
-    started_driver started;
-    TRY(catalog_driver(&engine->catalog, name, &started.driver, error));
+    started_driver started = {driver, NULL};
     TRY(started.driver->start(&started.platform, error));
     started_driver *kept = APPEND(list->drivers, list->driver_count);
     if (!kept) {
@@ -31,13 +30,13 @@ static weir_status start_driver(weir_engine *engine, const char *name, weir_erro
     }
     *kept = started;
 
-    for (size_t i = 0; list->count < MAX_DEVICES; i++) {
+    for (size_t i = 0; list->count < MAX_DEVICES; i++, list->count++) {
         const weir_device_info *info = started.driver->describe(started.platform, i);
         if (!info)
             break;
         device *device = &list->devices[list->count];
         device->engine = engine;
-        device->index = list->count++;
+        device->index = list->count;
         device->driver = started.driver;
         device->platform = started.platform;
         device->index_in_platform = i;
@@ -48,31 +47,47 @@ static weir_status start_driver(weir_engine *engine, const char *name, weir_erro
     return WEIR_OK;
 }
 
-weir_status devices_find(weir_engine *engine, weir_error *error)
+/* With the lock held. */
+static void search(weir_engine *engine, bool in_reserve)
+{
+    device_list *list = &engine->devices;
+    if (list->searched[in_reserve])
+        return;
+    text complaints = {0};
+    for (size_t i = 0; i < engine->catalog.offer_count; i++) {
+        const offer *offer = &engine->catalog.offers[i];
+        const weir_driver *driver = NULL;
+        weir_error error;
+        *error.message = '\0';
+        if (offer->kind == OFFER_DRIVER)
+            catalog_driver(&engine->catalog, offer->name, &driver, &error);
+        if ((driver && driver->in_reserve) != in_reserve)
+            continue;
+        if (driver)
+            start_driver(engine, driver, &error);
+        if (*error.message)
+            text_format(&complaints, "%s%s", complaints.length ? "\n" : "", error.message);
+    }
+    list->complaints[in_reserve] = text_finish(&complaints);
+    list->searched[in_reserve] = true;
+}
+
+weir_status devices_find(weir_engine *engine, bool every, weir_error *error)
 {
     device_list *list = &engine->devices;
     pthread_mutex_lock(&list->lock);
-    if (!list->searched) {
-        text complaints = {0};
-        for (size_t i = 0; i < engine->catalog.offer_count; i++) {
-            const offer *offer = &engine->catalog.offers[i];
-            *error->message = '\0';
-            if (offer->kind == OFFER_DRIVER)
-                start_driver(engine, offer->name, error);
-            if (*error->message)
-                text_format(&complaints, "%s%s", complaints.length ? "\n" : "", error->message);
-        }
-        list->complaints = text_finish(&complaints);
-        list->searched = true;
-    }
+    search(engine, false);
+    const device *best = devices_best(list, UINT32_MAX);
+    if (every || !best || !is_discrete(&best->info))
+        search(engine, true);
     pthread_mutex_unlock(&list->lock);
 
-    if (!list->complaints)
+    if (!list->complaints[0])
         return weir_no_memory(error);
     if (list->count)
         return WEIR_OK;
-    if (*list->complaints)
-        return weir_fail(error, WEIR_FATAL, "%s", list->complaints);
+    if (*list->complaints[0])
+        return weir_fail(error, WEIR_FATAL, "%s", list->complaints[0]);
     return weir_fail(error, WEIR_FATAL, "no device plugin is installed in %s/weir",
                      engine->library_folder);
 }
@@ -95,7 +110,8 @@ void devices_free(device_list *list)
     for (size_t i = 0; i < list->driver_count; i++)
         list->drivers[i].driver->stop(list->drivers[i].platform);
     free(list->drivers);
-    free(list->complaints);
+    free(list->complaints[0]);
+    free(list->complaints[1]);
 }
 
 weir_status device_open(device *device, weir_error *error)
@@ -157,10 +173,11 @@ static weir_value *describe(const device *device, bool is_default)
 weir_status weir_engine_devices(weir_engine *engine, weir_value **devices, weir_error *error)
 {
     *devices = NULL;
-    TRY(devices_find(engine, error));
+    TRY(devices_find(engine, true, error));
     device_list *list = &engine->devices;
-    if (*list->complaints)
-        engine_log(engine, WEIR_DETAIL, "%s", list->complaints);
+    for (size_t i = 0; i < LENGTH(list->complaints); i++)
+        if (list->complaints[i] && *list->complaints[i])
+            engine_log(engine, WEIR_DETAIL, "%s", list->complaints[i]);
     const device *best = devices_best(list, UINT32_MAX);
     weir_value *records = weir_list();
     bool built = true;

@@ -38,16 +38,17 @@ typedef struct started_driver {
 
 typedef struct device_list {
     pthread_mutex_t lock;
-    bool searched;
+    bool searched[2]; /* the drivers that are not in reserve, and those that are */
     started_driver *drivers;
     size_t driver_count;
-    char *complaints; /* of the drivers, about the devices that they could not offer */
+    char *complaints[2]; /* of each kind of driver, about the devices that they could not offer */
     device devices[MAX_DEVICES];
-    size_t count;
+    atomic_size_t count;
 } device_list;
 
-/* Starts the drivers, the first time. Finding no device at all is an error. */
-weir_status devices_find(weir_engine *engine, weir_error *error);
+/* Starts the drivers, the first time: `every` one, or those in reserve only if the others have no
+ * discrete GPU. Finding no device at all is an error. */
+weir_status devices_find(weir_engine *engine, bool every, weir_error *error);
 void devices_free(device_list *list);
 /* The set that a --device argument names. */
 weir_status devices_select(weir_engine *engine, const char *spec, uint32_t *set, weir_error *error);
@@ -57,6 +58,11 @@ device *devices_best(device_list *list, uint32_t set);
 static inline uint32_t device_bit(const device *device)
 {
     return UINT32_C(1) << device->index;
+}
+
+static inline bool is_discrete(const weir_device_info *info)
+{
+    return info->type == WEIR_GPU && !info->zero_copy;
 }
 
 const char *device_type_name(weir_device_type type);

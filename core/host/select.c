@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "host/engine.h"
 
-/* A compiler first; then a discrete GPU, any GPU, a CPU; then the larger. */
+/* A compiler first; then a discrete GPU, any GPU, a CPU; then the larger; then the earlier. */
 static uint64_t merit(const weir_device_info *info)
 {
     uint64_t kind = info->type == WEIR_GPU ? 3U - info->zero_copy : info->type == WEIR_CPU;
@@ -36,37 +36,73 @@ static bool answers_to(const device *device, const char *word)
     return *word && (contains(device->info.name, word) || same_name(word, device->driver->name));
 }
 
-static weir_status no_such_device(const device_list *list, const char *word, weir_error *error)
+/* A driver in reserve is usually missing for good reason, which matters only to who names it. */
+static weir_status no_such_device(weir_engine *engine, const char *word, weir_error *error)
 {
+    const device_list *list = &engine->devices;
     text known = {0};
     for (const device *device = list->devices; device < list->devices + list->count; device++)
         text_format(&known, "%s%zu (%s, %s)", known.length ? ", " : "", device->index,
                     device_type_name(device->info.type), device->info.name);
+    for (size_t i = 0; i < (catalog_find(&engine->catalog, OFFER_DRIVER, word) ? 2 : 1); i++)
+        if (list->complaints[i] && *list->complaints[i])
+            text_format(&known, "\n%s", list->complaints[i]);
     char *names = text_finish(&known);
-    weir_fail(error, WEIR_FATAL, "no device matches \"%s\"; this machine has %s%s%s", word,
-              names ? names : "others", *list->complaints ? "\n" : "", list->complaints);
+    weir_fail(error, WEIR_FATAL, "no device matches \"%s\"; this machine has %s", word,
+              names ? names : "others");
     free(names);
     return WEIR_FATAL;
 }
 
+static uint32_t answering(const device_list *list, const char *word)
+{
+    uint32_t matches = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (answers_to(&list->devices[i], word))
+            matches |= device_bit(&list->devices[i]);
+    return matches;
+}
+
+static bool is_same_card(const weir_device_info *a, const weir_device_info *b)
+{
+    static const uint8_t unknown[sizeof a->uuid];
+    return memcmp(a->uuid, unknown, sizeof unknown) != 0 &&
+           memcmp(a->uuid, b->uuid, sizeof unknown) == 0;
+}
+
+/* Of two ways to one card, the earlier stays. */
+static uint32_t each_card_once(const device_list *list, uint32_t set)
+{
+    for (size_t i = 0; i < list->count; i++)
+        for (size_t later = i + 1; later < list->count && (set >> i & 1); later++)
+            if (is_same_card(&list->devices[i].info, &list->devices[later].info))
+                set &= ~device_bit(&list->devices[later]);
+    return set;
+}
+
+static weir_status add_named(weir_engine *engine, const char *word, uint32_t *set,
+                             weir_error *error)
+{
+    device_list *list = &engine->devices;
+    bool all = same_name(word, "all");
+    TRY(devices_find(engine, all, error));
+    if (!answering(list, word))
+        TRY(devices_find(engine, true, error));
+    uint32_t matches = answering(list, word);
+    if (!matches)
+        return no_such_device(engine, word, error);
+    *set |= all ? matches : device_bit(devices_best(list, matches));
+    return WEIR_OK;
+}
+
 weir_status devices_select(weir_engine *engine, const char *spec, uint32_t *set, weir_error *error)
 {
-    TRY(devices_find(engine, error));
-    device_list *list = &engine->devices;
     char *words = strdup(spec);
     weir_status status = words ? WEIR_OK : weir_no_memory(error);
     *set = 0;
-    for (char *rest = words; rest && status == WEIR_OK;) {
-        const char *word = trim(strsep(&rest, ","));
-        uint32_t matches = 0;
-        for (size_t i = 0; i < list->count; i++)
-            if (answers_to(&list->devices[i], word))
-                matches |= device_bit(&list->devices[i]);
-        if (!matches)
-            status = no_such_device(list, word, error);
-        else
-            *set |= same_name(word, "all") ? matches : device_bit(devices_best(list, matches));
-    }
+    for (char *rest = words; rest && status == WEIR_OK;)
+        status = add_named(engine, trim(strsep(&rest, ",")), set, error);
     free(words);
+    *set = each_card_once(&engine->devices, *set);
     return status;
 }

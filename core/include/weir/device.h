@@ -48,6 +48,7 @@ typedef struct weir_device_info {
     bool checks_memory; /* a simulator, whose buffers are never used again or much too large */
     uint64_t memory, max_buffer, local_memory; /* bytes */
     uint32_t compute_units, max_group_size;
+    uint8_t uuid[16]; /* of the card, whichever driver offers it; zeros if that is not known */
 } weir_device_info;
 
 /* A driver refuses a kind that it does not know. */
@@ -136,6 +137,10 @@ typedef struct weir_driver {
     void *(*native)(weir_handle kind, void *object);
     /* The device's own implementation of a pointwise or map operator, or NULL. */
     weir_enqueue (*implements)(weir_platform *platform, size_t index, const char *operator_name);
+
+    /* It reaches cards that other drivers usually do. So it is started last, and only if it is
+     * asked for or they have no discrete GPU. */
+    bool in_reserve;
 } weir_driver;
 
 #endif

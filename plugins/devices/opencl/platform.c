@@ -106,6 +106,9 @@ static void describe(found_device *device)
         .compute_units = (uint32_t)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS),
         .max_group_size = (uint32_t)device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     };
+    if (device->info.type == WEIR_GPU && device->extensions &&
+        strstr(device->extensions, "cl_khr_device_uuid"))
+        clGetDeviceInfo(id, CL_DEVICE_UUID_KHR, sizeof device->info.uuid, device->info.uuid, NULL);
 }
 
 /* A platform with no device is ordinary, and no error. */
