@@ -4,11 +4,11 @@ bin_weir_LDADD = libweir.la
 bin_weir_SOURCES = \
 	tools/weir/arguments.c \
 	tools/weir/command.h \
+	tools/weir/delegate.c \
 	tools/weir/inspect.c \
 	tools/weir/main.c \
 	tools/weir/metrics.c \
 	tools/weir/metrics.h \
-	tools/weir/model.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
 	tools/weir/run.c \

@@ -35,7 +35,7 @@ typedef int command_function(weir_engine *engine, const arguments *arguments, we
 command_function command_run; /* run.c */
 command_function command_check, command_graph, command_devices, command_ops, command_index;
 
-/* model.c. Becomes the program behind `weir model`, and so returns only a failure. */
-weir_status exec_model(char **argv, weir_error *error);
+/* delegate.c. Becomes the program behind the command `argv[0]`, and so returns only a failure. */
+weir_status delegate(char **argv, weir_error *error);
 
 #endif

@@ -94,8 +94,8 @@ static int dispatch(int argc, char **argv, weir_error *error)
         return printf("weir %s\n", weir_version()) < 0;
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         return fputs(usage, stdout) == EOF;
-    if (strcmp(name, "model") == 0)
-        return exec_model(argv + 1, error);
+    if (strcmp(name, "model") == 0 || strcmp(name, "place") == 0)
+        return delegate(argv + 1, error);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(name, commands[i].name) != 0)
             continue;
