@@ -6,9 +6,10 @@
 
 /* Each pointer is to the first channel of this group. */
 typedef struct {
-    global uchar *image, *out, *added;
+    global uchar *image;
     int y, x;
-} spot;
+    global uchar *out, *added;
+} __attribute__((aligned(16))) spot;
 
 INLINE uint count_pixels(uint instances, const layer *l)
 {
@@ -23,9 +24,9 @@ INLINE spot find_pixel(global float *arena, global const float *weights, uint in
     uint before = own / area * l->down.inputs * l->across.inputs;
     uint offset = (own * l->groups + group) * l->width;
     spot found = {skip(START_OF(&l->a, instance), &l->a, (before * l->groups + group) * l->depth),
+                  (int)(own % area / l->across.outputs), (int)(own % l->across.outputs),
                   skip(START_OF(&l->out, instance), &l->out, offset),
-                  skip(START_OF(&l->b, instance), &l->b, offset), own % area / l->across.outputs,
-                  own % l->across.outputs};
+                  skip(START_OF(&l->b, instance), &l->b, offset)};
     return found;
 }
 

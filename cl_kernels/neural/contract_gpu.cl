@@ -53,10 +53,8 @@ INLINE void clip_runs(global const float *weights, const layer *l, local const s
     for (int i = 0; i < RESULT_PIXELS / APART; i++) {
         uint p = first + i * APART;
         float4 sum = ((local const float4 *)(results + p * RESULT_ROW))[own] + bias + added[i];
-        float4 clipped = {between(sum.x, low, high), between(sum.y, low, high),
-                          between(sum.z, low, high), between(sum.w, low, high)};
         if (p < count)
-            deposit_four(spots[p].out, run, clipped);
+            deposit_four(spots[p].out, run, between(sum, low, high));
     }
 }
 
@@ -69,10 +67,11 @@ INLINE void conclude_tile(global const float *weights, const layer *l, local con
         clip_runs(weights, l, spots, count, results, first_channel, low, high);
         return;
     }
-    for (uint i = get_local_id(0); i < count * TILE_CHANNELS; i += GPU_TILE_PIXELS) {
-        uint p = i / TILE_CHANNELS, channel = i % TILE_CHANNELS;
-        spot s = {0, spots[p].out, spots[p].added, 0, 0};
-        conclude(weights, l, &s, first_channel + channel, results[p * RESULT_ROW + channel]);
+    for (uint i = get_local_id(0); i < count * RUNS; i += GPU_TILE_PIXELS) {
+        uint p = i / RUNS, run = i % RUNS;
+        spot s = {0, 0, 0, spots[p].out, spots[p].added};
+        conclude(weights, l, &s, first_channel + 4 * run,
+                 ((local const float4 *)(results + p * RESULT_ROW))[run]);
     }
 }
 
@@ -96,12 +95,17 @@ void contract(BATCH, NETWORK)
         sums[i] = 0.0f;
     stager next = begin_staging(
         &l, spots, PACKS ? (global const uchar *)halves : (global const uchar *)weights, panel);
-    for (uint step = 0; step < (l.length + STEP - 1) / STEP + SLABS - 1; step++) {
+    uint steps = (l.length + STEP - 1) / STEP, turn = 0;
+#pragma unroll 1
+    for (uint left = steps + SLABS - 1; left; left--) {
         await_copies();
         barrier(CLK_LOCAL_MEM_FENCE);
-        stage_step(slabs + step % SLABS, &next, &l, spots);
-        if (step >= SLABS - 1 && own / 32 * 32 < count)
-            add_step(sums, slabs + (step + 1) % SLABS);
+        if (left >= SLABS)
+            stage_step(slabs + turn, &next, &l, spots);
+        end_copies();
+        turn = turn + 1 == SLABS ? 0 : turn + 1;
+        if (left <= steps && own / 32 * 32 < count)
+            add_step(sums, slabs + turn);
     }
     await_all_copies();
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -8,7 +8,9 @@ enum {
     RANK = 7,
     PANEL = 16, /* output channels whose weights lie together, tap by tap and channel by channel */
 
-    CPU_VECTORS = 256, /* for each work-item, of eight floats */
+    CPU_LANES = 8,
+    GPU_LANES = 4,
+    CPU_VECTORS = 256, /* for each work-item */
     CPU_TILE_PIXELS = 96,
     GPU_TILE_PIXELS = 128, /* and the work-items of its group */
     TILE_PANELS = 4,

@@ -25,17 +25,17 @@ INLINE void multiply_matrices(float *sums, const uint *a, const uint *b)
 
 INLINE void add_step(float *sums, local const slab *from)
 {
-    uint lane = get_local_id(0) % 32, row = lane % 16, first = get_local_id(0) - lane;
+    uint own = get_local_id(0), row = own % 16, chunk = own / 16 % 2;
+    uint inputs = input_place(own / 32 * 32 + row, chunk), factors = factor_place(row, chunk);
 #pragma unroll
     for (int k = 0; k < STEP; k += 16) {
         uint a[2][4], b[4];
 #pragma unroll
         for (int m = 0; m < 2; m++)
-            LOAD_MATRICES("", a[m],
-                          from->inputs + input_place(first + 16 * m + row, k / 8 + lane / 16));
+            LOAD_MATRICES("", a[m], from->inputs + (inputs ^ k / 8) + input_place(16 * m, 0));
 #pragma unroll
         for (int n = 0; n < 8; n += 2) {
-            LOAD_MATRICES(".trans", b, from->factors + factor_place(k + row, n + lane / 16));
+            LOAD_MATRICES(".trans", b, from->factors + factors + factor_place(k, n));
 #pragma unroll
             for (int i = 0; i < 4; i++)
                 multiply_matrices(sums + i / 2 * 32 + (n + i % 2) * 4, a[i / 2], b + i % 2 * 2);

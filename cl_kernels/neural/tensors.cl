@@ -2,7 +2,6 @@
 
 INLINE vector combine_two(vector a, vector b, uint mode)
 {
-    vector one = 1.0f, zero = 0.0f;
     switch (mode) {
     case ADD:
         return a + b;
@@ -15,23 +14,23 @@ INLINE vector combine_two(vector a, vector b, uint mode)
     case POWER:
         return pow(a, b);
     case LEAST:
-        return a < b ? a : b;
+        return WHERE(a < b, a, b);
     case GREATEST:
-        return a > b ? a : b;
+        return WHERE(a > b, a, b);
     case EQUAL:
-        return a == b ? one : zero;
+        return WHERE(a == b, 1.0f, 0.0f);
     case LESS:
-        return a < b ? one : zero;
+        return WHERE(a < b, 1.0f, 0.0f);
     case GREATER:
-        return a > b ? one : zero;
+        return WHERE(a > b, 1.0f, 0.0f);
     case NOT_LESS:
-        return a >= b ? one : zero;
+        return WHERE(a >= b, 1.0f, 0.0f);
     case NOT_GREATER:
-        return a <= b ? one : zero;
+        return WHERE(a <= b, 1.0f, 0.0f);
     case REMAINDER:
         return fmod(a, b);
     default:
-        return a < zero ? a * b : a;
+        return WHERE(a < 0.0f, a * b, a);
     }
 }
 
@@ -41,7 +40,7 @@ kernel void combine(BATCH, NETWORK)
     {
         vector value = FETCH(a, 0);
         if (l.mode == CHOOSE)
-            value = value != 0.0f ? FETCH(b, 0) : FETCH(c, 0);
+            value = WHERE(value != 0.0f, FETCH(b, 0), FETCH(c, 0));
         else if (l.mode != COPY)
             value = combine_two(value, FETCH(b, 0), l.mode);
         DEPOSIT(value);
@@ -89,8 +88,7 @@ kernel void reduce(BATCH, NETWORK)
             vector next = FETCH(a, k * l.step_a);
             result = l.mode == MULTIPLY   ? result * next
                      : l.mode != GREATEST ? result + next
-                     : next > result      ? next
-                                          : result;
+                                          : WHERE(next > result, next, result);
         }
         DEPOSIT(l.mode == AVERAGE ? result / (float)l.length : result);
     }
@@ -125,7 +123,8 @@ kernel void slide(BATCH, NETWORK)
                 if (l.mode == WEIGH_TAPS)
                     result = fma(next, fetch_floats(taps, 1, at.count), result);
                 else
-                    result = l.mode != GREATEST ? result + next : next > result ? next : result;
+                    result =
+                        l.mode != GREATEST ? result + next : WHERE(next > result, next, result);
             }
         }
         if (l.mode == AVERAGE_WITH_PADDING)

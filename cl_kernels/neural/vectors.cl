@@ -1,4 +1,4 @@
-/* Going over a layer's values, eight at a time on a CPU and one at a time on a GPU. */
+/* Going over a layer's values, eight at a time on a CPU and four at a time on a GPU. */
 
 /* `halves` are the weights in fp16, where PACKS. */
 #define NETWORK \
@@ -8,18 +8,17 @@
 #define PACKS (KEY_PRECISION && !CPU)
 
 #if CPU
-#define WIDE 8
+#define WIDE CPU_LANES
 typedef float8 vector;
 typedef float8 __attribute__((aligned(4))) loose_vector;
-#define BITS_OF as_uint8
-#define FROM_BITS as_float8
 #else
-#define WIDE 1
-typedef float vector;
-typedef float loose_vector;
-#define BITS_OF as_uint
-#define FROM_BITS as_float
+#define WIDE GPU_LANES
+typedef float4 vector;
+typedef float4 loose_vector;
 #endif
+
+/* CUDA has no ?: that goes lane by lane. */
+#define WHERE(holds, yes, no) select((vector)(no), (vector)(yes), holds)
 
 INLINE bool is_packed(const operand *o)
 {
@@ -42,60 +41,89 @@ INLINE global uchar *start_of(global float *arena, global const float *weights, 
 
 #define START_OF(o, instance) start_of(arena, weights, instances, o, instance)
 
+/* Whether values of that size can move as one vector. */
+INLINE bool is_whole(global const void *at, int size, int stride, int count)
+{
+    return stride == 1 && count == WIDE && (CPU || (size_t)at % (WIDE * size) == 0);
+}
+
 /* Lanes beyond `count` repeat the last. */
 INLINE vector fetch_floats(global const float *at, int stride, int count)
 {
-    if (WIDE == 1 || stride == 0)
-        return *at;
-    if (stride == 1 && count == WIDE)
+    if (stride == 0)
+        return (vector)*at;
+    if (is_whole(at, 4, stride, count))
         return *(global const loose_vector *)at;
     vector lanes = 0.0f;
+#pragma unroll
     for (int i = 0; i < WIDE; i++)
-        ((float *)&lanes)[i] = at[(i < count ? i : count - 1) * stride];
+        ((float *)&lanes)[i] = at[min(i, count - 1) * stride];
     return lanes;
 }
 
 INLINE vector fetch(global const uchar *at, const operand *o, int stride, int count)
 {
-    if (is_packed(o))
-        return vload_half(0, (global const half *)at);
-    return fetch_floats((global const float *)at, stride, count);
+    if (!is_packed(o))
+        return fetch_floats((global const float *)at, stride, count);
+    vector lanes = 0.0f;
+#if PACKS
+    if (is_whole(at, 2, stride, count))
+        return vloada_half4(0, (global const half *)at);
+#pragma unroll
+    for (int i = 0; i < WIDE; i++)
+        ((float *)&lanes)[i] = vload_half(0, (global const half *)at + min(i, count - 1) * stride);
+#endif
+    return lanes;
 }
 
+#if CPU
 /* A sum with 1.5 * 2^13 times a number's power of two keeps eleven of its bits. What is then too
  * large for fp16 overflows in the product. */
 INLINE vector round_to_half(vector x)
 {
-    vector large = FROM_BITS(clamp(BITS_OF(x) & 0x7f800000, 0x38800000U, 0x47800000U) + 0x6c00000);
+    vector large = as_float8(clamp(as_uint8(x) & 0x7f800000, 0x38800000U, 0x47800000U) + 0x6c00000);
     return (x + large - large) * 0x1p112f * 0x1p-112f;
 }
+#endif
 
 INLINE void deposit(global uchar *at, const operand *o, int stride, int count, vector lanes)
 {
-    if (KEY_PRECISION && CPU && o->halved)
+    bool whole = is_whole(at, is_packed(o) ? 2 : 4, stride, count);
+#if PACKS
+    if (whole && is_packed(o)) {
+        vstorea_half4(lanes, 0, (global half *)at);
+        return;
+    }
+#elif KEY_PRECISION
+    if (o->halved)
         lanes = round_to_half(lanes);
-    if (is_packed(o))
-        vstore_half(*(float *)&lanes, 0, (global half *)at);
-    else if (WIDE == 1 || (stride == 1 && count == WIDE))
+#endif
+    if (whole) {
         *(global loose_vector *)at = lanes;
-    else
-        for (int i = 0; i < count; i++)
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < WIDE; i++) {
+        if (i < count && is_packed(o))
+            vstore_half(((float *)&lanes)[i], 0, (global half *)at + i * stride);
+        else if (i < count)
             ((global float *)at)[i * stride] = ((float *)&lanes)[i];
+    }
 }
 
 INLINE vector between(vector x, float low, float high)
 {
-    x = x < low ? (vector)low : x;
-    return x > high ? (vector)high : x;
+    x = WHERE(x < low, low, x);
+    return WHERE(x > high, high, x);
 }
 
 static vector activate_rarely(vector x, uint activation, float alpha, float beta)
 {
     switch (activation) {
     case LEAKY:
-        return x < 0.0f ? alpha * x : x;
+        return WHERE(x < 0.0f, alpha * x, x);
     case ELU:
-        return x < 0.0f ? alpha * (exp(x) - 1.0f) : x;
+        return WHERE(x < 0.0f, alpha * (exp(x) - 1.0f), x);
     case HARD_SIGMOID:
         return between(alpha * x + beta, 0.0f, 1.0f);
     case HARD_SWISH:
@@ -105,7 +133,7 @@ static vector activate_rarely(vector x, uint activation, float alpha, float beta
     case SWISH:
         return x / (1.0f + exp(-alpha * x));
     case SOFTPLUS:
-        return x > 20.0f ? x : log(1.0f + exp(x));
+        return WHERE(x > 20.0f, x, log(1.0f + exp(x)));
     case TANH:
         return tanh(x);
     case GELU:
@@ -126,7 +154,7 @@ static vector activate_rarely(vector x, uint activation, float alpha, float beta
     case ABSOLUTE:
         return fabs(x);
     case IS_NAN:
-        return x == x ? (vector)0.0f : (vector)1.0f;
+        return WHERE(x == x, 0.0f, 1.0f);
     case FLOOR:
         return floor(x);
     default:
@@ -210,5 +238,5 @@ INLINE int find_tap(const window *w, int output, int tap)
     int at = output * w->stride + tap * w->dilation - w->before;
     if (w->spread > 1)
         at = at % w->spread ? -1 : at / w->spread;
-    return at >= 0 && at < w->inputs ? at : -1;
+    return (uint)at < w->inputs ? at : -1;
 }

@@ -15,6 +15,7 @@ enum {
     MOST_ITEMS = 256,       /* in a batch that is sized in bytes */
     HUGE = 256 << 20,       /* bytes; a larger item goes alone, so that it also fails alone */
     MOST_GROWN = 192 << 20, /* bytes of a batch's largest value; see intake_learn */
+    USUAL_LAUNCHES = 20,    /* of a batch; one that takes more is made larger, to pay for them */
 };
 
 static const step *decode_step(const plan *plan, size_t source)
@@ -102,7 +103,8 @@ void intake_learn(const job *job)
     uint64_t crossed = MAX(job->sent, job->fetched);
     if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
         return;
-    double for_bus = (double)plan->batch_bytes / (double)crossed;
+    double for_launches = MIN(MAX((double)job->launches / USUAL_LAUNCHES, 1), 4);
+    double for_bus = for_launches * (double)plan->batch_bytes / (double)crossed;
     double for_memory = (double)job->run->memory / (double)(job->run->workers * job->memory);
     double bytes = MIN((double)job->largest * MIN(for_bus, for_memory), MOST_GROWN);
     job->generation->growth[job->plan_number] = (size_t)MAX(bytes - (double)plan->batch_bytes, 0);

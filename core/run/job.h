@@ -87,7 +87,8 @@ struct job {
     uint64_t memory;        /* estimated, and reserved from admission on */
     uint64_t largest;       /* of its values, likewise in bytes */
     uint64_t sent, fetched; /* bytes to and from devices, even those that copy nothing */
-    double waited;          /* seconds, for devices */
+    uint64_t launches;
+    double waited; /* seconds, for devices */
 
     /* Commands may be pending on one device at a time. */
     device *device;

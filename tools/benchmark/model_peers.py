@@ -44,8 +44,17 @@ def runtime(model: str, cores: str, count: str) -> float:
     return min(attempt(int(cores), 1), attempt(1, int(cores)))
 
 
+def torch_form(precision: str) -> dict[str, Any]:
+    """With the channels where cuDNN is fastest for the precision."""
+    import torch
+
+    if precision == "fp16":
+        return {"dtype": torch.float16, "memory_format": torch.channels_last}
+    return {"dtype": torch.float32, "memory_format": torch.contiguous_format}
+
+
 def torch_network(precision: str) -> Callable[[Any], Any]:
-    """With its batch norms folded, and its channels where cuDNN is fastest for the precision."""
+    """With its batch norms folded."""
     import torch
     import torchvision
     from torch.fx.experimental.optimization import fuse
@@ -53,17 +62,15 @@ def torch_network(precision: str) -> Callable[[Any], Any]:
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     torch.set_grad_enabled(False)
-    form = {"dtype": torch.float32, "memory_format": torch.contiguous_format}
-    if precision == "fp16":
-        form = {"dtype": torch.float16, "memory_format": torch.channels_last}
-    network = fuse(torchvision.models.resnet50().eval()).to("cuda", **form)
-    return lambda batch: network(batch.to(**form))
+    network = fuse(torchvision.models.resnet50().eval()).to("cuda", **torch_form(precision))
+    return lambda batch: network(batch.to(**torch_form(precision)))
 
 
 def cudnn(precision: str, count: str) -> float:
     import torch
 
-    network, batch = torch_network(precision), torch.randn(BATCH, 3, 224, 224, device="cuda")
+    network = torch_network(precision)
+    batch = torch.randn(BATCH, 3, 224, 224).to("cuda", **torch_form(precision))
 
     def run(times: int) -> None:
         for _ in range(times):

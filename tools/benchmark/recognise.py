@@ -17,6 +17,7 @@ from .resnet import random_weights, save_resnet50
 AGREEMENT_HEADER = ["Device", "Crops", "Same top label in fp16 as in fp32", "Distinct labels"]
 FILES = {"cpu": 100, "gpu": 800}  # for each core
 CROPS = 1000
+MODEL = "microsoft/resnet-50"
 RUNTIME_PROBE = "import onnxruntime; print(onnxruntime.__version__)"
 
 
@@ -82,8 +83,9 @@ def save_crops(corpus: Corpus, folder: Path) -> None:
 
 def agreement(machine: Machine, corpus: Corpus) -> Iterator[list[str]]:
     """With the real weights, which are pulled if need be; nothing if they cannot be."""
-    pull = [machine.weir, "model", "pull", "microsoft/resnet-50", "--quiet"]
-    if subprocess.run(pull, stdout=subprocess.DEVNULL, check=False).returncode:
+    pull = [machine.weir, "model", "pull", MODEL, "--quiet"]
+    is_here = MODEL in capture([machine.weir, "model", "list"])
+    if not is_here and subprocess.run(pull, stdout=subprocess.DEVNULL, check=False).returncode:
         return
     crops, device = (
         machine.scratch / "crops",

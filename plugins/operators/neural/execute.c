@@ -25,7 +25,7 @@ static weir_grid grid_of(const layer *layer, size_t instances, bool on_cpu)
         return (weir_grid){.groups = {howmany(pixels, GPU_TILE_PIXELS) * across, 1, layer->groups},
                            .group_size = {GPU_TILE_PIXELS}};
     }
-    size_t vectors = howmany(layer->sides[RANK - 1], on_cpu ? 8 : 1);
+    size_t vectors = howmany(layer->sides[RANK - 1], on_cpu ? CPU_LANES : GPU_LANES);
     for (int i = 0; i < RANK - 1; i++)
         vectors *= layer->sides[i];
     return on_cpu ? (weir_grid){.groups = {howmany(vectors, CPU_VECTORS), instances}}
