@@ -75,7 +75,9 @@ def main() -> None:
             "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),
             "recognise": (
                 race.HEADER,
-                recognise.measure(machine, corpus, arguments.on or ["cpu", "gpu"], rounds, scale),
+                recognise.measure(
+                    machine, corpus, arguments.on or ["cpu", "gpu"], arguments.case, rounds, scale
+                ),
             ),
             "fp16": (recognise.AGREEMENT_HEADER, recognise.agreement(machine, corpus)),
             "streams": (

@@ -3,10 +3,12 @@
 Usage: python -m benchmark.model_peers runtime MODEL CORES COUNT
        python -m benchmark.model_peers cudnn PRECISION COUNT
        python -m benchmark.model_peers torchvision PRECISION FOLDER
-Prints the seconds that the work took, after a rehearsal.
+Rehearses, which may take half a minute. Then for each line that it is sent, it does the work and prints
+the seconds that took.
 """
 
 import sys
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,16 +16,20 @@ from pathlib import Path
 from typing import Any
 
 BATCH = 256
+Trial = Callable[[], float]
 
 
-def timed(rehearse: Callable[[], object], work: Callable[[], object]) -> float:
+def timed(rehearse: Callable[[], object], work: Callable[[], object]) -> Trial:
+    def trial() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
     rehearse()
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return trial
 
 
-def runtime(model: str, cores: str, count: str) -> float:
+def runtime(model: str, cores: str, count: str) -> Trial:
     """The faster of sharing each tensor among the cores, and giving each core its own."""
     import numpy as np
     import onnxruntime
@@ -39,9 +45,9 @@ def runtime(model: str, cores: str, count: str) -> float:
             def run(times: int) -> None:
                 list(pool.map(lambda _: session.run(None, inputs), range(times)))
 
-            return timed(lambda: run(2 * callers), lambda: run(int(count)))
+            return timed(lambda: run(2 * callers), lambda: run(int(count)))()
 
-    return min(attempt(int(cores), 1), attempt(1, int(cores)))
+    return lambda: min(attempt(int(cores), 1), attempt(1, int(cores)))
 
 
 def torch_form(precision: str) -> dict[str, Any]:
@@ -66,7 +72,7 @@ def torch_network(precision: str) -> Callable[[Any], Any]:
     return lambda batch: network(batch.to(**torch_form(precision)))
 
 
-def cudnn(precision: str, count: str) -> float:
+def cudnn(precision: str, count: str) -> Trial:
     import torch
 
     network = torch_network(precision)
@@ -78,10 +84,11 @@ def cudnn(precision: str, count: str) -> float:
         torch.cuda.synchronize()
 
     times = max(int(count) // BATCH, 1)
-    return timed(lambda: run(3), lambda: run(times)) * int(count) / (times * BATCH)
+    trial = timed(lambda: run(3), lambda: run(times))
+    return lambda: trial() * int(count) / (times * BATCH)
 
 
-def torchvision(precision: str, folder: str) -> float:
+def torchvision(precision: str, folder: str) -> Trial:
     """For photos of one size. Other threads read and decode, on streams of their own."""
     import torch
     from torchvision import io
@@ -90,8 +97,12 @@ def torchvision(precision: str, folder: str) -> float:
     network, paths = torch_network(precision), sorted(map(str, Path(folder).iterdir()))
     batches = [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
 
+    pool, own = ThreadPoolExecutor(3), threading.local()
+
     def prepare(batch: list[str]) -> Any:
-        with torch.cuda.stream(torch.cuda.Stream()):
+        if not hasattr(own, "stream"):
+            own.stream = torch.cuda.Stream()
+        with torch.cuda.stream(own.stream):
             photos = io.decode_jpeg([io.read_file(path) for path in batch], device="cuda")
             small = [
                 functional.resize(torch.stack(photos[start : start + 32]), [256])
@@ -102,17 +113,18 @@ def torchvision(precision: str, folder: str) -> float:
         return tensors
 
     def run(some: list[list[str]]) -> None:
-        with ThreadPoolExecutor(3) as pool:
-            for tensors in pool.map(prepare, some):
-                network(tensors).softmax(1).topk(3).indices.tolist()
+        for tensors in pool.map(prepare, some):
+            network(tensors).softmax(1).topk(3).indices.tolist()
 
     return timed(lambda: run(batches[:3] + batches[-1:]), lambda: run(batches))
 
 
 if __name__ == "__main__":
-    peers: dict[str, Callable[..., float]] = {
+    peers: dict[str, Callable[..., Trial]] = {
         "runtime": runtime,
         "cudnn": cudnn,
         "torchvision": torchvision,
     }
-    print(peers[sys.argv[1]](*sys.argv[2:]))
+    trial = peers[sys.argv[1]](*sys.argv[2:])
+    for _ in sys.stdin:
+        print(trial(), flush=True)

@@ -28,7 +28,15 @@ def command(machine: Machine, device: dict[str, Any], source: Path, **keys: obje
 
 def peer(name: str, *arguments: object) -> Entry:
     words = [sys.executable, "-m", "benchmark.model_peers", *map(str, arguments)]
-    return Entry(name, lambda: Timing(0, float(capture(words))))
+
+    def trials() -> Iterator[Timing]:
+        with subprocess.Popen(words, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            assert process.stdin and process.stdout
+            while True:
+                process.stdin.write(b"\n")
+                yield Timing(0, float(process.stdout.readline()))
+
+    return Entry(name, trials().__next__)
 
 
 def peers(machine: Machine, kind: str, precision: str, pictures: str, source: Path) -> list[Entry]:
@@ -45,14 +53,20 @@ def peers(machine: Machine, kind: str, precision: str, pictures: str, source: Pa
 
 
 def measure(
-    machine: Machine, corpus: Corpus, kinds: list[str], rounds: int, scale: float
+    machine: Machine,
+    corpus: Corpus,
+    kinds: list[str],
+    cases: list[str] | None,
+    rounds: int,
+    scale: float,
 ) -> Iterator[list[str]]:
     model = machine.scratch / "model.onnx"
     save_resnet50(model, random_weights)
+    sets = [name for name in ("256 x 256", "1080p") if not cases or f"recognise {name}" in cases]
     for device in machine.devices():
         kind = device["type"]
         count = max(round(FILES.get(kind, 0) * machine.cores * scale), 2)
-        for pictures in ["256 x 256", "1080p"] if kind in kinds else []:
+        for pictures in sets if kind in kinds else []:
             source = corpus.repeated(pictures, count)
             for precision in ["fp32", "fp16"] if kind == "gpu" else ["fp32"]:
                 keys = {"model": model, "precision": precision}
