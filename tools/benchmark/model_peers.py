@@ -3,8 +3,8 @@
 Usage: python -m benchmark.model_peers runtime MODEL CORES COUNT
        python -m benchmark.model_peers cudnn PRECISION COUNT
        python -m benchmark.model_peers torchvision PRECISION FOLDER
-Rehearses, which may take half a minute. Then for each line that it is sent, it does the work and prints
-the seconds that took.
+Rehearses, which may take half a minute. Then for each line that it is sent, it does the work
+and prints the seconds that took.
 """
 
 import sys
