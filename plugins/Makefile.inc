@@ -17,7 +17,8 @@ plugins_opencl_la_SOURCES = \
 	plugins/devices/opencl/opencl.h \
 	plugins/devices/opencl/platform.c \
 	plugins/devices/opencl/program.c \
-	plugins/devices/opencl/queue.c
+	plugins/devices/opencl/queue.c \
+	plugins/devices/opencl/turns.c
 
 noinst_LTLIBRARIES += plugins/codecs/libcommon.la
 plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)

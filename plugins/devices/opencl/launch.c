@@ -9,8 +9,8 @@ typedef struct kernel {
     struct kernel *next;
     cl_kernel kernel;
     size_t group_size[3];
-    size_t widest;       /* of its grids so far, along any dimension */
-    event_list launches; /* that may still be running; kept only for PoCL */
+    size_t widest;        /* of its grids so far, along any dimension */
+    namesakes *namesakes; /* only on PoCL */
     char name[];
 } kernel;
 
@@ -31,6 +31,12 @@ static kernel *find_kernel(weir_program *program, const char *name, const weir_g
         free(added);
         return NULL;
     }
+    if (program->context->is_pocl && !(added->namesakes = namesakes_join(name))) {
+        weir_no_memory(error);
+        clReleaseKernel(added->kernel);
+        free(added);
+        return NULL;
+    }
     memcpy(added->name, name, name_size);
     memcpy(added->group_size, grid->group_size, sizeof added->group_size);
     added->next = program->kernels;
@@ -38,29 +44,13 @@ static kernel *find_kernel(weir_program *program, const char *name, const weir_g
     return added;
 }
 
-/* Forgets the launches that have ended, after waiting for them all if asked to. */
-static void prune_launches(kernel *kernel, bool wait)
-{
-    event_list *list = &kernel->launches;
-    if (wait && list->count)
-        clWaitForEvents((cl_uint)list->count, list->events); /* their queues report any error */
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (opencl_outcome(list->events[i]) > CL_COMPLETE)
-            list->events[kept++] = list->events[i];
-        else
-            clReleaseEvent(list->events[i]);
-    }
-    list->count = kept;
-}
-
 void opencl_release_kernels(weir_program *program)
 {
     while (program->kernels) {
         kernel *first = program->kernels;
         program->kernels = first->next;
-        prune_launches(first, true);
-        free(first->launches.events);
+        if (first->namesakes)
+            namesakes_leave(first->namesakes);
         clReleaseKernel(first->kernel);
         free(first);
     }
@@ -91,9 +81,7 @@ static weir_status set_arguments(cl_kernel kernel, const weir_arg *args, size_t 
     return WEIR_OK;
 }
 
-/* PoCL 3 to 5 loads a kernel anew for a grid that is wider than any before. If the old copy is
- * running meanwhile, it confuses the two and aborts. So there, such a launch runs alone. */
-static weir_status enqueue(weir_queue *queue, kernel *kernel, const weir_grid *grid, bool is_pocl,
+static weir_status enqueue(weir_queue *queue, kernel *kernel, const weir_grid *grid,
                            weir_event **event, weir_error *error)
 {
     size_t size[3];
@@ -103,17 +91,16 @@ static weir_status enqueue(weir_queue *queue, kernel *kernel, const weir_grid *g
         widens |= size[i] > kernel->widest;
         kernel->widest = size[i] > kernel->widest ? size[i] : kernel->widest;
     }
-    prune_launches(kernel, widens);
+    if (kernel->namesakes)
+        namesakes_begin_turn(kernel->namesakes, widens);
     cl_event made = NULL;
     cl_int code =
         clEnqueueNDRangeKernel(queue->queue, kernel->kernel, 3, NULL, size, grid->group_size, 0,
                                NULL, opencl_event_room(queue, event, &made));
     weir_status status = opencl_enqueued(queue, code, "clEnqueueNDRangeKernel", made, event, error);
-    if (status != WEIR_OK || !is_pocl)
-        return status;
-    if (widens || !event_list_add(&kernel->launches, made))
-        clWaitForEvents(1, &made);
-    return WEIR_OK;
+    if (kernel->namesakes)
+        namesakes_end_turn(kernel->namesakes, status == WEIR_OK ? made : NULL, widens);
+    return status;
 }
 
 weir_status opencl_launch(weir_queue *queue, weir_program *program, const char *name,
@@ -124,7 +111,7 @@ weir_status opencl_launch(weir_queue *queue, weir_program *program, const char *
     kernel *kernel = find_kernel(program, name, grid, error);
     weir_status status = kernel ? set_arguments(kernel->kernel, args, count, error) : WEIR_FATAL;
     if (status == WEIR_OK)
-        status = enqueue(queue, kernel, grid, program->context->is_pocl, event, error);
+        status = enqueue(queue, kernel, grid, event, error);
     pthread_mutex_unlock(&program->lock);
     return status == WEIR_OK ? WEIR_OK : weir_error_prefix(error, "kernel %s: ", name);
 }

@@ -93,6 +93,14 @@ weir_status opencl_save_program(weir_program *program, void **binary, size_t *si
                                 weir_error *error);
 void opencl_release_program(weir_program *program);
 
+/* turns.c. All the kernels of one name on PoCL. Joining gives NULL when out of memory. */
+typedef struct namesakes namesakes;
+namesakes *namesakes_join(const char *name);
+void namesakes_leave(namesakes *group);
+/* These go around enqueueing a launch. `launch` is NULL if that failed. */
+void namesakes_begin_turn(namesakes *group, bool alone);
+void namesakes_end_turn(namesakes *group, cl_event launch, bool alone);
+
 /* launch.c */
 void opencl_release_kernels(weir_program *program);
 weir_status opencl_launch(weir_queue *queue, weir_program *program, const char *kernel,
