@@ -1,5 +1,6 @@
 """Fixtures. WEIR_BUILDS lists the build folders to test, and WEIR_DEVICE may name the device."""
 
+import functools
 import json
 import os
 import shutil
@@ -48,6 +49,41 @@ def kit(weir, devices):
     weir.device = real["name"]
     weir.real_cpu = next(device["name"] for device in devices if device["type"] == "cpu")
     return weir
+
+
+@pytest.fixture(scope="session")
+def faulty_plugins(build, tmp_path_factory):
+    """Builds docs/examples/faulty against an install, as a driver of the name that is given."""
+
+    @functools.cache
+    def folder(name):
+        made = tmp_path_factory.mktemp(name)
+        sanitizers = "-fsanitize=address,undefined" if build.name == "sanitized" else ""
+        script = f"""cc -shared -fPIC -D_GNU_SOURCE -DFAULTY_NAME='"{name}"' {sanitizers} \
+            *.c -o '{made}/faulty.so' $(pkg-config --cflags --libs weir)"""
+        env = os.environ | {"PKG_CONFIG_PATH": f"{build}/install/lib/pkgconfig"}
+        subprocess.run(script, shell=True, cwd=ROOT / "docs/examples/faulty", env=env, check=True)
+        return made
+
+    return folder
+
+
+@pytest.fixture
+def faulty(weir, devices, faulty_plugins):
+    """Gives `weir` a device for each text of settings, such as "name=a type=gpu lost_after=3", and
+    returns it with no --device of its own. They hide the real devices, unless `beside` is set."""
+    real = next(device for device in devices if device["type"] == weir.device)
+
+    def offer(*settings, beside=False):
+        weir.env["WEIR_PLUGIN_PATH"] = str(faulty_plugins("faulty" if beside else "opencl"))
+        weir.env["FAULTY_WRAPS"] = str(weir.prefix / "lib/weir/opencl.so")
+        weir.env["FAULTY_DEVICES"] = "; ".join(f"wraps={real['index']} {one}" for one in settings)
+        if not os.environ.get("WEIR_EVERY_FORMAT"):
+            weir.env["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
+        weir.device = None
+        return weir
+
+    return offer
 
 
 @pytest.fixture(scope="session")
