@@ -63,6 +63,8 @@ core_libcore_la_SOURCES = \
 	core/host/plugin.h \
 	core/host/pool.c \
 	core/host/pool.h \
+	core/host/prebuilt.c \
+	core/host/prebuilt.h \
 	core/host/program.c \
 	core/host/program.h \
 	core/host/select.c \

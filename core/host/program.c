@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "host/cache.h"
 #include "host/engine.h"
+#include "host/prebuilt.h"
 #include "host/program.h"
 
 typedef struct program {
@@ -71,6 +72,8 @@ static weir_status compile_afresh(device *device, const char *source, weir_progr
 
 static weir_status build(device *device, program *program, const char *source, weir_error *error)
 {
+    if (!device->info.compiles)
+        return device_blame(device, prebuilt_load(device, source, &program->built, error), error);
     const weir_driver *driver = device->driver;
     double start = now();
     bool cacheable = driver->save_program && driver->load_program && device->info.identity;
@@ -110,6 +113,9 @@ static program *find_or_add(device *device, hash key)
 weir_status device_program(device *device, const char *source, weir_program **built,
                            weir_error *error)
 {
+    *built = NULL;
+    if (prebuilt_is_exporting())
+        return prebuilt_export(device, source, error);
     TRY(device_open(device, error));
     program *program = find_or_add(device, program_key(device, source));
     if (!program)

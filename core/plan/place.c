@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "host/engine.h"
+#include "host/prebuilt.h"
 #include "plan/plan.h"
 
 static bool has_kernels(const weir_stage *stage)
@@ -31,7 +32,7 @@ static bool can_run(device *device, const weir_stage *stage, placement *place)
     if (device->driver->implements && has_kernels(stage))
         place->native = device->driver->implements(device->platform, device->index_in_platform,
                                                    operator_of(stage)->name);
-    if (place->native || !device->info.compiles)
+    if (place->native || !device_runs_programs(device))
         return place->native;
     place->form = suitable_form(stage->op, &device->info);
     return place->form || stage->op->role != ROLE_MAP;

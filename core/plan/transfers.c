@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "host/prebuilt.h"
 #include "plan/plan.h"
 
 typedef struct whereabouts {
@@ -44,7 +45,8 @@ static void place_codec(const plan *plan, step *step, device *pixels)
 {
     pixels = pixels ? pixels : plan->device;
     step->side = stage_codec_side(step->stages[0]);
-    if (step->side == WEIR_SIDE_AUTO && !step->place.device && pixels && pixels->info.compiles)
+    if (step->side == WEIR_SIDE_AUTO && !step->place.device && pixels &&
+        device_runs_programs(pixels))
         step->place.device = pixels;
 }
 

@@ -20,6 +20,7 @@ enum {
     METRICS,
     WATCH,
     RESUME,
+    SOURCES,
     JSON,
     DOT,
 };
@@ -44,6 +45,7 @@ static const struct {
     {{"metrics", required_argument, NULL, METRICS}, TAKES_RUN},
     {{"watch", no_argument, NULL, WATCH}, TAKES_RUN},
     {{"resume", no_argument, NULL, RESUME}, TAKES_RUN},
+    {{"sources", required_argument, NULL, SOURCES}, TAKES_SOURCES},
     {{"json", no_argument, NULL, JSON}, TAKES_JSON},
     {{"dot", no_argument, NULL, DOT}, TAKES_DOT},
     {{"quiet", no_argument, NULL, 'q'}, 0},
@@ -97,6 +99,7 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case METRICS:  parsed->metrics = optarg; break;
     case FAILURES: parsed->failures = optarg; break;
     case STATS:    parsed->stats = optarg; break;
+    case SOURCES:  parsed->sources = optarg; break;
     case JSON:     parsed->json = true; break;
     case DOT:      parsed->dot = true; break;
     case 'q':      parsed->quiet = true; break;

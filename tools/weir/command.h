@@ -10,6 +10,7 @@ enum {
     TAKES_RUN = 2,
     TAKES_JSON = 4,
     TAKES_DOT = 8,
+    TAKES_SOURCES = 16,
 };
 
 typedef struct arguments {
@@ -20,7 +21,7 @@ typedef struct arguments {
     size_t assignment_count;
     weir_plan_options plan;
     weir_run_options run;
-    const char *stats, *failures, *metrics;
+    const char *stats, *failures, *metrics, *sources;
     bool quiet, verbose, json, dot, help;
 } arguments;
 

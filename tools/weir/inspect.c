@@ -17,7 +17,9 @@ int command_check(weir_engine *engine, const arguments *arguments, weir_error *e
 {
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
-    if (status == WEIR_OK)
+    if (status == WEIR_OK && arguments->sources)
+        status = weir_pipeline_export(pipeline, &arguments->plan, arguments->sources, error);
+    else if (status == WEIR_OK)
         status = weir_pipeline_check(pipeline, &arguments->plan, error);
     if (status == WEIR_OK && !arguments->quiet)
         say(arguments->pipeline ? arguments->pipeline : "-e", "valid");

@@ -28,6 +28,8 @@ static const char usage[] =
     "  --device SPEC          auto, gpu, cpu, all, an index or part of a name; or a comma list\n"
     "  --batch N              items in a batch (default: as many as make 4 MiB)\n"
     "  --no-fuse              give each stage a kernel of its own\n"
+    "For check:\n"
+    "  --sources DIR          write its OpenCL C there, for a device that has no compiler\n"
     "For run:\n"
     "  --resume               keep a journal in OUT, and do only what it lacks\n"
     "  --watch                resume, and then take each new file until stopped\n"
@@ -52,7 +54,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"run", command_run, TAKES_PIPELINE | TAKES_RUN, 0, SIZE_MAX},
-    {"check", command_check, TAKES_PIPELINE, 0, 0},
+    {"check", command_check, TAKES_PIPELINE | TAKES_SOURCES, 0, 0},
     {"graph", command_graph, TAKES_PIPELINE | TAKES_DOT, 0, 0},
     {"devices", command_devices, TAKES_JSON, 0, 0},
     {"ops", command_ops, TAKES_JSON, 0, 1},

@@ -124,7 +124,8 @@ typedef struct weir_driver {
 
     /* The rest is optional. */
 
-    /* For the program cache. The caller frees the binary. */
+    /* For the program cache; `load_program` also for the prebuilt binaries of a device with no
+     * compiler. The caller frees the binary. */
     weir_status (*save_program)(weir_program *program, void **binary, size_t *size,
                                 weir_error *error);
     weir_status (*load_program)(weir_context *context, const void *binary, size_t size,

@@ -64,6 +64,10 @@ typedef struct weir_plan_options {
 /* Validates and compiles. `options` may be NULL. */
 WEIR_API weir_status weir_pipeline_check(const weir_pipeline *pipeline,
                                          const weir_plan_options *options, weir_error *error);
+/* Validates, and writes into `folder` the OpenCL C that it would compile. */
+WEIR_API weir_status weir_pipeline_export(const weir_pipeline *pipeline,
+                                          const weir_plan_options *options, const char *folder,
+                                          weir_error *error);
 /* The plan as text, or for Graphviz. The caller frees it. */
 WEIR_API weir_status weir_pipeline_describe(const weir_pipeline *pipeline,
                                             const weir_plan_options *options, bool dot,

@@ -1,0 +1,17 @@
+/* Programs for a device that has no compiler: sources out, and binaries in. */
+#ifndef HOST_PREBUILT_H
+#define HOST_PREBUILT_H
+
+#include "host/device.h"
+
+/* Whether it can run OpenCL C: by compiling, or because the user keeps binaries for it. */
+bool device_runs_programs(const device *device);
+/* A missing binary is WEIR_FATAL, and leaves its source where the binary belongs. */
+weir_status prebuilt_load(device *device, const char *source, weir_program **program,
+                          weir_error *error);
+
+/* Whether this thread is within weir_pipeline_export, which wants sources and no programs. */
+bool prebuilt_is_exporting(void);
+weir_status prebuilt_export(const device *device, const char *source, weir_error *error);
+
+#endif
