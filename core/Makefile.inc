@@ -3,6 +3,7 @@ weirincludedir = $(includedir)/weir
 weirinclude_HEADERS = \
 	core/include/weir/codec.h \
 	core/include/weir/device.h \
+	core/include/weir/ini.h \
 	core/include/weir/item.h \
 	core/include/weir/operator.h \
 	core/include/weir/plugin.h \
@@ -75,6 +76,7 @@ core_libcore_la_SOURCES = \
 	core/pipeline/document.h \
 	core/pipeline/edges.c \
 	core/pipeline/expression.c \
+	core/pipeline/foreign.c \
 	core/pipeline/graph.c \
 	core/pipeline/graph.h \
 	core/pipeline/ini.c \

@@ -102,6 +102,9 @@ weir_status document_error(const document *document, int line, weir_error *error
 weir_status document_add_section(document *document, const char *name, int line, weir_error *error)
 {
     const section *twin = document_find(document, name);
+    if (twin && document->foreign)
+        return document_error(document, line, error, "[%s] is a duplicate of line %d", name,
+                              twin->line);
     if (twin)
         return document_error(document, line, error,
                               "[%s] is a duplicate of line %d; give it another name, and say "
@@ -109,9 +112,11 @@ weir_status document_add_section(document *document, const char *name, int line,
                               name, twin->line, name);
     if (!*name || strpbrk(name, ",=[]"))
         return document_error(document, line, error,
-                              "a stage needs a name, without commas, brackets or \"=\"");
+                              "a %s needs a name, without commas, brackets or \"=\"",
+                              section_noun(document));
     if (document->section_count == MAX_SECTIONS)
-        return document_error(document, line, error, "more than %d stages", MAX_SECTIONS);
+        return document_error(document, line, error, "more than %d %ss", MAX_SECTIONS,
+                              section_noun(document));
     return append_section(document, name, line) ? WEIR_OK : weir_no_memory(error);
 }
 
@@ -119,14 +124,16 @@ weir_status document_add_entry(document *document, const char *key, const char *
                                int value_line, weir_error *error)
 {
     if (!document->section_count)
-        return document_error(document, line, error, "\"%s\" comes before any [stage]", key);
+        return document_error(document, line, error, "\"%s\" comes before any [%s]", key,
+                              section_noun(document));
     section *section = &document->sections[document->section_count - 1];
     const entry *twin = section_find(section, key);
     if (twin)
         return document_error(document, line, error, "\"%s\" in [%s] is a duplicate of line %d",
                               key, section->name, twin->line);
     if (section->entry_count == MAX_KEYS)
-        return document_error(document, line, error, "more than %d keys in a stage", MAX_KEYS);
+        return document_error(document, line, error, "more than %d keys in a %s", MAX_KEYS,
+                              section_noun(document));
     return append_entry(section, key, value, line, value_line) ? WEIR_OK : weir_no_memory(error);
 }
 

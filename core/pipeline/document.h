@@ -5,6 +5,7 @@
 #include <weir/weir.h>
 
 enum {
+    LARGEST_DOCUMENT = 16 << 20, /* bytes */
     MAX_SECTIONS = 4096,
     MAX_KEYS = 1024
 };
@@ -27,7 +28,13 @@ typedef struct document {
     char *folder; /* what paths are relative to; NULL for the current one */
     section *sections;
     size_t section_count;
+    bool foreign; /* it is no pipeline, so messages do not speak of stages */
 } document;
+
+static inline const char *section_noun(const document *document)
+{
+    return document->foreign ? "section" : "stage";
+}
 
 struct weir_pipeline {
     weir_engine *engine;

@@ -42,7 +42,8 @@ static weir_status normalize(const document *document, const char *bytes, size_t
     for (const char *from = *clean; from < end; from++) {
         if (!*from)
             return document_error(document, line, error,
-                                  "this is not a text file; a pipeline is saved as UTF-8");
+                                  "this is not a text file; %s is saved as UTF-8",
+                                  document->foreign ? "an INI file" : "a pipeline");
         if (*from == '\r' && from + 1 < end && from[1] == '\n')
             continue;
         *to = (char)(*from == '\r' ? '\n' : *from);
@@ -158,7 +159,8 @@ static weir_status read_line(reader *in, char *line)
     char *equals = strchr(line, '=');
     if (!equals || equals == line)
         return document_error(in->document, in->line, in->error,
-                              "expected [stage] or key = value, not \"%.200s\"", line);
+                              "expected [%s] or key = value, not \"%.200s\"",
+                              section_noun(in->document), line);
     *equals = '\0';
     return read_value(in, trim(line), equals + 1, columns);
 }

@@ -18,7 +18,7 @@ bool param_is_number(const weir_param *param)
     return (param->type <= WEIR_CHOICE || param->type == WEIR_COLOR) && !param_is_family(param);
 }
 
-static const char *setting_key(const setting *setting)
+const char *setting_key(const setting *setting)
 {
     return setting->entry && param_is_family(setting->param) ? setting->entry->key
                                                              : setting->param->name;

@@ -33,6 +33,8 @@ void keys_free(keys *keys);
 
 /* Never NULL: an unknown key has an empty setting. */
 const setting *keys_find(const keys *keys, const char *key);
+/* As written, for one of a family. */
+const char *setting_key(const setting *setting);
 /* Converts `setting->text`. The message does not say where. */
 weir_status setting_convert(setting *setting, weir_error *error);
 

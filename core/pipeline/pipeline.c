@@ -13,10 +13,6 @@
 #include "host/engine.h"
 #include "pipeline/document.h"
 
-enum {
-    LARGEST_FILE = 16 << 20
-};
-
 static weir_status create(weir_engine *engine, const char *name, weir_pipeline **pipeline,
                           weir_error *error)
 {
@@ -45,7 +41,7 @@ static weir_status read_pipeline(weir_engine *engine, const char *path, weir_pip
     if (strchr(path, '/') && !(document->folder = folder_of(path)))
         return weir_no_memory(error);
     size_t size;
-    char *bytes = read_file(path, LARGEST_FILE, &size);
+    char *bytes = read_file(path, LARGEST_DOCUMENT, &size);
     if (!bytes)
         return weir_fail(error, WEIR_INVALID, "cannot read the pipeline %s: %m", path);
     weir_status status = ini_parse(document, bytes, size, error);
