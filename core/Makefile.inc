@@ -82,6 +82,7 @@ core_libcore_la_SOURCES = \
 	core/pipeline/ini.c \
 	core/pipeline/keys.c \
 	core/pipeline/keys.h \
+	core/pipeline/outline.c \
 	core/pipeline/pipeline.c \
 	core/pipeline/reference.c \
 	core/pipeline/stage.c \

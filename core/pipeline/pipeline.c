@@ -126,6 +126,18 @@ weir_status weir_pipeline_set(weir_pipeline *pipeline, const char *assignment, w
     return document_set(&pipeline->document, assignment, error);
 }
 
+void weir_pipeline_unset(weir_pipeline *pipeline, const char *stage, const char *key)
+{
+    section *section = document_find(&pipeline->document, stage);
+    entry *given = section ? section_find(section, key) : NULL;
+    if (!given)
+        return;
+    free(given->key);
+    free(given->value);
+    const entry *last = &section->entries[--section->entry_count];
+    memmove(given, given + 1, (size_t)(last - given) * sizeof *given);
+}
+
 void weir_pipeline_free(weir_pipeline *pipeline)
 {
     if (pipeline)

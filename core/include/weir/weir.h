@@ -49,6 +49,14 @@ WEIR_API weir_status weir_pipeline_expression(weir_engine *engine, const char *e
 /* "STAGE.KEY=VALUE" */
 WEIR_API weir_status weir_pipeline_set(weir_pipeline *pipeline, const char *assignment,
                                        weir_error *error);
+/* Takes a key away, if it is given. */
+WEIR_API void weir_pipeline_unset(weir_pipeline *pipeline, const char *stage, const char *key);
+/* Validates, and gives a list for the caller to free, with each stage after those that it takes
+ * from: `name`, `op`, `role`, `from` (places in the list), `keys` (those given, as written),
+ * `paths` (those of them that name files, from the current folder), `fields_only` and `implied` (by
+ * another stage's `require` or `ensure`). Needs no device. */
+WEIR_API weir_status weir_pipeline_stages(const weir_pipeline *pipeline, weir_value **stages,
+                                          weir_error *error);
 /* A run does not need its pipeline once it has started. */
 WEIR_API void weir_pipeline_free(weir_pipeline *pipeline);
 
