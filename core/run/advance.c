@@ -25,6 +25,15 @@ static const struct {
     [STEP_DRAFT] = {run_draft, "draft"},     [STEP_COMMIT] = {run_commits, "commit"},
 };
 
+static void show_items(const job *job, const weir_stage *stage, bool loaded, size_t value)
+{
+    const weir_run_options *options = &job->run->options;
+    const batch *batch = &job->batches[value];
+    for (size_t i = 0; options->on_item && i < batch->count; i++)
+        if (is_live(&batch->slots[i]))
+            options->on_item(options->user, stage->index, loaded, batch->slots[i].item);
+}
+
 static weir_status run_step(job *job, step *step, weir_error *error)
 {
     if (!job->input_count && !job->extra_count && !step_is_ordered(step))
@@ -40,6 +49,8 @@ static weir_status run_step(job *job, step *step, weir_error *error)
         tally_seconds(job->run, step, end - start - (job->waited - waited));
     trace_span(job->run, kinds[step->kind].traced_as, step_stage(step), start, end,
                job->input_count);
+    if (step->kind != STEP_TRANSFER && step->kind != STEP_DRAFT && step->kind != STEP_COMMIT)
+        show_items(job, step->stages[step->stage_count - 1], false, step->output);
     return WEIR_OK;
 }
 
@@ -74,6 +85,8 @@ void job_perform(job *job)
     if (job->position == AT_INTAKE) {
         if (!job->run->aborted && intake(job, &error) != WEIR_OK)
             run_abort(job->run, &error);
+        for (size_t source = 0; source < job->run->feed_count; source++)
+            show_items(job, job->run->feeds[source].stage, true, source);
     } else if (job->position == (long)job->plan->step_count) {
         job_finish_or_abort(job);
         retire(job);

@@ -65,8 +65,9 @@ typedef struct post {
     bool behind_reduce;
     receipt *receipt; /* of the input that it is committing */
     queue outbox;
-    double seconds;
+    double seconds, device_seconds; /* the second is part of the first */
     const device *device;
+    bool fused; /* into the stage that it takes from */
 } post;
 
 /* The plans that new jobs follow. Replaced ones last until their jobs are over. */

@@ -13,6 +13,8 @@ static void share_seconds(weir_run *run, const step *step, const device *device,
     for (size_t i = 0; i < step->stage_count; i++) {
         post *post = &run->posts[step->stages[i]->index];
         post->seconds += seconds / (double)step->stage_count;
+        post->device_seconds += device ? seconds / (double)step->stage_count : 0;
+        post->fused = i > 0;
         if (device)
             post->device = device;
     }
@@ -141,7 +143,9 @@ static weir_value *describe_stages(const weir_run *run)
         built = weir_record_set(stage, "name", weir_text(stage_label(run->graph->stages[i]))) &&
                 weir_record_set(stage, "device",
                                 weir_text(post->device ? post->device->info.name : "host")) &&
-                set_seconds(stage, "seconds", post->seconds);
+                set_seconds(stage, "seconds", post->seconds) &&
+                set_seconds(stage, "device_seconds", post->device_seconds) &&
+                weir_record_set(stage, "fused", weir_bool(post->fused));
         built = weir_list_add(list, value_unless_failed(stage, built));
     }
     return value_unless_failed(list, built);

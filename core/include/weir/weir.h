@@ -112,6 +112,10 @@ typedef struct weir_run_options {
     /* Within weir_run_start: the drivers are loaded, and no input has been touched. Anything but
      * WEIR_OK ends the run there. */
     weir_status (*on_start)(void *user, weir_run *run, weir_error *error);
+    /* From many threads at once: each item that a source has `loaded`, and each that a stage has
+     * decoded, computed or encoded, but for those inside a fused kernel. `stage` is a place in
+     * weir_pipeline_stages. Look only at the item's key, fields and shape. */
+    void (*on_item)(void *user, size_t stage, bool loaded, const weir_item *item);
 } weir_run_options;
 
 typedef struct weir_progress {
