@@ -88,20 +88,28 @@ core_libcore_la_SOURCES = \
 	core/pipeline/stage.c \
 	core/plan/codecs.c \
 	core/plan/describe.c \
+	core/plan/estimate.c \
+	core/plan/estimate.h \
 	core/plan/foresee.c \
 	core/plan/generate.c \
 	core/plan/place.c \
 	core/plan/plan.c \
 	core/plan/plan.h \
+	core/plan/profile.c \
+	core/plan/profile.h \
+	core/plan/set.c \
+	core/plan/set.h \
 	core/plan/steps.c \
 	core/plan/transfers.c \
 	core/plan/variant.c \
 	core/plan/variant.h \
+	core/run/adapt.c \
 	core/run/advance.c \
 	core/run/commands.c \
 	core/run/constant.c \
 	core/run/cut.c \
 	core/run/decode.c \
+	core/run/dispatch.c \
 	core/run/emit.c \
 	core/run/encode.c \
 	core/run/end.c \
@@ -124,12 +132,15 @@ core_libcore_la_SOURCES = \
 	core/run/journal/trail.c \
 	core/run/kernel.c \
 	core/run/launch.c \
+	core/run/meter.c \
 	core/run/ordered.c \
 	core/run/outbox.c \
 	core/run/queue.c \
-	core/run/replan.c \
+	core/run/recover.c \
 	core/run/request.c \
 	core/run/retire.c \
+	core/run/route.c \
+	core/run/route.h \
 	core/run/run.h \
 	core/run/schedule.c \
 	core/run/screen.c \

@@ -10,6 +10,7 @@ weir_status fail_with(weir_error *error, weir_status status, const char *format,
     vsnprintf(error->message, sizeof error->message, format, arguments);
     error->status = status;
     error->reason = WEIR_REASON_OTHER;
+    error->device = 0;
     memset(error->reserved, 0, sizeof error->reserved);
     return status;
 }
@@ -32,6 +33,7 @@ weir_status weir_error_prefix(weir_error *error, const char *format, ...)
     va_end(arguments);
     strncat(joined.message, error->message, sizeof joined.message - strlen(joined.message) - 1);
     joined.reason = error->reason;
+    joined.device = error->device;
     *error = joined;
     return error->status;
 }

@@ -45,8 +45,9 @@ weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error)
     if (pin)
         status =
             pool_take(buffer->engine, BLOCK_PINNED, near, buffer->size, &buffer->host_block, error);
-    /* Pinned memory is scarcer, and only a matter of speed. */
-    if (!pin || (status != WEIR_OK && error->reason == WEIR_REASON_NO_MEMORY))
+    /* Pinned memory is scarcer, and only a matter of speed. A lost device fails its next command.
+     */
+    if (!pin || status != WEIR_OK)
         status =
             pool_take(buffer->engine, BLOCK_HOST, NULL, buffer->size, &buffer->host_block, error);
     TRY(status);

@@ -19,13 +19,13 @@ enum {
     CACHE_LIMIT = 512 << 20 /* bytes */
 };
 
-static char *cache_folder(void)
+char *cache_folder(const char *name)
 {
     const char *base = secure_getenv("XDG_CACHE_HOME");
     if (base && *base == '/')
-        return format_string("%s/weir/programs", base);
+        return format_string("%s/weir/%s", base, name);
     base = secure_getenv("HOME");
-    return base && *base ? format_string("%s/.cache/weir/programs", base) : NULL;
+    return base && *base ? format_string("%s/.cache/weir/%s", base, name) : NULL;
 }
 
 static char *cache_path(const char *folder, hash key)
@@ -45,7 +45,7 @@ static bool is_private(const char *path)
 
 cache_result cache_load(const weir_engine *engine, hash key, void **binary, size_t *size)
 {
-    char *folder = cache_folder();
+    char *folder = cache_folder("programs");
     char *path = folder && is_private(folder) ? cache_path(folder, key) : NULL;
     char *content = path && is_private(path) ? read_file(path, 1024 * MEBIBYTE, size) : NULL;
     cache_result result = content ? CACHE_DAMAGED : CACHE_MISS;
@@ -66,26 +66,6 @@ cache_result cache_load(const weir_engine *engine, hash key, void **binary, size
     free(path);
     free(folder);
     return result;
-}
-
-/* Renaming means that other processes see the whole file or none. */
-static bool write_entry(const char *path, const void *binary, size_t size, hash check)
-{
-    char *temporary = format_string("%s.XXXXXX", path);
-    int file = temporary ? mkostemp(temporary, O_CLOEXEC) : -1;
-    bool stored = false;
-    if (file >= 0) {
-        errno = ENOSPC; /* a short write sets none */
-        stored = write(file, binary, size) == (ssize_t)size &&
-                 write(file, &check, sizeof check) == (ssize_t)sizeof check;
-        stored = close(file) == 0 && stored && rename(temporary, path) == 0;
-        int cause = errno;
-        if (!stored)
-            unlink(temporary);
-        errno = cause;
-    }
-    free(temporary);
-    return stored;
 }
 
 typedef struct cached_file {
@@ -129,10 +109,11 @@ static void prune(const char *folder)
 
 void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size)
 {
-    char *folder = cache_folder();
+    char *folder = cache_folder("programs");
     char *path = folder ? cache_path(folder, key) : NULL;
+    hash check = hash_bytes(binary, size, key);
     if (path && !(make_folders(folder, 0700) && is_private(folder) &&
-                  write_entry(path, binary, size, hash_bytes(binary, size, key))))
+                  replace_file(path, binary, size, &check, sizeof check)))
         engine_log(engine, WEIR_WARNING, "cannot cache programs in %s: %m; every run will compile",
                    folder);
     else if (path)

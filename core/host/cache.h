@@ -10,6 +10,9 @@ typedef enum cache_result {
     CACHE_DAMAGED,
 } cache_result;
 
+/* Of that name among Weir's caches, for the caller to free. NULL if there is no home for them. */
+char *cache_folder(const char *name);
+
 /* After a hit, the caller frees `binary`. */
 cache_result cache_load(const weir_engine *engine, hash key, void **binary, size_t *size);
 void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size);

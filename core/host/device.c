@@ -15,6 +15,8 @@ const char *device_type_name(weir_device_type type)
 
 weir_status device_blame(const device *device, weir_status status, weir_error *error)
 {
+    if (status == WEIR_FATAL || status == WEIR_INVALID)
+        error->device = (uint32_t)device->index + 1;
     return status == WEIR_FATAL ? weir_error_prefix(error, "%s: ", device->info.name) : status;
 }
 

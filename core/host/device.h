@@ -52,6 +52,8 @@ weir_status devices_find(weir_engine *engine, bool every, weir_error *error);
 void devices_free(device_list *list);
 /* The set that a --device argument names. */
 weir_status devices_select(weir_engine *engine, const char *spec, uint32_t *set, weir_error *error);
+/* Of two ways to one card, the earlier stays. */
+uint32_t devices_each_once(const device_list *list, uint32_t set);
 /* What `auto` would take among a set, or NULL if that is empty. */
 device *devices_best(device_list *list, uint32_t set);
 
@@ -66,7 +68,7 @@ static inline bool is_discrete(const weir_device_info *info)
 }
 
 const char *device_type_name(weir_device_type type);
-/* Puts the device's name before an error of its driver. */
+/* Puts the device's name before an error of its driver, and notes in it whose it is. */
 weir_status device_blame(const device *device, weir_status status, weir_error *error);
 
 weir_status device_open(device *device, weir_error *error);

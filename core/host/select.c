@@ -70,8 +70,7 @@ static bool is_same_card(const weir_device_info *a, const weir_device_info *b)
            memcmp(a->uuid, b->uuid, sizeof unknown) == 0;
 }
 
-/* Of two ways to one card, the earlier stays. */
-static uint32_t each_card_once(const device_list *list, uint32_t set)
+uint32_t devices_each_once(const device_list *list, uint32_t set)
 {
     for (size_t i = 0; i < list->count; i++)
         for (size_t later = i + 1; later < list->count && (set >> i & 1); later++)
@@ -103,6 +102,6 @@ weir_status devices_select(weir_engine *engine, const char *spec, uint32_t *set,
     for (char *rest = words; rest && status == WEIR_OK;)
         status = add_named(engine, trim(strsep(&rest, ",")), set, error);
     free(words);
-    *set = each_card_once(&engine->devices, *set);
+    *set = devices_each_once(&engine->devices, *set);
     return status;
 }

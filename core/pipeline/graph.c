@@ -10,11 +10,17 @@
 
 static const weir_param pipeline_params[] = {
     {.name = "description", .type = WEIR_TEXT},
-    {.name = "device", .type = WEIR_TEXT, .fallback = "auto"},
-    {.name = "jobs", .type = WEIR_INT, .min = 1, .max = MOST_JOBS},
-    {.name = "batch", .type = WEIR_INT, .min = 1, .max = LARGEST_BATCH},
+    {.name = "device", .type = WEIR_TEXT, .fallback = "auto", .tunable = true},
+    {.name = "jobs", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .tunable = true},
+    {.name = "batch", .type = WEIR_INT, .min = 1, .max = LARGEST_BATCH, .tunable = true},
+    /* Enough to hide the cost of a launch and a wait, yet small enough for a CPU's last cache and
+     * quick to pin for a GPU. */
+    {"batch_bytes", WEIR_SIZE, .fallback = "4M", .min = 1, .max = 0x1p30, .tunable = true},
+    {.name = "work_group", .type = WEIR_INT, .min = 1, .max = 256, .tunable = true},
+    {.name = "span", .type = WEIR_INT, .min = 4, .max = 0x1p20, .tunable = true},
     {.name = "memory", .type = WEIR_SIZE, .min = 1, .max = 0x1p50},
-    {.name = "fuse", .type = WEIR_BOOL, .fallback = "yes"},
+    {.name = "fuse", .type = WEIR_BOOL, .fallback = "yes", .tunable = true},
+    {.name = "replan", .type = WEIR_BOOL, .fallback = "yes"},
     {.name = "linger", .type = WEIR_FLOAT, .min = 0, .max = 3600},
     {.name = "checkpoint", .type = WEIR_FLOAT, .fallback = "0.5", .min = 0, .max = 3600},
     {.name = "expire", .type = WEIR_FLOAT, .fallback = "86400", .min = 0, .max = 1e10},
@@ -23,7 +29,7 @@ static const weir_param pipeline_params[] = {
 static const weir_param stage_params[] = {
     {.name = "op", .type = WEIR_TEXT, .incidental = true},
     {.name = "from", .type = WEIR_TEXT, .incidental = true},
-    {.name = "device", .type = WEIR_TEXT, .incidental = true},
+    {.name = "device", .type = WEIR_TEXT, .tunable = true, .incidental = true},
     {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .incidental = true},
     {.name = "require", .type = WEIR_TEXT},
     {.name = "ensure", .type = WEIR_TEXT},

@@ -41,7 +41,8 @@ struct weir_stage {
     const char *source; /* that text, if any; it replaces the descriptor's */
     float *table;
     size_t table_count;
-    hash loaded; /* of what it depends on besides its keys */
+    double operations; /* for each item, beyond what its pixels suggest */
+    hash loaded;       /* of what it depends on besides its keys */
 };
 
 typedef struct shared_object {

@@ -18,6 +18,22 @@ weir_side stage_codec_side(const weir_stage *stage)
     return side == WEIR_SIDE_AUTO && device && same_name(device, "host") ? WEIR_SIDE_HOST : side;
 }
 
+const char *codec_key(const weir_stage *stage)
+{
+    return stage->op->role == ROLE_SOURCE ? "decoder" : "encoder";
+}
+
+weir_side plan_codec_side(const plan *plan, const weir_stage *stage)
+{
+    weir_side side = stage_codec_side(stage);
+    if (side != WEIR_SIDE_AUTO)
+        return side;
+    const char *chosen = plan_setting(plan, stage, codec_key(stage))->text;
+    if (plan->role == PLAN_HOST_CODECS || (chosen && same_name(chosen, "host")))
+        return WEIR_SIDE_HOST;
+    return chosen && same_name(chosen, "device") ? WEIR_SIDE_DEVICE : WEIR_SIDE_AUTO;
+}
+
 weir_enqueue step_device_form(const step *step, const weir_codec *codec)
 {
     const device *device = step->place.device;

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "host/engine.h"
-#include "plan/plan.h"
+#include "plan/profile.h"
 
 enum {
     NAMES_SHOWN = 6
@@ -44,19 +44,6 @@ static void add_device_formats(text *out, const plan *plan, const step *step, co
     }
     if (separator != opening)
         text_format(out, " on %s", place_name(step->place.device));
-}
-
-/* The codec step that spares a transfer for what it does on the device, or NULL. */
-static const step *sparing_step(const plan *plan, const step *transfer)
-{
-    for (const step *other = plan->steps; other < plan->steps + plan->step_count; other++) {
-        bool decodes = other->kind == STEP_DECODE && other->output == transfer->output;
-        bool encodes = other->kind == STEP_ENCODE && other->inputs[0] == transfer->output;
-        if ((decodes && other->place.device == transfer->place.device) ||
-            (encodes && other > transfer && transfer->conditional))
-            return other;
-    }
-    return NULL;
 }
 
 static void add_transfer(text *out, const plan *plan, const step *step)
@@ -168,11 +155,25 @@ static void add_drawing(text *out, const plan *plan, size_t number)
     }
 }
 
+static void add_notes(text *out, const plan_set *set)
+{
+    if (set->profile)
+        profile_explain(out, set->profile);
+    const char *separator = "Standing by, for a small job, a failure or a slowdown: ";
+    for (size_t i = set->sharing; i < set->count; i++) {
+        if (set->plans[i]->role == PLAN_ORDINARY) {
+            text_format(out, "%s%s", separator, place_name(set->plans[i]->device));
+            separator = ", ";
+        }
+    }
+    text_add(out, *separator == ',' ? "\n" : "");
+}
+
 static char *describe(const plan_set *set, bool dot)
 {
     text out = {0};
     text_add(&out, dot ? "digraph plan {\n  node [shape=box];\n" : "");
-    for (size_t i = 0; i < set->count; i++) {
+    for (size_t i = 0; i < set->sharing; i++) {
         const plan *plan = set->plans[i];
         if (dot) {
             add_drawing(&out, plan, i);
@@ -183,7 +184,10 @@ static char *describe(const plan_set *set, bool dot)
                     description ? description : "", place_name(plan->device));
         add_text(&out, plan);
     }
-    text_add(&out, dot ? "}\n" : "");
+    if (dot)
+        text_add(&out, "}\n");
+    else
+        add_notes(&out, set);
     return text_finish(&out);
 }
 

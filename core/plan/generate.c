@@ -18,7 +18,15 @@ enum {
     STAGES_IN_A_PASS = 2
 };
 
-kernel_layout step_layout(const step *step)
+/* The plan's choice, as a power of two, if that is in the range that suits this kernel. */
+static uint32_t chosen(const plan *plan, const char *key, uint32_t least, uint32_t most,
+                       uint32_t usual)
+{
+    int64_t value = plan_setting(plan, NULL, key)->integer;
+    return value < least || value > most ? usual : 1U << (31 - __builtin_clz((uint32_t)value));
+}
+
+kernel_layout step_layout(const plan *plan, const step *step)
 {
     const weir_device_info *device = &step->place.device->info;
     if (device->type == WEIR_CPU && step->kind == STEP_KERNEL) {
@@ -26,15 +34,16 @@ kernel_layout step_layout(const step *step)
         return (kernel_layout){
             .lanes = step->place.form && step->place.form->scalar ? 1 : 8,
             .group_size = 1,
-            .span = in_passes ? 1024 : 32768,
+            .span = in_passes ? chosen(plan, "span", 256, 4096, 1024)
+                              : chosen(plan, "span", 256, 1 << 20, 32768),
             .pass_length = in_passes ? STAGES_IN_A_PASS : step->stage_count,
         };
     }
     /* A short run waits on memory, and wants wide loads; a long one wants short code. */
     return (kernel_layout){
         .lanes = 1,
-        .group_size = MAX(MIN(128, device->max_group_size), 1),
-        .span = step->stage_count <= 8 ? 16 : 4,
+        .group_size = MAX(MIN(chosen(plan, "work_group", 1, 256, 128), device->max_group_size), 1),
+        .span = chosen(plan, "span", 4, 16, step->stage_count <= 8 ? 16 : 4),
         .pass_length = step->stage_count,
     };
 }
@@ -59,9 +68,9 @@ static void define_format(text *out, const char *name, uint32_t channels, weir_s
                 (int)sample);
 }
 
-static void add_preamble(text *out, const step *step, const signature *signature)
+static void add_preamble(text *out, const plan *plan, const step *step, const signature *signature)
 {
-    kernel_layout layout = step_layout(step);
+    kernel_layout layout = step_layout(plan, step);
     text_format(out, "#define CPU %d\n#define LANES %u\n#define PORTS %zu\n",
                 step->place.device->info.type == WEIR_CPU, layout.lanes, step->input_count);
     for (size_t port = 0; port < step->input_count; port++) {
@@ -158,7 +167,7 @@ static void add_calls(text *out, cursor *at, size_t count)
 static void add_pointwise(text *out, cursor *at)
 {
     bool cpu = at->step->place.device->info.type == WEIR_CPU;
-    kernel_layout layout = step_layout(at->step);
+    kernel_layout layout = step_layout(at->plan, at->step);
     size_t passes = divide_up(at->step->stage_count, MAX(layout.pass_length, 1));
     for (size_t pass = 0; pass < passes; pass++) {
         text_format(out, "INLINE void pass_%zu", pass);
@@ -214,7 +223,7 @@ static void add_map(text *out, cursor *at, const format *result)
 char *generate_source(const plan *plan, const step *step, const signature *signature)
 {
     text out = {0};
-    add_preamble(&out, step, signature);
+    add_preamble(&out, plan, step, signature);
     if (signature->codec) {
         text_add(&out, step->kind == STEP_DECODE ? signature->codec->decode_kernels
                                                  : signature->codec->encode_kernels);

@@ -5,7 +5,7 @@
 #include "host/prebuilt.h"
 #include "plan/plan.h"
 
-static bool has_kernels(const weir_stage *stage)
+bool stage_has_kernels(const weir_stage *stage)
 {
     return stage->op->role == ROLE_POINTWISE || stage->op->form_count;
 }
@@ -13,7 +13,7 @@ static bool has_kernels(const weir_stage *stage)
 bool stage_wants_device(const weir_stage *stage)
 {
     weir_side side = stage_codec_side(stage);
-    return has_kernels(stage) || side == WEIR_SIDE_DEVICE ||
+    return stage_has_kernels(stage) || side == WEIR_SIDE_DEVICE ||
            (side == WEIR_SIDE_AUTO && weir_key_text(stage, "device"));
 }
 
@@ -29,7 +29,7 @@ static const weir_form *suitable_form(const operator_info *op, const weir_device
 static bool can_run(device *device, const weir_stage *stage, placement *place)
 {
     *place = (placement){.device = device};
-    if (device->driver->implements && has_kernels(stage))
+    if (device->driver->implements && stage_has_kernels(stage))
         place->native = device->driver->implements(device->platform, device->index_in_platform,
                                                    operator_of(stage)->name);
     if (place->native || !device_runs_programs(device))
@@ -38,17 +38,18 @@ static bool can_run(device *device, const weir_stage *stage, placement *place)
     return place->form || stage->op->role != ROLE_MAP;
 }
 
-static weir_status wanted_device(const plan *plan, const weir_stage *stage, bool forced,
-                                 device **wanted, weir_error *error)
+static weir_status wanted_device(const plan *plan, const weir_stage *stage, device **wanted,
+                                 weir_error *error)
 {
     weir_engine *engine = plan->graph->engine;
-    const char *spec = weir_key_text(stage, "device");
+    const setting *given = plan_setting(plan, stage, "device");
+    const char *spec = given->text;
     *wanted = plan->device;
-    if (forced || !spec)
+    if (plan->forced || !spec)
         return WEIR_OK;
     if (same_name(spec, "host")) {
         *wanted = NULL;
-        if (!has_kernels(stage))
+        if (!stage_has_kernels(stage))
             return weir_key_error(stage, "device", error,
                                   "is on the host, but its codec is to be on a device");
         return !operator_of(stage)->map.process
@@ -57,20 +58,20 @@ static weir_status wanted_device(const plan *plan, const weir_stage *stage, bool
     }
     uint32_t set;
     if (devices_select(engine, spec, &set, error) != WEIR_OK)
-        return document_blame(&plan->graph->document,
-                              keys_find(&stage->keys, "device")->entry->line, error);
+        return given->entry ? document_blame(&plan->graph->document, given->entry->line, error)
+                            : error->status;
     if (!plan->device || !(set & device_bit(plan->device)))
         *wanted = devices_best(&engine->devices, set);
     return WEIR_OK;
 }
 
-weir_status place_stage(const plan *plan, const weir_stage *stage, bool forced, placement *place,
+weir_status place_stage(const plan *plan, const weir_stage *stage, placement *place,
                         weir_error *error)
 {
     *place = (placement){0};
     device *wanted = NULL;
-    if (stage_wants_device(stage))
-        TRY(wanted_device(plan, stage, forced, &wanted, error));
+    if (stage_wants_device(stage) || plan_codec_side(plan, stage) == WEIR_SIDE_DEVICE)
+        TRY(wanted_device(plan, stage, &wanted, error));
     if (!wanted || can_run(wanted, stage, place))
         return WEIR_OK;
 

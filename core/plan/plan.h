@@ -50,13 +50,24 @@ typedef struct step {
 } step;
 
 typedef struct tuning {
-    const weir_stage *stage;
+    const weir_stage *stage; /* NULL for [pipeline] */
     setting setting;
+    char *assignment; /* holds the setting's text */
 } tuning;
+
+/* What a plan is for. */
+typedef enum plan_role {
+    PLAN_ORDINARY,
+    PLAN_HOST_CODECS, /* the same device, with the codecs that have a choice left on the host */
+    PLAN_RESCUE,      /* overrides the stages' own devices, for when one of those has failed */
+} plan_role;
 
 typedef struct plan {
     graph *graph;
-    device *device; /* for stages that name none; NULL if none is needed */
+    plan_role role;
+    device *device;   /* for stages that name none; NULL if none is needed */
+    bool forced;      /* and for those that do */
+    uint32_t devices; /* all that its steps use */
     step *steps;
     size_t step_count, value_count, source_count;
     bool fuses;
@@ -70,18 +81,12 @@ typedef struct plan {
     pthread_mutex_t lock;
 } plan;
 
-/* One plan for each device that is to share the work. */
-typedef struct plan_set {
-    plan *plans[MAX_DEVICES];
-    size_t count;
-} plan_set;
+/* `options` has every member, and its device says only whether that is forced. */
+weir_status plan_make(graph *graph, device *device, plan_role role,
+                      const weir_plan_options *options, plan **made, weir_error *error);
+void plan_free(plan *plan);
 
-/* `options` may be NULL. */
-weir_status plans_make(graph *graph, const weir_plan_options *options, plan_set *set,
-                       weir_error *error);
-void plans_free(plan_set *set);
-
-/* A key's value under this plan. */
+/* A key's value under this plan. A NULL stage is [pipeline]. */
 const setting *plan_setting(const plan *plan, const weir_stage *stage, const char *key);
 
 static inline bool step_is_ordered(const step *step)
@@ -102,19 +107,25 @@ static inline weir_stage *step_stage(const step *step)
 
 /* WEIR_SIDE_HOST also for a stage that uses no codec. */
 weir_side stage_codec_side(const weir_stage *stage);
+/* The same, with the plan's choice where the stage leaves one. */
+weir_side plan_codec_side(const plan *plan, const weir_stage *stage);
+/* The key of a source or sink that says where its codec runs. */
+const char *codec_key(const weir_stage *stage);
 /* The codec's device form, if this decode or encode step is to use it. */
 weir_enqueue step_device_form(const step *step, const weir_codec *codec);
+/* The codec step that spares a transfer for what it does on the device, or NULL. */
+const step *sparing_step(const plan *plan, const step *transfer);
 bool step_may_shrink(const step *step);
 /* As probed, or reduced as far as every consumer allows. */
 weir_shape step_decoded_shape(const step *step, const weir_item *file, const weir_header *header);
 
 /* The plan's parts, in the order in which they run. */
 
+bool stage_has_kernels(const weir_stage *stage);
 bool stage_wants_device(const weir_stage *stage);
-/* `forced` says that the plan's device overrides the stages' own. */
-weir_status place_stage(const plan *plan, const weir_stage *stage, bool forced, placement *place,
+weir_status place_stage(const plan *plan, const weir_stage *stage, placement *place,
                         weir_error *error);
-weir_status plan_steps(plan *plan, bool forced, weir_error *error);
+weir_status plan_steps(plan *plan, weir_error *error);
 weir_status plan_transfers(plan *plan, weir_error *error);
 
 #endif

@@ -113,10 +113,10 @@ static weir_status add_sink(builder *b, weir_stage *stage, placement place)
     return WEIR_OK;
 }
 
-static weir_status add_stage(builder *b, weir_stage *stage, bool forced)
+static weir_status add_stage(builder *b, weir_stage *stage)
 {
     placement place;
-    TRY(place_stage(b->plan, stage, forced, &place, b->error));
+    TRY(place_stage(b->plan, stage, &place, b->error));
     b->makers[stage->index] = SIZE_MAX;
     if (stage->op->role == ROLE_SOURCE)
         return add_source(b, stage, place);
@@ -141,25 +141,25 @@ static weir_status add_commits(builder *b, bool of_fields)
 
 /* Commits come last, so that an input that fails on any branch leaves nothing on the others. Those
  * of reports are last of all, and so know whether the other commits succeeded. */
-static weir_status add_all(builder *b, bool forced)
+static weir_status add_all(builder *b)
 {
     const graph *graph = b->plan->graph;
     for (size_t i = 0; i < graph->stage_count; i++)
         b->plan->source_count += graph->stages[i]->op->role == ROLE_SOURCE;
     b->plan->value_count = b->plan->source_count;
     for (size_t i = 0; i < graph->stage_count; i++)
-        TRY(add_stage(b, graph->stages[i], forced));
+        TRY(add_stage(b, graph->stages[i]));
     TRY(add_commits(b, false));
     return add_commits(b, true);
 }
 
-weir_status plan_steps(plan *plan, bool forced, weir_error *error)
+weir_status plan_steps(plan *plan, weir_error *error)
 {
     size_t count = plan->graph->stage_count;
     size_t *numbers = calloc(2 * count, sizeof *numbers);
     if (!numbers)
         return weir_no_memory(error);
-    weir_status status = add_all(&(builder){plan, numbers, numbers + count, 0, error}, forced);
+    weir_status status = add_all(&(builder){plan, numbers, numbers + count, 0, error});
     free(numbers);
     return status;
 }

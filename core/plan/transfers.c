@@ -44,7 +44,7 @@ static device *next_device(const step *from, const step *end, size_t value)
 static void place_codec(const plan *plan, step *step, device *pixels)
 {
     pixels = pixels ? pixels : plan->device;
-    step->side = stage_codec_side(step->stages[0]);
+    step->side = plan_codec_side(plan, step->stages[0]);
     if (step->side == WEIR_SIDE_AUTO && !step->place.device && pixels &&
         device_runs_programs(pixels))
         step->place.device = pixels;
@@ -144,4 +144,16 @@ weir_status plan_transfers(plan *plan, weir_error *error)
     free(needed_later);
     free(values);
     return done ? WEIR_OK : weir_no_memory(error);
+}
+
+const step *sparing_step(const plan *plan, const step *transfer)
+{
+    for (const step *other = plan->steps; other < plan->steps + plan->step_count; other++) {
+        bool decodes = other->kind == STEP_DECODE && other->output == transfer->output;
+        bool encodes = other->kind == STEP_ENCODE && other->inputs[0] == transfer->output;
+        if ((decodes && other->place.device == transfer->place.device) ||
+            (encodes && other > transfer && transfer->conditional))
+            return other;
+    }
+    return NULL;
 }

@@ -63,7 +63,7 @@ typedef struct kernel_layout {
     size_t pass_length;  /* stages of such a run in one loop */
 } kernel_layout;
 
-kernel_layout step_layout(const step *step);
+kernel_layout step_layout(const plan *plan, const step *step);
 
 enum {
     MAP_TILE_WIDTH = 1024

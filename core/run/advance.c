@@ -34,14 +34,22 @@ static void show_items(const job *job, const weir_stage *stage, bool loaded, siz
             options->on_item(options->user, stage->index, loaded, batch->slots[i].item);
 }
 
+/* A stage with `parallelism` is not left until its kernels have run. A job that may be parked keeps
+ * no queue. And a device's failure has to show while the job can still start again. */
+static bool must_finish(const job *job, const step *step)
+{
+    size_t next = (size_t)job->position + 1;
+    return step->gate || next == job->plan->step_count || next == job->plan->light_from ||
+           step[1].gate || job_holds_much(job);
+}
+
 static weir_status run_step(job *job, step *step, weir_error *error)
 {
     if (!job->input_count && !job->extra_count && !step_is_ordered(step))
         return WEIR_OK;
     double start = now(), waited = job->waited;
     TRY(kinds[step->kind].run(job, step, error));
-    /* A stage with `parallelism` is not left until its kernels have run. */
-    if (step->gate || job_holds_much(job))
+    if (must_finish(job, step))
         TRY(job_finish(job, error));
     double end = now();
     /* Devices time their own steps, and the ordered ones theirs, since commits run together. */
@@ -64,12 +72,17 @@ static void drop_arrivals(job *job)
     }
 }
 
-static void perform_step(job *job, step *step)
+static bool perform_step(job *job, step *step)
 {
     weir_error error;
     /* After an abort, jobs still go through the motions, so that every gate opens in turn. */
-    if (!job->run->aborted && run_step(job, step, &error) != WEIR_OK)
+    if (!job->run->aborted && run_step(job, step, &error) != WEIR_OK) {
+        if (job_recover(job, &error))
+            return false;
         run_abort(job->run, &error);
+    }
+    if (job->run->aborted) /* which leaves nothing to tell of a further error */
+        job_finish(job, &error);
     if (step->kind == STEP_COMMIT)
         discard_drafts(step, &job->batches[step->inputs[0]]);
     for (size_t port = 0; port < step->input_count; port++)
@@ -77,9 +90,10 @@ static void perform_step(job *job, step *step)
             batch_clear(&job->batches[step->inputs[port]]);
     if ((size_t)job->position + 1 == job->plan->light_from)
         drop_arrivals(job);
+    return true;
 }
 
-void job_perform(job *job)
+bool job_perform(job *job)
 {
     weir_error error;
     if (job->position == AT_INTAKE) {
@@ -88,9 +102,9 @@ void job_perform(job *job)
         for (size_t source = 0; source < job->run->feed_count; source++)
             show_items(job, job->run->feeds[source].stage, true, source);
     } else if (job->position == (long)job->plan->step_count) {
-        job_finish_or_abort(job);
         retire(job);
     } else if (job->position != AT_ADMISSION) {
-        perform_step(job, &job->plan->steps[job->position]);
+        return perform_step(job, &job->plan->steps[job->position]);
     }
+    return true;
 }

@@ -117,13 +117,6 @@ weir_status job_finish(job *job, weir_error *error)
     return status;
 }
 
-void job_finish_or_abort(job *job)
-{
-    weir_error error;
-    if (job_finish(job, &error) != WEIR_OK)
-        run_abort(job->run, &error);
-}
-
 weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *from, size_t bytes,
                        weir_error *error)
 {

@@ -27,10 +27,10 @@ static size_t leading_items(const queue *queue, size_t most)
 }
 
 /* How many inputs to take now; 0 to wait. */
-static size_t batch_size(const weir_run *run, double *deadline)
+static size_t batch_size(const weir_run *run, const route *route, double *deadline)
 {
-    const plan *plan = run->plans->set.plans[0];
-    size_t wanted = plan->batch ? plan->batch : run->batch_guess;
+    const plan *plan = route->plan;
+    size_t wanted = plan->batch ? plan->batch : route->batch_guess;
     size_t count = wanted;
     bool may_grow = true;
     double oldest = INFINITY;
@@ -50,6 +50,20 @@ static size_t batch_size(const weir_run *run, double *deadline)
         return count;
     *deadline = MIN(*deadline, oldest + linger(run, plan));
     return 0;
+}
+
+/* The first input decides on a device, and needs to know whether there are many more. */
+static bool awaits_decision(const weir_run *run, double *deadline)
+{
+    static const double patience = 0.02; /* seconds */
+    const feed *feed = run->feeds;
+    if (!run->routing.undecided || run->jobs_alive)
+        return run->routing.undecided;
+    if (feed->ended || !feed->queue.first || feed_is_full(run, feed) ||
+        now() >= run->totals.first_arrival + patience)
+        return false;
+    *deadline = MIN(*deadline, run->totals.first_arrival + patience);
+    return true;
 }
 
 static bool take_input(weir_run *run, job *job)
@@ -88,9 +102,9 @@ static bool take_input(weir_run *run, job *job)
     return true;
 }
 
-static job *start_job(weir_run *run, size_t count, const weir_marker *marker)
+static job *start_job(weir_run *run, route *route, size_t count, const weir_marker *marker)
 {
-    job *job = job_new(run, NULL);
+    job *job = job_new(run, route);
     if (!job)
         return NULL;
     job->next_number = run->next_number;
@@ -113,6 +127,7 @@ static job *start_job(weir_run *run, size_t count, const weir_marker *marker)
 
 static job *cut(weir_run *run, double *deadline, bool *tried)
 {
+    route *lead = lead_route(&run->routing, run->routing.current);
     bool exhausted = true;
     feed *marked = NULL;
     weir_marker end = {sizeof end, .kind = WEIR_STREAM_END};
@@ -124,27 +139,32 @@ static job *cut(weir_run *run, double *deadline, bool *tried)
     }
     if (exhausted || run->abandoned) {
         *tried = true;
-        job *last = start_job(run, 0, &end);
+        job *last = start_job(run, lead, 0, &end);
         run->drained = last;
         return last;
     }
-    if (run->jobs_alive >= run->window || run->isolating || outboxes_are_full(run))
+    bool unpulled = outboxes_are_full(run);
+    run->routing.meter.starved |= unpulled || !run->feeds->queue.count;
+    if (run->jobs_alive >= run->window || run->isolating || unpulled)
         return NULL;
     weir_marker timed;
     if ((*tried = timer_marker(run, &timed, deadline)))
-        return start_job(run, 0, &timed);
+        return start_job(run, lead, 0, &timed);
     if (marked) {
         *tried = true;
-        job *job = start_job(run, 0, &marked->queue.first->marker);
+        job *job = start_job(run, lead, 0, &marked->queue.first->marker);
         if (job)
             parcel_free(queue_take(&marked->queue));
         pthread_cond_broadcast(&run->room);
         return job;
     }
+    route *route = awaits_decision(run, deadline) ? NULL : choose_route(run);
+    if (!route)
+        return NULL;
     const parcel *next = run->feeds->queue.first;
-    size_t count = next && next->alone ? !run->jobs_alive : batch_size(run, deadline);
+    size_t count = next && next->alone ? !run->jobs_alive : batch_size(run, route, deadline);
     *tried = count;
-    return count ? start_job(run, count, NULL) : NULL;
+    return count ? start_job(run, route, count, NULL) : NULL;
 }
 
 job *cut_job(weir_run *run, double *deadline)

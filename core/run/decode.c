@@ -26,7 +26,7 @@ static weir_status add_task(job *job, const step *step, const slot *slot, buffer
 static weir_status decode_on_device(job *job, step *step, task *tasks, size_t count, buffer *pixels,
                                     weir_error *error)
 {
-    bool fits = step->place.device && pixels->size <= step->place.device->info.max_buffer;
+    bool fits = step->place.device && pixels->size <= largest_buffer(job, step->place.device);
     for (task *task = tasks; task < tasks + count; task++)
         task->launched = task->declined = !fits || !step_device_form(step, task->codec);
     TRY(launch_tasks(job, step, tasks, count, &(port_buffers){.at[OUTPUT_PORT] = pixels}, error));

@@ -98,8 +98,7 @@ void weir_run_free(weir_run *run)
     weir_error ignored;
     trace_close(run, &ignored); /* still open only if no thread ever started */
 
-    if (run->plans)
-        generation_release(run, run->plans);
+    routes_free(run);
     constants_forget(run, NULL);
     for (size_t i = 0; i < run->feed_count; i++) {
         queue_clear(&run->feeds[i].queue);
@@ -112,12 +111,16 @@ void weir_run_free(weir_run *run)
     if (run->stop_event >= 0)
         close(run->stop_event);
 
+    pthread_cond_destroy(&run->routing.news);
     pthread_cond_destroy(&run->news);
     pthread_cond_destroy(&run->room);
     pthread_cond_destroy(&run->permit);
     pthread_cond_destroy(&run->work);
     pthread_mutex_destroy(&run->constants_lock);
     pthread_mutex_destroy(&run->lock);
+    while (run->totals.reason_count)
+        free(run->totals.reasons[--run->totals.reason_count]);
+    free(run->totals.reasons);
     free(run->totals.codecs);
     free(run->threads);
     free(run->posts);

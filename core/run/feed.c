@@ -12,10 +12,15 @@ enum {
     FEED_BYTES = 32 << 20
 };
 
+static size_t asked_batch(const weir_run *run)
+{
+    return lead_route(&run->routing, run->routing.current)->plan->batch;
+}
+
 bool feed_is_full(const weir_run *run, const feed *feed)
 {
     const queue *queue = &feed->queue;
-    return queue->count >= MAX(FEED_ITEMS, run->plans->set.plans[0]->batch) ||
+    return queue->count >= MAX(FEED_ITEMS, asked_batch(run)) ||
            queue->bytes >= MIN(FEED_BYTES, run->memory);
 }
 
@@ -48,6 +53,8 @@ static weir_status enqueue(weir_run *run, feed *feed, parcel *parcel)
             parcel->item->arrival = wall_time();
         if (parcel->item && parcel->status == WEIR_OK)
             feed->dropped = 0;
+        if (!run->totals.first_arrival)
+            run->totals.first_arrival = parcel->arrived;
         queue_add(&feed->queue, parcel);
         pthread_cond_signal(&run->work);
     }
@@ -126,7 +133,7 @@ weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *er
     weir_run *run = out->run;
     pthread_mutex_lock(&run->lock);
     bool behind = item && !run->stopping &&
-                  (out->feed->queue.count >= MAX(run->jobs, run->plans->set.plans[0]->batch) ||
+                  (out->feed->queue.count >= MAX(run->jobs, asked_batch(run)) ||
                    feed_is_full(run, out->feed));
     run->totals.progress.dropped += behind;
     out->feed->dropped += behind;

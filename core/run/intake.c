@@ -49,9 +49,11 @@ static weir_status load(job *job, size_t source, arrival *arrival, weir_error *e
     return encoded ? probe(step, arrival, error) : WEIR_OK;
 }
 
+/* Once it is under way, it is skipped only by some of the sinks. */
 static bool goes_on(const input *input, size_t source)
 {
-    return input->arrivals[source].item && !input->failed && !input->skipped;
+    const arrival *arrival = &input->arrivals[source];
+    return arrival->item && !input->failed && (!input->skipped || arrival->taken);
 }
 
 /* Does nothing for one that was loaded by the job that handed it on. */
@@ -103,37 +105,48 @@ void intake_learn(const job *job)
     uint64_t crossed = MAX(job->sent, job->fetched);
     if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
         return;
+    size_t base = plan->batch_bytes * job->run->routing.current.batch_scale;
     double for_launches = MIN(MAX((double)job->launches / USUAL_LAUNCHES, 1), 4);
-    double for_bus = for_launches * (double)plan->batch_bytes / (double)crossed;
-    double for_memory = (double)job->run->memory / (double)(job->run->workers * job->memory);
+    double for_bus = for_launches * (double)base / (double)crossed;
+    double for_memory = (double)job->run->memory / (double)(job->run->crew * job->memory);
     double bytes = MIN((double)job->largest * MIN(for_bus, for_memory), MOST_GROWN);
-    job->generation->growth[job->plan_number] = (size_t)MAX(bytes - (double)plan->batch_bytes, 0);
+    job->route->growth = (size_t)MAX(bytes - (double)base, 0);
 }
 
-static size_t batch_bytes(const job *job)
+static bool has_room(const job *job, size_t count, const footprint *sum, const footprint *next)
 {
-    return job->plan->batch_bytes + job->generation->growth[job->plan_number];
+    return count != job->most_items && next->largest <= HUGE &&
+           sum->peak + next->peak <= job->run->memory &&
+           (!job->most_bytes || sum->largest + next->largest <= job->most_bytes);
 }
 
-/* Loads inputs until they make a batch, and counts those that do. */
+static weir_status take(job *job, input *input, weir_error *error)
+{
+    for (size_t source = 0; source < job->run->feed_count; source++) {
+        arrival *arrival = &input->arrivals[source];
+        if ((arrival->taken = goes_on(input, source)))
+            TRY(batch_add(&job->batches[source], weir_item_copy(arrival->item), input, error));
+    }
+    return WEIR_OK;
+}
+
+/* Loads inputs until they make a batch, and counts those that do. A job that a reduce has seen
+ * stays whole. */
 static weir_status fill(job *job, weir_shape *shapes, size_t *taken, footprint *sum,
                         weir_error *error)
 {
-    size_t enough = job->plan->batch ? SIZE_MAX : batch_bytes(job);
-    for (bool huge = false; *taken < job->input_count && sum->largest < enough && !huge; ++*taken) {
+    size_t enough = job->plan->batch ? SIZE_MAX : job->batch_bytes;
+    for (bool full = false; *taken < job->input_count && !full; ++*taken) {
         input *input = job->inputs[*taken];
         TRY(load_input(job, input, error));
         footprint own = weigh(job, input, shapes);
-        huge = own.largest > HUGE;
-        if (*taken && (huge || sum->peak + own.peak > job->run->memory))
+        if (*taken && !job->reduced && !has_room(job, *taken, sum, &own))
             break;
         warn_of_excess(job->run, input, own.peak);
         sum->largest += own.largest;
         sum->peak += own.peak;
-        for (size_t source = 0; source < job->run->feed_count; source++)
-            if (goes_on(input, source))
-                TRY(batch_add(&job->batches[source], weir_item_copy(input->arrivals[source].item),
-                              input, error));
+        full = !job->reduced && (sum->largest >= enough || own.largest > HUGE);
+        TRY(take(job, input, error));
     }
     return WEIR_OK;
 }
@@ -141,7 +154,7 @@ static weir_status fill(job *job, weir_shape *shapes, size_t *taken, footprint *
 /* With the lock held. */
 static bool hand_on_rest(job *head, size_t keep)
 {
-    job *rest = job_new(head->run, head);
+    job *rest = job_new(head->run, head->route);
     for (size_t i = keep; rest && i < head->input_count; i++) {
         if (!input_list_add(&rest->inputs, &rest->input_count, head->inputs[i])) {
             rest->input_count = 0;
@@ -180,8 +193,9 @@ weir_status intake(job *job, weir_error *error)
     pthread_mutex_lock(&run->lock);
     run->posts[run->feeds[0].stage->index].seconds += end - start;
     run->totals.batches++;
-    run->batch_guess = MIN(divide_up(batch_bytes(job) * taken, sum.largest + 1), MOST_ITEMS);
-    bool handed_on = taken == job->input_count || hand_on_rest(job, taken);
+    bool handed_on = foresee_routes(job) && (taken == job->input_count || hand_on_rest(job, taken));
+    size_t bytes = job->most_bytes ? MIN(job->batch_bytes, job->most_bytes) : job->batch_bytes;
+    job->route->batch_guess = MAX(MIN(divide_up(bytes * taken, sum.largest + 1), MOST_ITEMS), 1);
     pthread_mutex_unlock(&run->lock);
     return handed_on ? WEIR_OK : weir_no_memory(error);
 }

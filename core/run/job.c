@@ -2,31 +2,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "host/engine.h"
 #include "run/journal/journal.h"
 
-job *job_new(weir_run *run, const job *like)
-{
-    generation *generation = like ? like->generation : run->plans;
-    size_t chosen = like ? like->plan_number : 0;
-    for (size_t i = 1; i < generation->set.count && !like; i++)
-        if (generation->jobs[i] < generation->jobs[chosen])
-            chosen = i;
-    plan *plan = generation->set.plans[chosen];
+/* A sink has the most steps. A job may come to follow any plan. */
+enum {
+    VALUES_FOR_A_STAGE = 3
+};
 
-    job *job = calloc(1, sizeof *job + plan->value_count * sizeof(batch));
+job *job_new(weir_run *run, route *route)
+{
+    job *job =
+        calloc(1, sizeof *job + VALUES_FOR_A_STAGE * run->graph->stage_count * sizeof(batch));
     if (!job)
         return NULL;
     job->id = ++run->engine->last_job;
     job->run = run;
-    job->generation = generation;
-    job->plan_number = chosen;
-    job->plan = plan;
     job->position = AT_INTAKE;
     job->batches = (batch *)(job + 1);
-    generation->references++;
-    generation->jobs[chosen]++;
+    job->largest_buffer = UINT64_MAX;
+    job_follow(job, route);
     run->jobs_alive++;
     return job;
 }
@@ -40,14 +37,17 @@ void job_free(job *job)
         input_free(job->inputs[i], run->feed_count);
     for (size_t i = 0; i < job->extra_count; i++)
         input_free(job->extras[i], run->feed_count);
+    for (size_t i = 0; job->reduced && i <= job->last_reduce; i++)
+        batch_clear(&job->reduced[i]);
+    free(job->reduced);
     free(job->inputs);
     free(job->extras);
     free(job->held);
     free(job->timings);
     snapshots_free(job->saved, run->graph->stage_count);
     run->isolating &= !job->alone;
-    job->generation->jobs[job->plan_number]--;
-    generation_release(run, job->generation);
+    job_leave_route(job, false);
+    route_release(run, job->route);
     run->jobs_alive--;
     free(job);
 }
@@ -132,6 +132,13 @@ weir_status batch_add(batch *batch, weir_item *item, input *input, weir_error *e
         return weir_no_memory(error);
     }
     *added = (slot){.item = item, .input = input};
+    return WEIR_OK;
+}
+
+weir_status batch_copy(batch *to, const batch *from, weir_error *error)
+{
+    for (const slot *slot = from->slots; slot < from->slots + from->count; slot++)
+        TRY(batch_add(to, weir_item_copy(slot->item), slot->input, error));
     return WEIR_OK;
 }
 

@@ -11,13 +11,14 @@ typedef struct arrival {
     const weir_codec *codec;
     weir_shape shape;
     uint64_t scratch; /* of its decoder */
+    bool taken;       /* into a batch */
 } arrival;
 
 /* What becomes of an input. Every item made from it points here, so a failure drops them all. */
 typedef struct input {
     uint64_t number;
     weir_item *label; /* for its key and path */
-    bool failed, skipped, delivered;
+    bool failed, skipped, delivered, redone;
     const weir_stage *failed_in;
     char *cause;
     weir_reason reason;
@@ -68,10 +69,14 @@ struct job {
     job *next;
     uint64_t id; /* unique in the engine, since a pulled item may be pushed into another run */
     weir_run *run;
-    generation *generation;
-    size_t plan_number;
-    plan *plan;
+    route *route;
+    plan *plan; /* that route's */
     long position;
+    gate *gate;         /* that it is inside, if any */
+    bool on_route;      /* it counts among the route's jobs */
+    bool admitted;      /* its memory is reserved */
+    size_t batch_bytes; /* the route's, as the job was put on it */
+    size_t most_bytes;  /* likewise */
 
     uint64_t place, end_place; /* in the stream, where an input and a marker each take one */
     uint64_t next_number;      /* of the input after it, if it is a marker */
@@ -89,6 +94,16 @@ struct job {
     uint64_t sent, fetched; /* bytes to and from devices, even those that copy nothing */
     uint64_t launches;
     double waited; /* seconds, for devices */
+
+    /* For starting again; see recover.c. */
+    batch *reduced; /* what each stage gave, if it is a reduce that the job has passed; or NULL */
+    size_t last_reduce; /* the index of the latest such stage */
+    bool committing;    /* a reduce or a sink has seen a part of the job */
+    route *detour;
+    size_t most_items; /* zero for no limit */
+    bool went_alone;
+    uint32_t shunned; /* devices that lacked the memory even then */
+    uint64_t largest_buffer;
 
     /* Commands may be pending on one device at a time. */
     device *device;
@@ -114,8 +129,8 @@ struct weir_emitter {
     uint64_t next_part;      /* for this input */
 };
 
-/* job.c. With the run's lock held: a job on the least busy plan, or on that of `like`. */
-job *job_new(weir_run *run, const job *like);
+/* job.c. With the run's lock held. */
+job *job_new(weir_run *run, route *route);
 /* With the lock held. */
 void job_free(job *job);
 input *input_new(uint64_t number, const weir_item *item, size_t arrival_count);
@@ -131,6 +146,7 @@ weir_marker input_marker(const input *input, weir_marker_kind kind);
 
 /* Takes over `item`, and treats NULL as out of memory. */
 weir_status batch_add(batch *batch, weir_item *item, input *input, weir_error *error);
+weir_status batch_copy(batch *to, const batch *from, weir_error *error);
 void batch_clear(batch *batch);
 
 static inline bool is_live(const slot *slot)
@@ -152,8 +168,16 @@ bool port_takes(const weir_stage *stage, size_t port, const slot *slot);
 /* A copy of the first item with no payload, and the fields of all. NULL when out of memory. */
 weir_item *match_result(const match *match, size_t ports);
 
-/* advance.c. Does what the job's position calls for. */
-void job_perform(job *job);
+/* meter.c */
+double input_work(const input *input, size_t arrival_count);
+
+/* advance.c. Does what the job's position calls for. False if the job is to start again. */
+bool job_perform(job *job);
+
+static inline bool job_has_passed(const job *job, const step *step)
+{
+    return step->kind == STEP_REDUCE && job->reduced && step->stages[0]->index <= job->last_reduce;
+}
 
 /* The steps, each in the file of its name. */
 weir_status intake(job *job, weir_error *error);

@@ -149,7 +149,7 @@ static weir_status launch_all(job *job, step *step, const tasks *tasks, weir_err
         place_item(output, task->output, &task->passage.output);
 
     const device *device = step->place.device;
-    bool fits = output->size <= device->info.max_buffer;
+    bool fits = output->size <= largest_buffer(job, device);
     for (size_t port = 0; port < step->input_count; port++)
         fits &= batch_fits(job, &job->batches[step->inputs[port]], device);
     weir_status status = fits ? launch_together(job, step, tasks, output, error)

@@ -27,7 +27,7 @@ weir_frame frame_of(const weir_item *item)
 
 static weir_status enqueue_pointwise(weir_work *work)
 {
-    kernel_layout layout = step_layout(work->step);
+    kernel_layout layout = step_layout(work->job->plan, work->step);
     weir_grid grid = {.groups = {0, work->count}, .group_size = {layout.group_size}};
     for (size_t i = 0; i < work->count; i++) {
         const weir_frame *frame = &work->tasks[i]->frames[OUTPUT_PORT];
@@ -40,7 +40,7 @@ static weir_status enqueue_pointwise(weir_work *work)
 
 static weir_status enqueue_map(weir_work *work)
 {
-    uint32_t group_size = step_layout(work->step).group_size;
+    uint32_t group_size = step_layout(work->job->plan, work->step).group_size;
     weir_grid grid = weir_work_tiles(work, WEIR_OUTPUT, MAP_TILE_WIDTH, 1, group_size);
     return weir_work_launch(work, "map", &grid, WEIR_NO_ARGS);
 }

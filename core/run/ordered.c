@@ -135,6 +135,7 @@ static weir_status pass_input(job *job, lane *lane, input *input, weir_error *er
 /* Input by input across the lanes, so that where a batch ends makes no difference. */
 static weir_status run_lanes(job *job, lane *lanes, size_t count, weir_error *error)
 {
+    job->committing = true;
     for (size_t i = 0; i <= job->input_count; i++) {
         input *input = i < job->input_count ? job->inputs[i] : NULL;
         for (const lane *lane = lanes; lane < lanes + count; lane++)
@@ -160,11 +161,23 @@ static weir_status open_lane(job *job, const step *step, lane *opened, weir_erro
     return step_inputs_to_host(job, step, error);
 }
 
+/* A reduce sees a job once, so what it gave is kept in case a device then fails. */
 weir_status run_reduce(job *job, step *step, weir_error *error)
 {
+    size_t index = step->stages[0]->index;
+    batch *output = &job->batches[step->output];
+    if (job_has_passed(job, step))
+        return batch_copy(output, &job->reduced[index], error);
     lane lane;
     TRY(open_lane(job, step, &lane, error));
-    return run_lanes(job, &lane, 1, error);
+    TRY(run_lanes(job, &lane, 1, error));
+    if (!job->plan->devices)
+        return WEIR_OK;
+    if (!job->reduced && !(job->reduced = calloc(job->run->graph->stage_count, sizeof(batch))))
+        return weir_no_memory(error);
+    job->last_reduce = index;
+    job->committing = false;
+    return batch_copy(&job->reduced[index], output, error);
 }
 
 weir_status run_commits(job *job, step *first, weir_error *error)

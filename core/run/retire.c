@@ -13,6 +13,7 @@ static void count_input(totals *totals, const input *input, double time)
         progress->skipped++;
     else
         progress->filtered++;
+    progress->redone += input->redone;
     if (!input->failed && input->delivered) {
         progress->latency += time - input->label->arrival;
         progress->last_success = time;

@@ -10,9 +10,8 @@
 #include <stdio.h>
 
 #include "host/item.h"
-#include "plan/plan.h"
+#include "run/route.h"
 
-typedef struct job job;
 typedef struct journal journal;
 typedef struct receipt receipt;
 struct timing;
@@ -70,14 +69,6 @@ typedef struct post {
     bool fused; /* into the stage that it takes from */
 } post;
 
-/* The plans that new jobs follow. Replaced ones last until their jobs are over. */
-typedef struct generation {
-    plan_set set;
-    size_t jobs[MAX_DEVICES];          /* on each plan */
-    atomic_size_t growth[MAX_DEVICES]; /* bytes that its batches may have beyond batch_bytes */
-    size_t references;
-} generation;
-
 typedef struct codec_tally {
     const char *name;
     uint64_t decodes, encodes; /* on a device */
@@ -85,10 +76,12 @@ typedef struct codec_tally {
 
 typedef struct totals {
     weir_progress progress;
-    double started, startup_seconds, finished;
+    double started, first_arrival, startup_seconds, finished;
     double kernel_seconds, transfer_seconds;
     uint64_t batches, device_items[MAX_DEVICES];
-    uint32_t devices; /* that any plan uses */
+    uint32_t devices, failed_devices, full_devices; /* sets; the last have run out of memory */
+    char **reasons;                                 /* for changes of plan */
+    size_t reason_count;
     atomic_uint_fast64_t launches, bytes_to_device, bytes_from_device, bytes_between_devices;
     codec_tally *codecs;
     size_t codec_count;
@@ -99,7 +92,6 @@ struct weir_run {
     graph *graph;
     weir_run_options options;
     weir_request request;
-    size_t jobs, window; /* threads at work, and jobs alive, at most */
     uint64_t memory;
     bool timed;
     bool one_thread; /* a device asks for that */
@@ -119,15 +111,16 @@ struct weir_run {
     /* Everything below is under the lock. */
     pthread_mutex_t lock;
     pthread_cond_t work, permit, room, news;
-    generation *plans;
+    routing routing;
+    size_t jobs, crew, window; /* at most: threads that compute, that carry a job, and jobs alive */
     feed *feeds;
     size_t feed_count;
     post *posts;
 
     job *waiting; /* in order */
-    size_t jobs_alive, active, resuming, workers, running;
+    size_t jobs_alive, carrying, active, resuming, workers, running;
     uint64_t next_place, next_number, memory_used;
-    size_t batch_guess, inputs_alive;
+    size_t inputs_alive;
     double wake_time;       /* of the next tick, on the wall clock */
     double next_checkpoint; /* the earliest time for one */
     bool unsaved;           /* a job has been cut since the last */
@@ -153,15 +146,6 @@ void run_thread_ended(weir_run *run);
 weir_status stages_open(weir_run *run, weir_error *error);
 /* Restores them too. */
 weir_status stages_begin(weir_run *run, weir_error *error);
-
-/* replan.c */
-weir_status generation_make(weir_run *run, const weir_plan_options *options, generation **made,
-                            weir_error *error);
-bool needs_one_thread(const generation *generation);
-/* Takes over the reference that generation_make gave. */
-void generation_install(weir_run *run, generation *generation);
-/* With the lock held, if other threads know of it. */
-void generation_release(weir_run *run, generation *generation);
 
 /* queue.c */
 void queue_add(queue *queue, parcel *parcel);

@@ -21,21 +21,40 @@ static gate *gate_before(const job *job, bool *ordered)
     *ordered = !step || step_is_ordered(step);
     if (!step)
         return job->position < 0 ? NULL : &job->run->retirement;
-    if (!step->gate)
+    if (!step->gate || job_has_passed(job, step))
         return NULL;
     post *post = &job->run->posts[step->gate->index];
     return *ordered ? &post->order : &post->limit;
 }
 
+/* The oldest job goes on whatever it needs, since all the others may be waiting for it. */
+static bool try_admit(weir_run *run, job *job)
+{
+    route *route = job->route;
+    bool fits = run->memory_used + job->memory <= run->memory &&
+                (!route->most_admitted || route->admitted < route->most_admitted);
+    if (!fits && job->place != run->retirement.turn)
+        return false;
+    run->memory_used += job->memory;
+    route->admitted++;
+    return job->admitted = true;
+}
+
+static void give_back_memory(weir_run *run, job *job)
+{
+    if (!job->admitted)
+        return;
+    job->admitted = false;
+    run->memory_used -= job->memory;
+    job->route->admitted--;
+}
+
 static bool try_enter(weir_run *run, job *job)
 {
-    if (job->position == AT_ADMISSION) {
-        /* The oldest job goes on whatever it needs, since all the others may be waiting for it. */
-        if (run->memory_used + job->memory > run->memory && job->place != run->retirement.turn)
-            return false;
-        run->memory_used += job->memory;
-        return true;
-    }
+    if (job->position == AT_ADMISSION)
+        return try_admit(run, job);
+    if (job->position == AT_INTAKE && job->route->barred)
+        job_follow(job, lead_route(&run->routing, run->routing.current));
     bool ordered;
     gate *gate = gate_before(job, &ordered);
     if (!gate)
@@ -44,23 +63,44 @@ static bool try_enter(weir_run *run, job *job)
                 : gate->inside >= (size_t)weir_key_int(current_step(job)->gate, "parallelism"))
         return false;
     gate->inside++;
+    job->gate = gate;
     return true;
 }
 
-/* Moves the job on by one position. */
-static void leave(weir_run *run, job *job)
+static void leave_gate(job *job)
 {
-    bool ordered;
-    gate *gate = gate_before(job, &ordered);
-    if (gate) {
-        gate->inside--;
-        gate->turn = job->end_place;
-    }
+    if (job->gate)
+        job->gate->inside--;
+    job->gate = NULL;
+}
+
+/* Moves the job on by one position. */
+static void move_on(weir_run *run, job *job)
+{
+    bool was_gated = job->gate;
+    if (job->gate)
+        job->gate->turn = job->end_place;
+    leave_gate(job);
     bool lightened = ++job->position == (long)job->plan->light_from;
     if (lightened)
-        run->memory_used -= job->memory;
-    if ((gate || lightened) && run->waiting)
+        give_back_memory(run, job);
+    /* From here on it may wait for other jobs, which says nothing of its route. */
+    if (lightened || (current_step(job) && step_is_ordered(current_step(job))))
+        job_leave_route(job, true);
+    if ((was_gated || lightened) && run->waiting)
         pthread_cond_signal(&run->work);
+}
+
+static void turn_back(weir_run *run, job *job)
+{
+    leave_gate(job);
+    give_back_memory(run, job);
+    job->position = AT_INTAKE;
+    job_follow(job, job->detour ? job->detour : job->route);
+    if (job->detour)
+        route_release(run, job->detour);
+    job->detour = NULL;
+    pthread_cond_signal(&run->work);
 }
 
 static void park(weir_run *run, job *parked)
@@ -98,20 +138,14 @@ static void carry(weir_run *run, job *job)
 {
     do {
         pthread_mutex_unlock(&run->lock);
-        job_perform(job);
+        bool performed = job_perform(job);
         pthread_mutex_lock(&run->lock);
-        leave(run, job);
+        (performed ? move_on : turn_back)(run, job);
         if (job->position > (long)job->plan->step_count) {
             job_free(job);
             return;
         }
     } while (try_enter(run, job));
-
-    if (job->queue) { /* a parked job keeps no queue, and no buffer that it is done with */
-        pthread_mutex_unlock(&run->lock);
-        job_finish_or_abort(job);
-        pthread_mutex_lock(&run->lock);
-    }
     park(run, job);
 }
 
@@ -127,12 +161,15 @@ void work_until_drained(weir_run *run)
     pthread_mutex_lock(&run->lock);
     while (!run->drained || run->jobs_alive) {
         double deadline = INFINITY;
-        job *job = run->active + run->resuming < run->jobs ? next_job(run, &deadline) : NULL;
+        bool may_work = run->active + run->resuming < run->jobs && run->carrying < run->crew;
+        job *job = may_work ? next_job(run, &deadline) : NULL;
         if (job) {
             run->active++;
             if (run->active < run->jobs)
                 pthread_cond_signal(&run->work); /* there may be more for another worker */
+            run->carrying++;
             carry(run, job);
+            run->carrying--;
             release_permit(run);
         } else if (!run->drained || run->jobs_alive) {
             condition_wait(&run->work, &run->lock, deadline);
@@ -143,6 +180,7 @@ void work_until_drained(weir_run *run)
         run->totals.finished = now();
         journal_finish(run);
         pthread_cond_broadcast(&run->news);
+        pthread_cond_broadcast(&run->routing.news);
         pthread_cond_broadcast(&run->room);
     }
     pthread_cond_broadcast(&run->work);

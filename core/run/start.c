@@ -13,33 +13,23 @@
 #include "plan/variant.h"
 #include "run/journal/journal.h"
 
-/* Jobs for each worker. The more there are, the longer one slow item can last before the others,
- * which wait for it with their files already written, stop the sources. */
-enum {
-    WINDOW = 8
-};
-
-/* A quarter of the host's memory, and at most half of any device's. */
-static uint64_t default_memory(const weir_run *run)
+/* Unless one is given: a quarter of the host's memory, and at most half of any device's. */
+static uint64_t memory_budget(const weir_run *run)
 {
+    uint64_t given = run->options.memory;
+    given = given ? given : (uint64_t)keys_find(&run->graph->settings, "memory")->integer;
+    uint32_t devices = run->totals.devices | run->routing.routes[0]->plan->devices;
     uint64_t budget = usable_memory() / 4;
     for (size_t i = 0; i < MAX_DEVICES; i++)
-        if (run->totals.devices >> i & 1)
+        if (devices >> i & 1)
             budget = MIN(budget, run->engine->devices.devices[i].info.memory / 2);
-    return budget;
-}
-
-static uint64_t first_given(uint64_t option, const graph *graph, const char *key, uint64_t fallback)
-{
-    uint64_t in_file = (uint64_t)keys_find(&graph->settings, key)->integer;
-    return option ? option : in_file ? in_file : fallback;
+    return given ? given : budget;
 }
 
 static weir_status take_options(weir_run *run, weir_error *error)
 {
     const weir_run_options *options = &run->options;
     run->timed = options->time_devices || options->trace;
-    run->batch_guess = 1;
     run->wake_time = INFINITY;
     run->request = (weir_request){
         .size = sizeof run->request,
@@ -85,24 +75,43 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
     return WEIR_OK;
 }
 
-static weir_status compile(weir_run *run, const generation *generation, weir_error *error)
+/* Of the best route in use. Any other is warmed by its first job. */
+static weir_status compile(weir_run *run, weir_error *error)
 {
-    for (size_t i = 0; i < generation->set.count && !run->request.dry_run && !run->stopping; i++)
-        TRY(plan_warm_up(generation->set.plans[i], error));
-    return WEIR_OK;
+    weir_status status = WEIR_OK;
+    pthread_mutex_lock(&run->lock);
+    while (run->routing.undecided && run->workers)
+        condition_wait(&run->routing.news, &run->lock, INFINITY);
+    for (bool barred = !run->routing.undecided; barred && status == WEIR_OK && !run->stopping;) {
+        route *lead = lead_route(&run->routing, run->routing.current);
+        lead->references++;
+        pthread_mutex_unlock(&run->lock);
+        status = route_warm_up(run, lead, error);
+        pthread_mutex_lock(&run->lock);
+        barred = lead->barred;
+        route_release(run, lead);
+    }
+    pthread_mutex_unlock(&run->lock);
+    return status;
 }
 
 /* Kernels compile here while the workers read the first files. */
-static void warm_up(weir_run *run, void *plans)
+static void warm_up(weir_run *run)
 {
     weir_error error;
     double start = now();
-    if (compile(run, plans, &error) != WEIR_OK)
+    if (compile(run, &error) != WEIR_OK)
         run_abort(run, &error);
     trace_span(run, "compile", NULL, start, now(), 0);
     tally_startup(run);
+}
+
+static void steer(weir_run *run, void *unused)
+{
+    (void)unused;
+    warm_up(run);
     pthread_mutex_lock(&run->lock);
-    generation_release(run, plans);
+    adapt(run);
     pthread_mutex_unlock(&run->lock);
 }
 
@@ -121,11 +130,11 @@ static void produce(weir_run *run, void *feed)
     feed_produce(run, feed);
 }
 
-/* A worker that is given plans warms them up first. */
-static void work(weir_run *run, void *plans)
+static void work(weir_run *run, void *unused)
 {
-    if (plans)
-        warm_up(run, plans);
+    (void)unused;
+    if (run->one_thread)
+        warm_up(run);
     work_until_drained(run);
 }
 
@@ -161,42 +170,17 @@ static bool spawn(weir_run *run, void (*function)(weir_run *, void *), void *arg
     return false;
 }
 
-/* Returns the number of workers, once the devices are known.
- *
- * A CPU device's threads compete with ours, and whoever waits for them leaves a core idle that
- * only a surplus of busy threads fills. Another device gets spare workers to wait for it. */
-static size_t size_workforce(weir_run *run)
-{
-    if (run->one_thread)
-        return run->jobs = 1;
-    size_t cores = usable_cores(), surplus = 0, spare = 0;
-    for (size_t i = 0; i < MAX_DEVICES; i++) {
-        if (!(run->totals.devices >> i & 1))
-            continue;
-        if (run->engine->devices.devices[i].info.type == WEIR_CPU)
-            surplus = cores - 1;
-        else
-            spare += 2;
-    }
-    run->jobs = first_given(run->options.jobs, run->graph, "jobs", cores + surplus);
-    return run->jobs + spare;
-}
-
 static bool spawn_all(weir_run *run)
 {
-    size_t workers = size_workforce(run);
-    run->window = WINDOW * workers;
-    if (!spawn(run, run->one_thread ? work : warm_up, run->plans))
+    if (!run->one_thread && !spawn(run, steer, NULL))
         return false;
-    run->workers = run->one_thread;
-    run->plans->references++;
     for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
         const weir_source *source = &operator_of(feed->stage)->source;
         if ((source->produce && !spawn(run, produce, feed)) ||
             (source->count && run->options.count_inputs && !spawn(run, count_inputs, feed->stage)))
             return false;
     }
-    for (; run->workers < workers; run->workers++)
+    for (size_t workers = most_crew(run); run->workers < workers; run->workers++)
         if (!spawn(run, work, NULL))
             return false;
     return !run->journal || spawn(run, journal_keep, NULL);
@@ -231,16 +215,13 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     TRY(set_up_stages(run, error));
     TRY(claim_respect(run, error));
     TRY(stages_open(run, error));
-    generation *plans;
-    TRY(generation_make(run, run->options.plan, &plans, error));
-    run->one_thread = needs_one_thread(plans);
-    generation_install(run, plans);
-    run->memory = first_given(run->options.memory, run->graph, "memory", default_memory(run));
+    TRY(routes_make(run, error));
+    run->memory = memory_budget(run);
     run->engine->pool.budget = run->memory;
     /* A new recipe makes the journal forget the old one, so it has to compile first. Nor is a crash
      * of the compiler then blamed on an input. */
     if (run->request.resume && !run->one_thread)
-        TRY(compile(run, plans, error));
+        TRY(compile(run, error));
     TRY(journal_open(run, error));
     TRY(stages_begin(run, error));
     TRY(journal_begin(run, error));
@@ -261,7 +242,8 @@ weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options
     run->stop_event = run->claim = -1;
     pthread_mutex_init(&run->lock, NULL);
     pthread_mutex_init(&run->constants_lock, NULL);
-    pthread_cond_t *conditions[] = {&run->work, &run->permit, &run->room, &run->news};
+    pthread_cond_t *conditions[] = {&run->work, &run->permit, &run->room, &run->news,
+                                    &run->routing.news};
     for (size_t i = 0; i < LENGTH(conditions); i++)
         condition_init(conditions[i]);
 

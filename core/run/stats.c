@@ -88,6 +88,7 @@ void weir_run_progress(weir_run *run, weir_progress *progress)
     weir_progress current = run->totals.progress;
     current.seconds = elapsed(run);
     current.backlog = backlog(run);
+    current.failed_devices = (uint64_t)__builtin_popcount(run->totals.failed_devices);
     pthread_mutex_unlock(&run->lock);
     current.size = progress->size;
     copy_versioned(progress, progress->size, &current, sizeof current);
@@ -113,7 +114,8 @@ static weir_value *describe_items(const weir_progress *progress)
                                           set_count(items, "passed_over", progress->passed_over) &&
                                           set_count(items, "replaced", progress->replaced) &&
                                           set_count(items, "dropped", progress->dropped) &&
-                                          set_count(items, "late", progress->late));
+                                          set_count(items, "late", progress->late) &&
+                                          set_count(items, "redone", progress->redone));
 }
 
 static weir_value *describe_devices(const weir_run *run)
@@ -121,13 +123,14 @@ static weir_value *describe_devices(const weir_run *run)
     weir_value *list = weir_list();
     bool built = true;
     for (size_t i = 0; i < MAX_DEVICES && built; i++) {
-        if (!(run->totals.devices >> i & 1))
+        if (!((run->totals.devices | run->totals.failed_devices) >> i & 1))
             continue;
         weir_value *device = weir_record();
         built =
             weir_record_set(device, "name", weir_text(run->engine->devices.devices[i].info.name)) &&
             set_count(device, "index", i) &&
-            set_count(device, "items", run->totals.device_items[i]);
+            set_count(device, "items", run->totals.device_items[i]) &&
+            weir_record_set(device, "failed", weir_bool(run->totals.failed_devices >> i & 1));
         built = weir_list_add(list, value_unless_failed(device, built));
     }
     return value_unless_failed(list, built);
@@ -148,6 +151,15 @@ static weir_value *describe_stages(const weir_run *run)
                 weir_record_set(stage, "fused", weir_bool(post->fused));
         built = weir_list_add(list, value_unless_failed(stage, built));
     }
+    return value_unless_failed(list, built);
+}
+
+static weir_value *list_reasons(const totals *totals)
+{
+    weir_value *list = weir_list();
+    bool built = true;
+    for (size_t i = 0; i < totals->reason_count && built; i++)
+        built = weir_list_add(list, weir_text(totals->reasons[i]));
     return value_unless_failed(list, built);
 }
 
@@ -178,7 +190,8 @@ weir_value *weir_run_stats(weir_run *run)
                  set_count(stats, "bytes_from_device", totals->bytes_from_device) &&
                  set_count(stats, "bytes_between_devices", totals->bytes_between_devices) &&
                  weir_record_set(stats, "devices", describe_devices(run)) &&
-                 weir_record_set(stats, "stages", describe_stages(run));
+                 weir_record_set(stats, "stages", describe_stages(run)) &&
+                 weir_record_set(stats, "replans", list_reasons(totals));
     const catalog *catalog = &run->engine->catalog;
     for (const offer *at = catalog->offers; at < catalog->offers + catalog->offer_count; at++)
         if (built && at->kind == OFFER_CODEC && !weir_record_get(stats, at->name))

@@ -73,11 +73,11 @@ static weir_frame strip_frame(const task *task, const strip *strip, size_t port)
     return frame;
 }
 
-static bool fits(const step *step, const task *task, const strip *strip)
+static bool fits(const job *job, const step *step, const task *task, const strip *strip)
 {
     for (size_t port = 0; port <= OUTPUT_PORT; port++)
         if (uses_port(step, port) &&
-            strip_frame(task, strip, port).length > step->place.device->info.max_buffer)
+            strip_frame(task, strip, port).length > largest_buffer(job, step->place.device))
             return false;
     return true;
 }
@@ -154,9 +154,12 @@ static weir_status run_and_release(job *job, step *step, task *task, const strip
     return status;
 }
 
-static weir_status too_large(const step *step, weir_error *error)
+static weir_status too_large(const job *job, const step *step, weir_error *error)
 {
     const weir_device_info *device = &step->place.device->info;
+    if (job->largest_buffer < device->max_buffer)
+        return weir_fail(error, WEIR_FAILED, "too large for [%s] in the memory that %s has free",
+                         weir_stage_name(step_stage(step)), device->name);
     return weir_fail(
         error, WEIR_FAILED, "too large for [%s] on %s, whose largest buffer is %llu bytes",
         weir_stage_name(step_stage(step)), device->name, (unsigned long long)device->max_buffer);
@@ -169,7 +172,7 @@ static int32_t height_of(const weir_region *region)
 
 /* Narrower pieces are for where one row is too much, and for where a row of the output crosses rows
  * of the input, as in a rotation: a thin strip would then need as much input as a square. */
-static bool should_narrow(const step *step, const task *task, weir_region piece)
+static bool should_narrow(const job *job, const step *step, const task *task, weir_region piece)
 {
     if (!uses_port(step, OUTPUT_PORT) || step_survey(step) ||
         piece.right - piece.left <= height_of(&piece))
@@ -177,7 +180,7 @@ static bool should_narrow(const step *step, const task *task, weir_region piece)
     int32_t x = (piece.left + piece.right) / 2, y = (piece.top + piece.bottom) / 2;
     strip row = strip_for(step, task, (weir_region){piece.left, y, piece.right, y + 1});
     strip dot = strip_for(step, task, (weir_region){x, y, x + 1, y + 1});
-    return !fits(step, task, &row) || height_of(row.regions) > height_of(dot.regions);
+    return !fits(job, step, task, &row) || height_of(row.regions) > height_of(dot.regions);
 }
 
 /* Halves a piece of the output until its parts fit. */
@@ -186,15 +189,15 @@ static weir_status cover(job *job, step *step, task *task, weir_region piece, we
     if (task->match.input->failed)
         return WEIR_OK;
     strip strip = strip_for(step, task, piece);
-    if (fits(step, task, &strip))
+    if (fits(job, step, task, &strip))
         return run_and_release(job, step, task, &strip, error);
     weir_region rest = piece;
-    if (should_narrow(step, task, piece))
+    if (should_narrow(job, step, task, piece))
         piece.right = rest.left = (piece.left + piece.right) / 2;
     else if (height_of(&piece) > 1)
         piece.bottom = rest.top = (piece.top + piece.bottom) / 2;
     else
-        return too_large(step, error);
+        return too_large(job, step, error);
     TRY(cover(job, step, task, piece, error));
     return cover(job, step, task, rest, error);
 }
@@ -202,10 +205,10 @@ static weir_status cover(job *job, step *step, task *task, weir_region piece, we
 weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error)
 {
     strip whole = {.whole = true};
-    if (fits(step, task, &whole))
+    if (fits(job, step, task, &whole))
         return run_and_release(job, step, task, &whole, error);
     if (!can_split(step, task))
-        return too_large(step, error);
+        return too_large(job, step, error);
     weir_region all = {0, 0, (int32_t)task->output->shape.width,
                        (int32_t)task->output->shape.height};
     if (step_survey(step)) {

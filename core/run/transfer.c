@@ -149,11 +149,16 @@ static buffer *common_buffer(const job *job, const batch *batch, size_t *size)
     return common;
 }
 
+uint64_t largest_buffer(const job *job, const device *device)
+{
+    return MIN(device->info.max_buffer, job->largest_buffer);
+}
+
 bool batch_fits(const job *job, const batch *batch, const device *device)
 {
     size_t size;
     common_buffer(job, batch, &size);
-    return size <= device->info.max_buffer;
+    return size <= largest_buffer(job, device);
 }
 
 static weir_status pack(job *job, batch *batch, buffer *packed, device *near, weir_error *error)

@@ -23,7 +23,6 @@ weir_event **job_time(job *job, const char *what);
 weir_event **job_time_kernel(job *job, const step *step, const char *kernel);
 /* Waits for the pending commands, if any. */
 weir_status job_finish(job *job, weir_error *error);
-void job_finish_or_abort(job *job);
 
 /* On the job's queue, counted and timed. */
 weir_status job_upload(job *job, weir_memory *to, size_t offset, const void *from, size_t bytes,
@@ -49,6 +48,8 @@ weir_status batch_to_host(job *job, batch *batch, weir_error *error);
 /* This one waits, unless the stage looks at no payload. */
 weir_status step_inputs_to_host(job *job, const step *step, weir_error *error);
 
+/* The device's limit, or the lower one that this job has come down to. */
+uint64_t largest_buffer(const job *job, const device *device);
 bool batch_fits(const job *job, const batch *batch, const device *device);
 /* Packs the live items into one buffer if they are not in one. NULL if there are none. */
 weir_status batch_to_device(job *job, batch *batch, device *device, buffer **packed,

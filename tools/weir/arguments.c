@@ -10,6 +10,8 @@ enum {
     DEVICE,
     BATCH,
     NO_FUSE,
+    UNTUNED,
+    NO_REPLAN,
     EXISTING,
     JOBS,
     MEMORY,
@@ -34,6 +36,8 @@ static const struct {
     {{"device", required_argument, NULL, DEVICE}, TAKES_PIPELINE},
     {{"batch", required_argument, NULL, BATCH}, TAKES_PIPELINE},
     {{"no-fuse", no_argument, NULL, NO_FUSE}, TAKES_PIPELINE},
+    {{"untuned", no_argument, NULL, UNTUNED}, TAKES_PIPELINE},
+    {{"no-replan", no_argument, NULL, NO_REPLAN}, TAKES_RUN},
     {{"output", required_argument, NULL, 'o'}, TAKES_RUN},
     {{"existing", required_argument, NULL, EXISTING}, TAKES_RUN},
     {{"jobs", required_argument, NULL, JOBS}, TAKES_RUN},
@@ -91,6 +95,8 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case SET:      parsed->assignments[parsed->assignment_count++] = optarg; break;
     case DEVICE:   parsed->plan.device = optarg; break;
     case NO_FUSE:  parsed->plan.no_fuse = true; break;
+    case UNTUNED:  parsed->plan.untuned = true; break;
+    case NO_REPLAN: parsed->plan.no_replan = true; break;
     case 'o':      parsed->run.output = optarg; break;
     case DRY_RUN:  parsed->run.dry_run = true; break;
     case TRACE:    parsed->run.trace = optarg; break;

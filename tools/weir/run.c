@@ -102,6 +102,11 @@ static void summarize(const watcher *watcher, weir_run *run)
         fprintf(stderr, ", %" PRIu64 " dropped", counts.dropped);
     if (counts.late)
         fprintf(stderr, ", %" PRIu64 " late", counts.late);
+    if (counts.redone)
+        fprintf(stderr, ", %" PRIu64 " redone", counts.redone);
+    if (counts.failed_devices)
+        fprintf(stderr, ", %" PRIu64 " device%s lost", counts.failed_devices,
+                counts.failed_devices > 1 ? "s" : "");
     fprintf(stderr, " in %.2f s (%.0f a second)\n", counts.seconds,
             (double)counts.done / counts.seconds);
 }

@@ -44,6 +44,10 @@ WEIR_API bool weir_stage_set_table(weir_stage *stage, const float *values, size_
  * WEIR_NOTHING turns off. */
 WEIR_API bool weir_stage_set_payload(weir_stage *stage, weir_payload payload);
 
+/* In `prepare` or `open`, for kernels that cost far more than a pass over the pixels: the
+ * arithmetic operations for each item. It helps to choose a device. */
+WEIR_API void weir_stage_set_cost(weir_stage *stage, double operations);
+
 /* The rest is for a running stage, from `open` on. */
 
 /* In `open`: one object for all the stages of a run that ask for this name. It is destroyed after

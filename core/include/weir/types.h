@@ -38,7 +38,8 @@ typedef enum weir_reason {
 typedef struct weir_error {
     weir_status status;
     weir_reason reason; /* weir_fail clears it, so set it afterwards */
-    uint32_t reserved[6];
+    uint32_t device;    /* set by the engine: the index of the one at fault plus one, or zero */
+    uint32_t reserved[5];
     char message[4096];
 } weir_error;
 

@@ -66,7 +66,9 @@ typedef struct weir_plan_options {
     const char *device; /* as --device */
     uint32_t batch;     /* items */
     bool no_fuse;
-    const char *const *tunables; /* "STAGE.KEY=VALUE", ending with NULL */
+    const char *const *tunables; /* "STAGE.KEY=VALUE", ending with NULL; these imply `untuned` */
+    bool untuned;                /* pass over what weir_pipeline_tune has stored */
+    bool no_replan;              /* keep the plan whatever its speed, unless a device fails */
 } weir_plan_options;
 
 /* Validates and compiles. `options` may be NULL. */
@@ -130,6 +132,9 @@ typedef struct weir_progress {
     double latency;      /* seconds from arrival to outputs, summed over the inputs that are done */
     double last_success; /* when the last of those was, in seconds since 1970 */
     bool endless;        /* the run ends only when it is stopped */
+    uint64_t redone;     /* inputs that started again, since a device failed or ran out of memory */
+    uint64_t failed_devices;
+    uint64_t replans; /* changes of plan that measured better */
 } weir_progress;
 
 #define WEIR_FOREVER (-1.0) /* where a timeout in seconds is asked for */
@@ -150,7 +155,8 @@ WEIR_API void weir_run_end_input(weir_run *run);
 WEIR_API weir_status weir_run_pull(weir_run *run, const char *stage, weir_item **item,
                                    double timeout, weir_error *error);
 
-/* Batches formed from now on follow a new plan. On failure the old one stays. */
+/* Batches formed from now on follow a new plan, and the run no longer looks for a better one. On
+ * failure the old one stays. */
 WEIR_API weir_status weir_run_replan(weir_run *run, const weir_plan_options *options,
                                      weir_error *error);
 /* Takes no more input. The batches in flight finish, and so does all that was pushed. Does not

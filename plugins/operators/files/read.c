@@ -13,7 +13,7 @@
 static const weir_param params[] = {
     {"path", WEIR_PATH, "A file or folder to read instead of the run's inputs", .incidental = true},
     {"decoder", WEIR_CHOICE, "Where to decode, for a codec that can do both",
-     .choices = "auto,host,device", .incidental = true},
+     .choices = "auto,host,device", .tunable = true, .incidental = true},
     {"shrink", WEIR_CHOICE, "Decode at a reduced size where that leaves twice what is needed",
      .choices = "auto,off"},
     {"max_pixels", WEIR_INT, "Refuse a file that claims more", .fallback = "500000000", .min = 1,

@@ -26,7 +26,7 @@ static const weir_param params[] = {
      .choices = "420,422,440,444", .fallback = "420"},
     {"progressive", WEIR_BOOL, "Write JPEG that shows a coarse picture first", .fallback = "no"},
     {"encoder", WEIR_CHOICE, "Where to encode, for a codec that can do both",
-     .choices = "auto,host,device", .incidental = true},
+     .choices = "auto,host,device", .tunable = true, .incidental = true},
     {"background", WEIR_COLOR, "Behind transparency, for JPEG", .fallback = "white"},
     {"lossless", WEIR_BOOL, "Write WebP that keeps every pixel", .fallback = "no"},
     {"compression", WEIR_CHOICE, "Favour time or size, for PNG, WebP and TIFF",

@@ -62,7 +62,8 @@ static void use(weir_stage *stage, model *model)
         known &= input.of[i] != FREE;
     input.of[0] = input.rank > 0 && input.of[0] == FREE ? 1 : input.of[0];
     if (known)
-        find_or_lower(stage, weir_stage_state(stage), input);
+        weir_stage_set_cost(stage,
+                            count_operations(find_or_lower(stage, weir_stage_state(stage), input)));
 }
 
 static sides sides_of(const weir_shape *shape)

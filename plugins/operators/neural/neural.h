@@ -77,7 +77,7 @@ preparation read_preparation(const weir_stage *stage, model *model, double crop)
 sides prepared_sides(const preparation *preparation, int64_t batch);
 network lower_by_keys(const weir_stage *stage, model *model, sides input, bool channels_last);
 /* Lowers the model for such pictures, which it stores with their channels last. */
-network lower_for_pictures(const weir_stage *stage, model *model, preparation *preparation);
+network lower_for_pictures(weir_stage *stage, model *model, preparation *preparation);
 
 bool scores_are_logits(const weir_stage *stage, const model *model);
 void set_strides(canvas *canvas, bool channels_last);
@@ -96,7 +96,7 @@ typedef struct scorer {
 } scorer;
 
 /* Leaves `scoring.wanted` to the caller. */
-void set_up_scorer(const weir_stage *stage, scorer *self);
+void set_up_scorer(weir_stage *stage, scorer *self);
 
 /* feed.c */
 

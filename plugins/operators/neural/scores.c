@@ -18,7 +18,7 @@ static bool has_classes_last(const sides *output, const preparation *input)
     return fabs(if_last - if_first) < 0.1 ? input->channels_last : if_last < if_first;
 }
 
-void set_up_scorer(const weir_stage *stage, scorer *self)
+void set_up_scorer(weir_stage *stage, scorer *self)
 {
     model *model = &self->model;
     self->preparation = read_preparation(stage, model, 0);

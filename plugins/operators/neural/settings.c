@@ -199,7 +199,7 @@ network lower_by_keys(const weir_stage *stage, model *model, sides input, bool c
                                  weir_key_text(stage, "output")});
 }
 
-network lower_for_pictures(const weir_stage *stage, model *model, preparation *preparation)
+network lower_for_pictures(weir_stage *stage, model *model, preparation *preparation)
 {
     const graph *graph = &model->graph;
     int64_t batch = graph->input_count && graph->inputs->sides.rank > 0
@@ -208,6 +208,7 @@ network lower_for_pictures(const weir_stage *stage, model *model, preparation *p
     sides input = prepared_sides(preparation, batch);
     set_strides(&preparation->recipe.to, true);
     network made = lower_by_keys(stage, model, input, !preparation->channels_last);
+    weir_stage_set_cost(stage, count_operations(&made) / (double)input.of[0]);
     if (batch > 1 && (!made.output.sides.rank || made.output.sides.of[0] != batch))
         refuse(&model->space, "its output does not begin with the batch, as its input does");
     return made;

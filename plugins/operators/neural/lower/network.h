@@ -43,6 +43,8 @@ typedef struct purpose {
 } purpose;
 
 network lower_graph(workspace *space, const graph *graph, purpose purpose);
+/* Roughly, for one instance. */
+double count_operations(const network *network);
 /* Refuses what no shape of input could mend. */
 void check_graph(workspace *space, const graph *graph, const char *output);
 /* The names of those that the output needs, separated by commas; empty if there are none. */

@@ -152,3 +152,15 @@ step *open_step(const lowering *self, const value *value)
         value->fresh ? &self->network.steps[self->buffers[value->buffer].last_write] : NULL;
     return last && last->layer.activation == IDENTITY ? last : NULL;
 }
+
+double count_operations(const network *network)
+{
+    double total = 0;
+    for (const step *step = network->steps; step < network->steps + network->step_count; step++) {
+        double each = 2.0 * MAX(step->layer.length, 1);
+        for (int i = 0; i < RANK; i++)
+            each *= step->layer.sides[i];
+        total += each;
+    }
+    return total;
+}

@@ -1,0 +1,118 @@
+/* The ways that a run has to do its work, which of them are in use, and how fast they go.
+ *
+ * All of this is under the run's lock, and so are the functions unless they say otherwise. */
+#ifndef RUN_ROUTE_H
+#define RUN_ROUTE_H
+
+#include "plan/estimate.h"
+#include "plan/set.h"
+
+typedef struct job job;
+
+/* A plan, and what the run has learnt of it. It lasts until its jobs are over. */
+typedef struct route {
+    plan *plan;
+    size_t references;
+    bool barred; /* a device of it has failed, or cannot build it */
+
+    size_t batch_guess; /* items */
+    size_t growth;      /* bytes that its batches may have beyond the plan's */
+    size_t admitted;    /* jobs that hold memory */
+    /* What it had to come down to for want of memory; zero for no limit. */
+    size_t most_admitted, most_bytes;
+
+    /* Its pace: for how long it had jobs, and how many it finished. Both fade. */
+    size_t jobs, samples;
+    double busy, finished, since, first_busy;
+
+    estimate estimate;
+    double expected_rate; /* work a second: by that estimate, or as last measured alone */
+    double work;          /* in the meter's span */
+} route;
+
+/* Which routes get new jobs. */
+typedef struct arrangement {
+    uint64_t routes;
+    size_t batch_scale;
+} arrangement;
+
+/* Counts the jobs that are through with their devices. Work is about a decoded byte. */
+typedef struct meter {
+    double start, due, work;
+    size_t jobs, items;
+    bool starved; /* the run waited for its source, or for its results to be pulled */
+} meter;
+
+typedef struct routing {
+    route *routes[MOST_PLANS];
+    size_t count;
+    uint64_t sharing;       /* those that were asked for */
+    bool is_free, is_tuned; /* as in plan_set */
+    arrangement current;
+
+    bool foreseen;  /* the first input has given the routes their estimates */
+    bool undecided; /* and until then, no device is opened */
+    bool fixed;     /* nobody is to look for a better arrangement */
+    meter meter;
+    pthread_cond_t news; /* of the decision, the meter, or the end of the run */
+} routing;
+
+static inline uint64_t route_bit(size_t index)
+{
+    return UINT64_C(1) << index;
+}
+
+/* The best of an arrangement's. */
+static inline route *lead_route(const routing *routing, arrangement arrangement)
+{
+    return routing->routes[__builtin_ctzll(arrangement.routes)];
+}
+
+/* route.c */
+
+/* Without the lock, and before the run's threads start. */
+weir_status routes_make(weir_run *run, weir_error *error);
+void routes_free(weir_run *run);
+void route_release(weir_run *run, route *route);
+/* Those that are not barred. */
+uint64_t routes_usable(const routing *routing);
+/* Some of its routes must be usable. */
+void arrange(weir_run *run, arrangement arrangement);
+/* Threads that any arrangement needs. */
+size_t most_crew(const weir_run *run);
+
+/* dispatch.c */
+
+/* For the next batch, or NULL if it had better wait. */
+route *choose_route(const weir_run *run);
+/* Puts a job that has not started on a route, perhaps off another. */
+void job_follow(job *job, route *route);
+/* The job no longer counts against its route. If it `finished` there, it tells the pace. */
+void job_leave_route(job *job, bool finished);
+/* Once the first job has loaded an input. It may move that job. False when out of memory. */
+bool foresee_routes(job *job);
+
+/* meter.c */
+
+typedef struct reading {
+    double rate;      /* work a second */
+    double item_size; /* work */
+    bool starved;
+    size_t busiest; /* among the routes */
+} reading;
+
+void meter_count(const job *job);
+/* Waits for a span of at least that many seconds, and enough jobs. False once the run is ending. */
+bool meter_read(weir_run *run, double seconds, reading *reading);
+
+/* recover.c. Without the lock. */
+
+/* Compiles a route's programs. One that fails is barred, if there is another. */
+weir_status route_warm_up(weir_run *run, route *route, weir_error *error);
+/* After an error in a step: true if the job has been made ready to start again. */
+bool job_recover(job *job, const weir_error *cause);
+
+/* adapt.c. Watches the run's speed until the end, and tries other arrangements when it drifts. */
+void adapt(weir_run *run);
+
+#endif
