@@ -20,6 +20,8 @@ plugins_opencl_la_SOURCES = \
 	plugins/devices/opencl/queue.c \
 	plugins/devices/opencl/turns.c
 
+include plugins/devices/cuda/Makefile.inc
+
 noinst_LTLIBRARIES += plugins/codecs/libcommon.la
 plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)
 plugins_codecs_libcommon_la_LIBADD = $(LCMS_LIBS) $(ZLIB_LIBS)

@@ -3,10 +3,11 @@ test_kernels = \
 	tests/plugins/kernels/box.cl \
 	tests/plugins/kernels/corner.cl \
 	tests/plugins/kernels/difference.cl \
+	tests/plugins/kernels/grid.cl \
 	tests/plugins/kernels/measure.cl \
 	tests/plugins/kernels/raw.cl \
 	tests/plugins/kernels/transpose.cl
-EXTRA_DIST += $(test_kernels) tests/e2e tests/requirements.txt pyproject.toml
+EXTRA_DIST += $(test_kernels) tests/cuda/dialect.clc tests/e2e tests/requirements.txt pyproject.toml
 BUILT_SOURCES += $(test_kernels:.cl=.cl.h)
 CLEANFILES += $(test_kernels:.cl=.cl.h)
 
@@ -25,10 +26,19 @@ tests_plugins_fragments_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_fragments_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_fragments_la_LIBADD = libweir.la
 
+check_LTLIBRARIES += tests/plugins/grids.la
+tests_plugins_grids_la_CPPFLAGS = $(test_plugin_cppflags)
+tests_plugins_grids_la_LDFLAGS = $(test_plugin_flags)
+tests_plugins_grids_la_LIBADD = libweir.la
+
 check_LTLIBRARIES += tests/plugins/hosts.la
 tests_plugins_hosts_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_hosts_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_hosts_la_LIBADD = libweir.la
+
+# No plugin, and so in a folder of its own, where its name is libcuda.so.1.
+check_LTLIBRARIES += tests/cuda/libcuda.la
+tests_cuda_libcuda_la_LDFLAGS = -shared -version-info 1 -rpath /nowhere
 
 check_LTLIBRARIES += tests/plugins/maps.la
 tests_plugins_maps_la_CPPFLAGS = $(test_plugin_cppflags)

@@ -40,14 +40,16 @@ def devices(build):
 @pytest.fixture
 def kit(weir, devices):
     """The same with the test plugins, whose driver offers the device in disguises too."""
-    real = next(device for device in devices if device["type"] == weir.device)
+    cpu = next(device for device in devices if device["type"] == "cpu")
+    real = next((device for device in devices if device["type"] == weir.device), cpu)
     weir.env["WEIR_PLUGIN_PATH"] = str(weir.build / "tests/plugins/.libs")
     weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
     weir.env["WEIR_TEST_DEVICE"] = str(real["index"])
     if not os.environ.get("WEIR_EVERY_FORMAT"):  # spares PoCL the second build of each kernel
         weir.env["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
-    weir.device = real["name"]
-    weir.real_cpu = next(device["name"] for device in devices if device["type"] == "cpu")
+    if weir.device != "cuda":  # which cannot be disguised, and whose card's name is OpenCL's too
+        weir.device = real["name"]
+    weir.real_cpu = cpu["name"]
     return weir
 
 

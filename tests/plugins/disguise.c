@@ -43,7 +43,7 @@ static weir_status start(weir_platform **platform, weir_error *error)
     for (size_t i = 0; i < DISGUISES; i++) {
         infos[i] = *real->describe(*platform, real_index());
         infos[i].name = names[i];
-        memset(infos[i].uuid, 0, sizeof infos[i].uuid);
+        memset(infos[i].uuid, i == AS_GPU ? 'A' : 0, sizeof infos[i].uuid); /* see libcuda.c */
         infos[i].compute_units = 1000; /* outranks any real device */
         infos[i].type = i <= AS_PEER ? WEIR_GPU : i == AS_FIXED ? WEIR_ACCELERATOR : WEIR_CPU;
         infos[i].zero_copy = infos[i].type == WEIR_CPU;

@@ -1,0 +1,137 @@
+/* Local memory. CUDA's pointers reach every kind of memory, so `local` stays only on variables. */
+#include <stdlib.h>
+
+#include "words.h"
+
+#define LOCAL "local __local"
+#define REFUSE(why) "static_assert(false, \"for CUDA, " why "\");"
+
+/* As in #define NEAR local */
+static bool is_alias(const word *body, const names *aliases)
+{
+    return !exists(body->next) && (among(body, LOCAL) || names_have(aliases, body));
+}
+
+static bool mentions_local(const word *at, const names *found)
+{
+    while (exists(at) && !among(at, LOCAL) && !names_have(found, at))
+        at = at->next;
+    return exists(at);
+}
+
+static bool is_qualifier(const word *at, const names *aliases)
+{
+    return among(at, LOCAL) || (names_have(aliases, at) && is_name(at->next));
+}
+
+/* The first sign after the words of a type, and of the name if that comes next. */
+static const word *pass_names(const word *at)
+{
+    while (is_name(at) || is(at, "{") || (is(at, "(") && !is(at->next, "*")))
+        at = beyond(at);
+    return at;
+}
+
+static bool is_pointer(const word *declarator)
+{
+    return among(pass_names(declarator), "* (");
+}
+
+static bool is_in_brackets(const word *at)
+{
+    while (exists(at) && !among(at, "; ) }"))
+        at = beyond(at);
+    return is(at, ")");
+}
+
+static bool mixes_pointers_and_variables(const word *first)
+{
+    for (const word *at = first; exists(at) && !among(at, "; ) }"); at = beyond(at))
+        if (is(at, ",") && is_pointer(at->next) != is_pointer(first))
+            return exists(at->next) && (is(at->next, "*") || !is_name(at->next->next));
+    return false;
+}
+
+/* Or else the sign before the type. */
+static word *find_typedef(word *at)
+{
+    while (is_name(at) && !is(at, "typedef"))
+        at = at->previous;
+    return at;
+}
+
+static void rewrite_qualifier(words *words, word *qualifier)
+{
+    word *start = find_typedef(qualifier);
+    bool is_parameter = is_in_brackets(qualifier);
+    if (!is_parameter && mixes_pointers_and_variables(qualifier))
+        replace(words, qualifier, REFUSE("declare local variables and pointers apart"));
+    else if (is_parameter || is_pointer(qualifier))
+        replace(words, qualifier, "");
+    else if (is(start, "typedef"))
+        surround(words, start, REFUSE("write local on the variable and not in its typedef"), "");
+    else if (!exists(pass_names(qualifier)) && exists(qualifier->next))
+        replace(words, qualifier, REFUSE("a macro with local needs the whole declaration"));
+    else if (among(qualifier, LOCAL))
+        replace(words, qualifier, "__shared__");
+}
+
+/* `end` is the comma or bracket after the parameter. */
+static void place_parameter(words *words, const word *end, word *brace)
+{
+    const word *name = end->previous;
+    while (is(name, "]"))
+        name = name->partner->previous;
+    char *statement;
+    if (asprintf(&statement, " weir_place_local(%.*s);", name->token.length, name->token.start) <
+        0) {
+        words->out_of_memory = true;
+        return;
+    }
+    surround(words, brace, "", statement);
+    free(statement);
+}
+
+/* The host cannot know an address in local memory, so it gives a kernel offsets. */
+static void rewrite_kernel(words *words, word *keyword, const names *aliases, const names *hiding)
+{
+    word *brace = keyword;
+    while (exists(brace) && !among(brace, "{ ;"))
+        brace = beyond(brace);
+    if (!is(brace, "{") || !is(brace->previous, ")"))
+        return;
+    bool is_local = false;
+    for (word *at = brace->previous->partner->next; exists(at) && at != brace; at = beyond(at)) {
+        if (is_qualifier(at, aliases))
+            is_local = true;
+        else if (names_have(hiding, at))
+            surround(words, brace, "", REFUSE("write local parameters out, and not in a macro"));
+        if (is_local && among(at, ", )")) {
+            place_parameter(words, at, brace);
+            is_local = false;
+        }
+    }
+}
+
+/* Inline PTX takes the 32 bits of an address in local memory as (uint)(size_t)pointer. */
+static bool is_narrowed_address(const word *type)
+{
+    const word *outer = type->previous->previous;
+    return is(type, "size_t") && is(type->previous, "(") && is(type->next, ")") && is(outer, ")") &&
+           is(outer->previous, "uint");
+}
+
+void rewrite_local_memory(words *words)
+{
+    names aliases = find_macros(words, is_alias), hiding = find_macros(words, mentions_local);
+    EACH_WORD (at, words) {
+        if (is_qualifier(at, &aliases))
+            rewrite_qualifier(words, at);
+        else if (among(at, "kernel __kernel"))
+            rewrite_kernel(words, at, &aliases, &hiding);
+        else if (is_narrowed_address(at))
+            replace(words, at, "weir_address");
+    }
+    free(aliases.list);
+    free(hiding.list);
+}

@@ -1,0 +1,30 @@
+/* Lists in brackets, which vector literals are made from: see dialect/literals.c. */
+
+/* (a, b, c) is rewritten as (weir_list(), a, b, c). */
+struct weir_list {
+};
+
+template <class Before, class Last> struct weir_longer {
+    Before before;
+    Last last;
+    WEIR_INLINE constexpr operator Last() const
+    {
+        return last;
+    }
+};
+
+template <class Before, class Last>
+constexpr int weir_width<weir_longer<Before, Last>> = weir_width<Before> + weir_width<Last>;
+
+template <class Next>
+WEIR_INLINE constexpr weir_longer<weir_list, Next> operator,(weir_list list, Next next)
+{
+    return {list, next};
+}
+
+template <class Before, class Last, class Next>
+WEIR_INLINE constexpr weir_longer<weir_longer<Before, Last>, Next>
+operator,(weir_longer<Before, Last> list, Next next)
+{
+    return {list, next};
+}
