@@ -112,7 +112,7 @@ INLINE void store_four(image out, int x, int y, const pixel *four)
     global const frame *f = out.frame;
     int count = f->x + f->width - x;
     ulong offset = byte_offset(out, x, y);
-    uint words[OUTPUT_SIZE] = {0};
+    uint words[OUTPUT_SIZE ? OUTPUT_SIZE : 1] = {0}; /* a tensor has no pixels */
 #pragma unroll
     for (int i = 0; i < 4; i++) {
         pixel p = as_stored(out, x + i, y, as_result(four[i]));

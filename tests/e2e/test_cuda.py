@@ -27,6 +27,7 @@ EVERY_FAMILY = [
     "median ! median radius=3 ! blur sigma=2 ! sharpen sigma=5 ! erode radius=2 shape=disk ! edges",
     "convolve weights='1 2 1 / 2 4 2 / 1 2 1' ! kernel file=k.cl ! overlay file=a.png",
     "equalize ! profile ! stats ! skyline draw=yes",
+    "tensor size=8 ! report",
     "skyline model=m.onnx class=1 precision=fp16",
 ]
 
