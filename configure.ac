@@ -69,6 +69,14 @@ AS_IF([test "$with_onnx" != no && test -n "$PROTOC_C" && test -f "$ONNX_PROTO"],
 AS_IF([test "$with_onnx" = yes && test "$models" != yes], [AC_MSG_ERROR([--with-onnx: $models])])
 AM_CONDITIONAL([HAVE_ONNX], [test "$models" = yes])
 
+dnl GLPK is under the GPL. It is linked into the program behind weir place, and into nothing else.
+AC_ARG_WITH([glpk], [AS_HELP_STRING([--without-glpk], [leave out weir place, which links GPL code])])
+placement="no (needs GLPK)"
+AS_IF([test "$with_glpk" != no],
+  [AC_CHECK_HEADER([glpk.h], [AC_CHECK_LIB([glpk], [glp_intopt], [placement=yes])])])
+AS_IF([test "$with_glpk" = yes && test "$placement" != yes], [AC_MSG_ERROR([--with-glpk: $placement])])
+AM_CONDITIONAL([HAVE_GLPK], [test "$placement" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -93,6 +101,7 @@ AC_MSG_NOTICE([
   video       $video
   models      $models
   model pull  $model_pull
+  place       $placement
   unit tests  $have_cmocka
   sanitizers  $enable_sanitizers
 ])

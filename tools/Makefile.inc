@@ -34,6 +34,8 @@ libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la
 libexec_weir_weir_model_SOURCES += tools/model/info.c
 endif
 
+include tools/place/Makefile.inc
+
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
 
 # The ceilings of tools/bench.

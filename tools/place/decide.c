@@ -1,0 +1,120 @@
+/* Finding the plan that was asked for, or the constraint that stands in its way. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plan.h"
+#include "quantity.h"
+
+static const limits unlimited = {INFINITY, INFINITY};
+
+/* Within rounding. */
+static double or_so(double amount)
+{
+    return amount * (1 + 1e-7);
+}
+
+/* Of the cheapest plans, the fastest; or of the fastest, the cheapest. */
+static weir_status solve_twice(const problem *problem, goal goal, limits limits, plan *best,
+                               weir_error *error)
+{
+    TRY(solve(problem, goal, limits, best, error));
+    if (!best->places || best->unproven)
+        return WEIR_OK;
+    if (goal == LEAST_COST)
+        limits.cost = or_so(best->cost);
+    else
+        limits.latency = or_so(best->latency);
+    plan second;
+    weir_error ignored; /* the first plan stands */
+    solve(problem, goal == LEAST_COST ? LEAST_LATENCY : LEAST_COST, limits, &second, &ignored);
+    bool better =
+        second.places && second.cost <= or_so(best->cost) && second.latency <= or_so(best->latency);
+    if (better) {
+        plan_free(best);
+        *best = second;
+        best->unproven = false;
+    } else {
+        plan_free(&second);
+    }
+    return WEIR_OK;
+}
+
+static void blame(verdict *verdict, const char *unmet, double asked, double best)
+{
+    verdict->unmet = unmet;
+    verdict->asked = asked;
+    verdict->best = best;
+}
+
+static weir_status blame_rate(const problem *problem, verdict *verdict, weir_error *error)
+{
+    TRY(solve(problem, MOST_RATE, unlimited, &verdict->plan, error));
+    if (!verdict->plan.places) {
+        blame(verdict, "route", NAN, NAN);
+        verdict->message = explain_routes(problem);
+        return WEIR_OK;
+    }
+    bottleneck most = plan_bottleneck(&verdict->plan, problem, true);
+    char *name = bottleneck_name(most, problem);
+    blame(verdict, "rate", problem->rate, most.rate);
+    verdict->message =
+        new_text("the rate of %g a second cannot be met: the most is %s, limited by %s",
+                 problem->rate, show_number(most.rate).text, name);
+    plan_evaluate(&verdict->plan, problem, fmin(most.rate, problem->rate));
+    free(name);
+    return WEIR_OK;
+}
+
+/* For when some plan is cheap enough. */
+static weir_status blame_latency(const problem *problem, limits asked, verdict *verdict,
+                                 weir_error *error)
+{
+    TRY(solve_twice(problem, LEAST_LATENCY, (limits){asked.cost, INFINITY}, &verdict->plan, error));
+    blame(verdict, "latency", asked.latency, verdict->plan.latency);
+    verdict->message =
+        new_text("the latency of %s cannot be met", show_duration(asked.latency).text);
+    if (isfinite(asked.cost))
+        append_text(&verdict->message, " at a cost of %g an hour", asked.cost);
+    append_text(&verdict->message, ": the least is %s", show_duration(verdict->best).text);
+    if (isinf(asked.cost))
+        return WEIR_OK;
+    plan dearer;
+    TRY(solve(problem, LEAST_COST, (limits){INFINITY, asked.latency}, &dearer, error));
+    if (dearer.places)
+        append_text(&verdict->message, "; meeting it costs %s", show_number(dearer.cost).text);
+    else
+        append_text(&verdict->message, "; no cost would meet it");
+    plan_free(&dearer);
+    return WEIR_OK;
+}
+
+weir_status decide(const problem *problem, goal goal, limits limits, verdict *verdict,
+                   weir_error *error)
+{
+    if ((verdict->message = explain_stages(problem))) {
+        blame(verdict, "stage", NAN, NAN);
+        return WEIR_OK;
+    }
+    plan *plan = &verdict->plan;
+    TRY(solve_twice(problem, goal, limits, plan, error));
+    if (plan->places)
+        return WEIR_OK;
+    TRY(solve_twice(problem, LEAST_COST, unlimited, plan, error));
+    if (!plan->places)
+        return blame_rate(problem, verdict, error);
+    if (plan->cost <= limits.cost) {
+        plan_free(plan);
+        return blame_latency(problem, limits, verdict, error);
+    }
+    blame(verdict, "cost", limits.cost, plan->cost);
+    verdict->message =
+        new_text("the cost of %g an hour cannot be met: the least for this rate is %s", limits.cost,
+                 show_number(plan->cost).text);
+    return WEIR_OK;
+}
+
+void verdict_free(verdict *verdict)
+{
+    plan_free(&verdict->plan);
+    free(verdict->message);
+}

@@ -1,0 +1,24 @@
+/* What the command line of weir place asks for. */
+#ifndef PLACE_REQUEST_H
+#define PLACE_REQUEST_H
+
+#include "rig.h"
+
+typedef struct request {
+    const char *pipeline, *expression, *sites;
+    const char **assignments;
+    size_t assignment_count;
+    double rate;
+    goal goal;
+    limits limits;
+    rig_options rig;
+    const char *times, *save_times;
+    bool verify, json, quiet, verbose, help;
+} request;
+
+extern const char usage[];
+
+/* Free `assignments` whatever the result. */
+weir_status request_parse(request *request, int argc, char **argv, weir_error *error);
+
+#endif
