@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import cuda, nvjpeg, operators, probes, race, recognise, streams, throughput
+from . import cuda, nvjpeg, operators, placement, probes, race, recognise, streams, throughput
 from .contenders import Machine
 from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
-PARTS += ["recognise", "fp16", "streams", "growth", "cuda"]
+PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -86,6 +86,7 @@ def main() -> None:
             ),
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
+            "place": (placement.HEADER, placement.measure(machine, corpus, rounds, scale)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

@@ -30,7 +30,7 @@ static weir_status replace_socket(weir_pipeline *pipeline, const stage *stage, c
     return set_key(pipeline, stage, "op", op, error);
 }
 
-/* It may be absolute, a URL or standard output. Its extension may choose the format. */
+/* It may be standard output or, for a video, a URL. Its extension may choose the format. */
 static weir_status confine_path(weir_pipeline *pipeline, const stage *stage, size_t index,
                                 weir_error *error)
 {

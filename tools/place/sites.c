@@ -23,8 +23,19 @@ static bool is_site(const char *section_name)
            !is_word(section_name, "pin");
 }
 
-static weir_status check_name(const sites *sites, const char *name, weir_error *error)
+/* Whatever is not understood is taken for a site, and the fault may then lie in its name. */
+static weir_status check_name(const sites *sites, const weir_ini *ini, size_t section,
+                              weir_error *error)
 {
+    const char *name = weir_ini_section(ini, section);
+    if (weir_ini_has(ini, section, "bandwidth") && !weir_ini_has(ini, section, "cores"))
+        return weir_fail(error, WEIR_INVALID,
+                         "[%s] is no link without an arrow, as in [edge -> cloud]", name);
+    if ((is_word(name, "pins") || is_word(name, "places") || is_word(name, "placement")) &&
+        !weir_ini_has(ini, section, "cores")) {
+        weir_fail(error, WEIR_INVALID, "[%s] is no site, as it has no cores", name);
+        return weir_error_suggest(error, name, "pin,place");
+    }
     if (is_word(name, "cpu") || is_word(name, "gpu"))
         return weir_fail(error, WEIR_INVALID,
                          "[%s] would be taken for a kind of device; give the site another name",
@@ -37,7 +48,7 @@ static weir_status check_name(const sites *sites, const char *name, weir_error *
 static weir_status site_read(sites *sites, const weir_ini *ini, size_t section, weir_error *error)
 {
     const char *name = weir_ini_section(ini, section);
-    if (check_name(sites, name, error) != WEIR_OK)
+    if (check_name(sites, ini, section, error) != WEIR_OK)
         return weir_ini_blame(ini, section, NULL, error);
     weir_value *keys;
     if (weir_ini_keys(ini, section, (weir_params)WEIR_PARAMS(params), &keys, error) != WEIR_OK)
