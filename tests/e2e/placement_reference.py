@@ -1,4 +1,4 @@
-"""Random small placement problems, and every plan for them by brute force, from docs/placement.md."""
+"""Small random placement problems, and all their plans by the rules in docs/placement.md."""
 
 import itertools
 import json

@@ -144,7 +144,7 @@ def test_amounts_and_the_ratio_of_cores_to_gpus(weir):
 def test_the_plan_as_text(weir):
     sepia_times()
     assert plan_sepia(weir, ROW, rate=50).stdout.decode().splitlines() == [
-        "The cheapest plan, for 50 inputs a second, costs 0.15 an hour and has a latency of 101 ms.",
+        "The cheapest plan for 50 inputs a second costs 0.15 an hour and has a latency of 101 ms.",
         "It can take 50 a second, limited by the cores of cloud.",
         "",
         "Stage  Site   On   Core time  GPU time  Items  Bytes",
@@ -196,6 +196,22 @@ def test_a_value_crosses_a_link_once(weir):
 def test_the_constraint_that_cannot_be_met(weir, more, options, message):
     sepia_times()
     assert message in plan_sepia(weir, ROW + more, *options, status=3).stderr
+
+
+def test_the_best_that_can_be_had_can_be_asked_for(weir):
+    sepia_times(gpu=None)
+    refusal = plan_sepia(weir, "[a] / cores = 8 / core_price = 0.1", "--json", rate=99, status=3)
+    assert "the most is 66.6," in refusal.stderr
+    assert json.loads(refusal.stdout)["nearest"]["rate"] == approx(200 / 3)
+    plan_sepia(weir, "[a] / cores = 8 / core_price = 0.1", "--max-cost", 0.8, rate=66.6)
+
+
+def test_fused_stages_cannot_be_pinned_apart(weir):
+    stages = [timed("read", 0, 1, loaded_bytes=1), timed("sepia", 0, 1), timed("write", 0, 1)]
+    write_times(*stages, timed("negative", 0, 1, fused=True))
+    sites = pipeline(f"{PAIR} / [pin] / sepia = a / negative = b")
+    words = ["-e", "sepia ! negative", sites, "--times", "times.json", "--rate", 1]
+    assert "[sepia] to [negative] are one kernel" in weir("place", *words, status=3).stderr
 
 
 @pytest.mark.parametrize(

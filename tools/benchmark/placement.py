@@ -1,4 +1,4 @@
-"""The throughput that `weir place` predicts from a few samples, beside that of a long `weir run`."""
+"""The throughput that `weir place` predicts from samples, beside that of a long `weir run`."""
 
 import json
 import os

@@ -46,6 +46,34 @@ static void blame(verdict *verdict, const char *unmet, double asked, double best
     verdict->best = best;
 }
 
+/* The plan that the search for the most rate ends with may be needlessly dear. */
+static void economise(const problem *asked, double rate, plan *plan)
+{
+    plan_evaluate(plan, asked, rate);
+    problem slower = *asked;
+    slower.rate = rate * (1 - 1e-7);
+    struct plan cheapest;
+    weir_error ignored; /* the first plan stands */
+    solve_twice(&slower, LEAST_COST, unlimited, &cheapest, &ignored);
+    if (cheapest.places && cheapest.cost <= or_so(plan->cost)) {
+        cheapest.unproven = plan->unproven;
+        plan_free(plan);
+        plan_evaluate(&cheapest, asked, rate);
+        *plan = cheapest;
+    } else {
+        plan_free(&cheapest);
+    }
+}
+
+/* To three digits, and in the direction that lets the user ask for it and get it. */
+static double rounded(double amount, double (*direction)(double))
+{
+    if (amount <= 0 || isinf(amount))
+        return amount;
+    double step = fmin(pow(10, floor(log10(amount)) - 2), 1), steps = amount / step;
+    return step * (fabs(steps - round(steps)) < 1e-9 ? round(steps) : direction(steps));
+}
+
 static weir_status blame_rate(const problem *problem, verdict *verdict, weir_error *error)
 {
     TRY(solve(problem, MOST_RATE, unlimited, &verdict->plan, error));
@@ -59,8 +87,8 @@ static weir_status blame_rate(const problem *problem, verdict *verdict, weir_err
     blame(verdict, "rate", problem->rate, most.rate);
     verdict->message =
         new_text("the rate of %g a second cannot be met: the most is %s, limited by %s",
-                 problem->rate, show_number(most.rate).text, name);
-    plan_evaluate(&verdict->plan, problem, fmin(most.rate, problem->rate));
+                 problem->rate, show_number(rounded(most.rate, floor)).text, name);
+    economise(problem, fmin(most.rate, problem->rate), &verdict->plan);
     free(name);
     return WEIR_OK;
 }
@@ -75,13 +103,15 @@ static weir_status blame_latency(const problem *problem, limits asked, verdict *
         new_text("the latency of %s cannot be met", show_duration(asked.latency).text);
     if (isfinite(asked.cost))
         append_text(&verdict->message, " at a cost of %g an hour", asked.cost);
-    append_text(&verdict->message, ": the least is %s", show_duration(verdict->best).text);
+    append_text(&verdict->message, ": the least is %s",
+                show_duration(rounded(verdict->best, ceil)).text);
     if (isinf(asked.cost))
         return WEIR_OK;
     plan dearer;
     TRY(solve(problem, LEAST_COST, (limits){INFINITY, asked.latency}, &dearer, error));
     if (dearer.places)
-        append_text(&verdict->message, "; meeting it costs %s", show_number(dearer.cost).text);
+        append_text(&verdict->message, "; meeting it costs %s",
+                    show_number(rounded(dearer.cost, ceil)).text);
     else
         append_text(&verdict->message, "; no cost would meet it");
     plan_free(&dearer);
@@ -109,7 +139,7 @@ weir_status decide(const problem *problem, goal goal, limits limits, verdict *ve
     blame(verdict, "cost", limits.cost, plan->cost);
     verdict->message =
         new_text("the cost of %g an hour cannot be met: the least for this rate is %s", limits.cost,
-                 show_number(plan->cost).text);
+                 show_number(rounded(plan->cost, ceil)).text);
     return WEIR_OK;
 }
 

@@ -94,7 +94,6 @@ static int relax(glp_prob *glpk, int seconds)
     glp_smcp options;
     glp_init_smcp(&options);
     options.tm_lim = 1000 * seconds;
-    glp_adv_basis(glpk, 0);
     return glp_simplex(glpk, &options);
 }
 
@@ -104,20 +103,28 @@ static int branch(glp_prob *glpk, int seconds)
     glp_init_iocp(&options);
     options.tm_lim = 1000 * seconds;
     options.tol_int = 1e-7;
-    options.br_tech = GLP_BR_PCH;
+    options.bt_tech = GLP_BT_DFS; /* soon has some solution, in case time runs out */
     return glp_intopt(glpk, &options);
+}
+
+/* GLPK's code for a failure, or 0. */
+static int search(glp_prob *glpk, int seconds)
+{
+    int failure = relax(glpk, seconds);
+    return failure || glp_get_status(glpk) == GLP_NOFEAS ? failure : branch(glpk, seconds);
 }
 
 weir_status minimise(programme *programme, int seconds, outcome *outcome, weir_error *error)
 {
     glp_prob *glpk = programme->glpk;
     *outcome = NO_SOLUTION;
-    int failure = relax(glpk, seconds);
-    if (!failure && glp_get_status(glpk) == GLP_NOFEAS)
-        return WEIR_OK;
-    if (!failure)
-        failure = branch(glpk, seconds);
-    int status = glp_mip_status(glpk);
+    int failure = search(glpk, seconds);
+    if (failure && failure != GLP_ETMLIM) { /* of rounding; scaling helps, but loosens tolerances */
+        glp_scale_prob(glpk, GLP_SF_AUTO);
+        glp_std_basis(glpk);
+        failure = search(glpk, seconds);
+    }
+    int status = !failure && glp_get_status(glpk) == GLP_NOFEAS ? GLP_NOFEAS : glp_mip_status(glpk);
     if (status == GLP_OPT || status == GLP_FEAS)
         *outcome = status == GLP_OPT ? PROVEN_BEST : BEST_IN_TIME;
     else if (failure == GLP_ETMLIM)

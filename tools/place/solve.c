@@ -52,12 +52,12 @@ static void declare(model *model, goal goal)
     size_t tasks = problem->task_count, arcs = problem->arc_count;
     model->runs = allocate(tasks * problem->place_count, sizeof(variable));
     model->units = allocate(problem->place_count, sizeof(variable));
-    for (size_t place = 0; place < problem->place_count; place++) {
+    for (size_t place = 0; place < problem->place_count; place++)
         model->units[place] = whole_variable(programme, (double)supply_at(problem, place)->count);
-        for (size_t i = 0; i < tasks; i++)
+    for (size_t i = 0; i < tasks; i++)
+        for (size_t place = 0; place < problem->place_count; place++)
             if (problem->tasks[i].allowed[place])
                 runs(model, i)[place] = whole_variable(programme, 1);
-    }
     model->crosses = new_variables(model, problem->edge_count * arcs, whole_variable, 1);
     model->fields = new_variables(model, tasks * arcs, real_variable, 1);
     model->payloads = new_variables(model, tasks * arcs, real_variable, 1);
@@ -198,7 +198,8 @@ static void constrain(const model *model, goal goal, limits limits)
         place_task(model, i);
     for (size_t i = 0; i < problem->edge_count; i++) {
         route_edge(model, i);
-        time_edge(model, i);
+        if (goal == LEAST_LATENCY || isfinite(limits.latency))
+            time_edge(model, i);
     }
     for (size_t place = 0; place < problem->place_count; place++)
         limit_place(model, place, rate);
