@@ -406,6 +406,13 @@ def test_a_video_is_measured_by_the_frame(weir):
     _, times = measure(weir, "-e", "write format=png", pipeline(PAIR), "a.y4m", "--device", "cpu")
     assert (times["read"]["items"], times["read"]["bytes"]) == (1, 16 * 8 * 3)
 
+    require((weir.prefix / "lib/weir/video.so").exists(), "the video plugin")
+    stages = ["-e", "video ! video path=b.mkv codec=ffv1", "--device", "cpu"]
+    _, times = measure(weir, *stages, "p.ini", "a.y4m")
+    weir("run", *stages, "a.y4m", "-o", "out")
+    assert times["video"]["loaded_bytes"] == Path("a.y4m").stat().st_size / 5
+    assert times["video2"]["bytes"] == approx(Path("out/b.mkv").stat().st_size / 5)
+
 
 @pytest.mark.plain
 def test_the_example_needs_no_samples(weir):

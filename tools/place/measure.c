@@ -8,31 +8,6 @@
 
 #include "rig.h"
 
-static flow for_each_input(flow flow, const trial *trial)
-{
-    return (struct flow){flow.items / trial->inputs, flow.bytes / trial->inputs,
-                         flow.field_bytes / trial->inputs};
-}
-
-void take_flows(workload *workload, const trial *trial)
-{
-    for (size_t i = 0; i < workload->count; i++) {
-        stage *stage = &workload->stages[i];
-        flow loaded = for_each_input(trial->stages[i].loaded, trial);
-        stage->loaded_bytes = loaded.bytes + loaded.field_bytes;
-        stage->gives = for_each_input(trial->stages[i].gives, trial);
-        bool seen = stage->gives.items > 0;
-        if (is_source(stage) && !seen) { /* it decodes nothing */
-            stage->gives = loaded;
-        } else if (stage->sink && !seen) { /* it encodes nothing */
-            stage->gives = workload->stages[stage->from[0]].gives;
-            stage->gives.bytes *= stage->takes_payload;
-        } else if (stage->sink) {
-            stage->gives.field_bytes = 0;
-        }
-    }
-}
-
 /* Each stage's share of the cores' time, for the caller to free. */
 static double *core_shares(const workload *workload, const trial *timed, kind kind)
 {
@@ -111,7 +86,7 @@ static weir_status measure_on(rig *rig, workload *workload, kind kind, weir_erro
     weir_status status = run_trials(rig, kind, &once, &timed, &full, error);
     if (status == WEIR_OK) {
         if (!workload->devices[ON_CPU]) /* a GPU may fuse other stages, whose items go unseen */
-            take_flows(workload, &once);
+            take_flows(rig, workload, &once);
         take_times(workload, kind, &timed, &full);
         workload->devices[kind] = new_text("%s", rig->devices[kind].name);
     }

@@ -108,8 +108,9 @@ static void print_links(const weir_value *links)
 
 static void print_plan(const char *title, const weir_value *plan)
 {
-    printf("The %s plan for %s inputs a second costs %s an hour and has a latency of %s.\n", title,
-           show_number(number_at(plan, "rate")).text, show_number(number_at(plan, "cost")).text,
+    printf("The %s plan for %s input%s a second costs %s an hour and has a latency of %s.\n", title,
+           show_number(number_at(plan, "rate")).text, number_at(plan, "rate") == 1 ? "" : "s",
+           show_number(number_at(plan, "cost")).text,
            show_duration(number_at(plan, "latency")).text);
     if (has_number(plan, "capacity")) {
         printf("It can take %s a second, limited by ",

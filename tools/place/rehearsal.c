@@ -30,11 +30,15 @@ static weir_status replace_socket(weir_pipeline *pipeline, const stage *stage, c
     return set_key(pipeline, stage, "op", op, error);
 }
 
-/* It may be standard output or, for a video, a URL. Its extension may choose the format. */
+/* It may mean standard output. Its extension may choose the format. */
 static weir_status confine_path(weir_pipeline *pipeline, const stage *stage, size_t index,
                                 weir_error *error)
 {
-    const char *dot = strrchr(stage_key(stage, "path"), '.');
+    const char *path = stage_key(stage, "path"), *dot = strrchr(path, '.');
+    if (is_word(stage->op, "report") && is_word(path, "-")) {
+        weir_pipeline_unset(pipeline, stage->name, "path");
+        return WEIR_OK;
+    }
     char *name = new_text("sink-%zu%s", index, dot && !strchr(dot, '/') ? dot : "");
     weir_status status = set_key(pipeline, stage, "path", name, error);
     free(name);

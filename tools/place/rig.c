@@ -1,9 +1,10 @@
 /* What a pipeline is run on: the devices, the cores and a scratch folder. */
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
+#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "../weir/signals.h"
 #include "rig.h"
@@ -101,21 +102,25 @@ weir_status rig_open(rig *rig, weir_engine *engine, weir_pipeline *pipeline,
     return samples_gather(rig, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+/* Gives the bytes of the files that were in it. */
+static double remove_folder(char *path)
 {
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
+    double bytes = 0;
+    FTS *walk = fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_F)
+            bytes += (double)entry->fts_statp->st_size;
+        if (entry->fts_info != FTS_D) /* a folder comes again after its files */
+            remove(entry->fts_path);
+    }
+    if (walk)
+        fts_close(walk);
+    return bytes;
 }
 
-static void remove_folder(const char *path)
+double rig_clear_output(const rig *rig)
 {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-void rig_clear_output(const rig *rig)
-{
-    remove_folder(rig->output);
+    return remove_folder(rig->output);
 }
 
 void rig_close(rig *rig)

@@ -38,7 +38,8 @@ typedef struct rig {
 weir_status rig_open(rig *rig, weir_engine *engine, weir_pipeline *pipeline,
                      const workload *workload, const rig_options *options, weir_error *error);
 void rig_close(rig *rig);
-void rig_clear_output(const rig *rig);
+/* Gives the bytes that were there. */
+double rig_clear_output(const rig *rig);
 size_t rig_core_count(const rig *rig);
 /* Holds every thread, a driver's too, to so many cores. */
 weir_status rig_hold_to(const rig *rig, size_t cores, weir_error *error);
@@ -74,6 +75,8 @@ typedef struct trial {
 
     double inputs, seconds, core_seconds;
     double transfer_seconds, bytes_to_device, bytes_from_device;
+    double bytes_written;
+    bool cut_short; /* before the end of a stream */
     reading *stages;
 } trial;
 
@@ -86,8 +89,8 @@ void trial_free(trial *trial);
 
 /* measure.c */
 weir_status measure(rig *rig, workload *workload, weir_error *error);
-/* From a warm-up. */
-void take_flows(workload *workload, const trial *trial);
+/* flows.c. From a warm-up. */
+void take_flows(const rig *rig, workload *workload, const trial *trial);
 
 typedef struct comparison {
     double predicted, measured;

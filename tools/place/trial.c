@@ -11,7 +11,7 @@
 
 static const double most_inputs = 200000; /* in one run */
 static const double most_output = 0x1p33; /* bytes, likewise */
-static const double longest_stream = 5;   /* times the rig's seconds */
+static const double longest_stream = 10;  /* seconds, likewise */
 
 /* One run, as its callbacks see it. */
 typedef struct lap {
@@ -71,8 +71,8 @@ static bool has_streamed_enough(void *user, const weir_progress *progress)
     lap *lap = user;
     if (lap->first_result == 0 && (progress->done || progress->filtered || progress->failed))
         lap->first_result = progress->seconds;
-    return lap->first_result > 0 &&
-           progress->seconds > lap->first_result + longest_stream * lap->rig->options.seconds;
+    double deadline = lap->first_result + longest_stream;
+    return lap->trial->cut_short = lap->first_result > 0 && progress->seconds > deadline;
 }
 
 static void add_stats(const rig *rig, trial *trial, const weir_value *stats)
@@ -131,7 +131,7 @@ static weir_status run_lap(rig *rig, trial *trial, size_t copies, bool *failed, 
     if (status == WEIR_OK)
         status = follow(&lap, run, error);
     weir_run_free(run);
-    rig_clear_output(rig);
+    trial->bytes_written += rig_clear_output(rig);
     return status;
 }
 
@@ -159,14 +159,11 @@ static bool drop_files(rig *rig, const bool *failed)
 /* Outputs may fill a quarter of the room that there is. */
 static void limit_copies(rig *rig, const trial *once)
 {
-    double bytes = 0, room = most_output;
-    for (size_t i = 0; i < rig->workload->count; i++)
-        if (rig->workload->stages[i].sink)
-            bytes += once->stages[i].gives.bytes + 4096 * once->stages[i].gives.items;
+    double bytes = once->bytes_written + 4096 * once->inputs, room = most_output;
     struct statvfs disk;
     if (statvfs(rig->scratch, &disk) == 0)
         room = fmin(room, (double)disk.f_bavail * (double)disk.f_frsize / 4);
-    double copies = fmin(room / (bytes + 1), most_inputs / once->inputs);
+    double copies = fmin(room / bytes, most_inputs / once->inputs);
     rig->most_copies = rig->file_count ? (size_t)fmax(copies, 1) : 1;
 }
 

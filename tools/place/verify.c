@@ -58,12 +58,13 @@ static weir_status predict(const problem *planned, const plan *plan, verificatio
 }
 
 /* The plan's own routes, with the flows of this run. For the caller to free. */
-static double *count_traffic(const problem *planned, const plan *plan, const trial *once)
+static double *count_traffic(const rig *rig, const problem *planned, const plan *plan,
+                             const trial *once)
 {
     workload seen = *planned->workload;
     seen.stages = allocate(seen.count, sizeof *seen.stages);
     memcpy(seen.stages, planned->workload->stages, seen.count * sizeof *seen.stages);
-    take_flows(&seen, once);
+    take_flows(rig, &seen, once);
     /* Stages of different sites may be fused here, which hides what passes between them. */
     for (size_t i = 0; i < seen.count; i++)
         if (once->stages[i].fused)
@@ -108,7 +109,7 @@ weir_status verify(rig *rig, const problem *problem, const plan *plan, verificat
     if (status == WEIR_OK) {
         result->rate.measured = full.inputs / full.seconds;
         result->core_seconds.measured = full.core_seconds / full.inputs;
-        result->traffic = count_traffic(problem, plan, &once);
+        result->traffic = count_traffic(rig, problem, plan, &once);
     }
     trial_free(&once);
     trial_free(&full);
