@@ -7,7 +7,7 @@
 /* The share of the inputs that have any of these items, as a number to divide by. */
 static double share_of(double items)
 {
-    return items > 0 ? fmin(items, 1) : 1;
+    return items > 1e-12 ? fmin(items, 1) : 1;
 }
 
 static size_t add_task(problem *problem, task_role role, size_t stage)

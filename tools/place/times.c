@@ -120,9 +120,9 @@ static weir_status take_all(workload *workload, const weir_value *times, weir_er
         if (text_at(times, kind_name(kind)))
             workload->devices[kind] = new_text("%s", text_at(times, kind_name(kind)));
     TRY(take_amount(times, "bus_bytes_a_second", false, &workload->bus_bandwidth, error));
-    return workload->bus_bandwidth > 0
+    return workload->bus_bandwidth >= 1
                ? WEIR_OK
-               : weir_fail(error, WEIR_INVALID, "bus_bytes_a_second must be over 0, or null");
+               : weir_fail(error, WEIR_INVALID, "bus_bytes_a_second must be at least 1, or null");
 }
 
 weir_status times_load(workload *workload, const char *path, weir_error *error)
