@@ -206,6 +206,17 @@ def test_the_best_that_can_be_had_can_be_asked_for(weir):
     plan_sepia(weir, "[a] / cores = 8 / core_price = 0.1", "--max-cost", 0.8, rate=66.6)
 
 
+def test_figures_too_far_apart_give_no_false_verdict(weir):
+    write_times(
+        timed("read", 0.006, 6e6, loaded_bytes=3e5),
+        timed("sepia", 0.001, 6e6),
+        timed("write", 0.006, 3e5),
+    )
+    sites = "[a] / cores = 1000000 / core_price = 1e9 / [b] / cores = 1 / [a -> b] / price = 1e9"
+    done = plan_sepia(weir, f"{sites} / bandwidth = 1 B/s", rate=1e7, status=(0, 3))
+    assert b"The cheapest plan" in done.stdout or "GLPK" in done.stderr
+
+
 def test_fused_stages_cannot_be_pinned_apart(weir):
     stages = [timed("read", 0, 1, loaded_bytes=1), timed("sepia", 0, 1), timed("write", 0, 1)]
     write_times(*stages, timed("negative", 0, 1, fused=True))

@@ -39,6 +39,19 @@ static weir_status solve_twice(const problem *problem, goal goal, limits limits,
     return WEIR_OK;
 }
 
+/* Plans are evaluated apart from GLPK, which shows when rounding has misled it. */
+static bool contradicts(double most_rate, double rate, bool fits)
+{
+    return fits ? most_rate < rate * (1 - 1e-5) : most_rate > rate * (1 + 1e-5);
+}
+
+static weir_status lost_precision(weir_error *error)
+{
+    return weir_fail(
+        error, WEIR_FATAL,
+        "GLPK cannot solve this exactly; the prices, times or bandwidths differ too much in size");
+}
+
 static void blame(verdict *verdict, const char *unmet, double asked, double best)
 {
     verdict->unmet = unmet;
@@ -83,6 +96,8 @@ static weir_status blame_rate(const problem *problem, verdict *verdict, weir_err
         return WEIR_OK;
     }
     bottleneck most = plan_bottleneck(&verdict->plan, problem, true);
+    if (contradicts(most.rate, problem->rate, false))
+        return lost_precision(error);
     char *name = bottleneck_name(most, problem);
     blame(verdict, "rate", problem->rate, most.rate);
     verdict->message =
@@ -98,6 +113,8 @@ static weir_status blame_latency(const problem *problem, limits asked, verdict *
                                  weir_error *error)
 {
     TRY(solve_twice(problem, LEAST_LATENCY, (limits){asked.cost, INFINITY}, &verdict->plan, error));
+    if (!verdict->plan.places)
+        return lost_precision(error);
     blame(verdict, "latency", asked.latency, verdict->plan.latency);
     verdict->message =
         new_text("the latency of %s cannot be met", show_duration(asked.latency).text);
@@ -128,7 +145,9 @@ weir_status decide(const problem *problem, goal goal, limits limits, verdict *ve
     plan *plan = &verdict->plan;
     TRY(solve_twice(problem, goal, limits, plan, error));
     if (plan->places)
-        return WEIR_OK;
+        return contradicts(plan_bottleneck(plan, problem, true).rate, problem->rate, true)
+                   ? lost_precision(error)
+                   : WEIR_OK;
     TRY(solve_twice(problem, LEAST_COST, unlimited, plan, error));
     if (!plan->places)
         return blame_rate(problem, verdict, error);
