@@ -137,6 +137,8 @@ core_libcore_la_SOURCES = \
 	core/run/outbox.c \
 	core/run/queue.c \
 	core/run/recover.c \
+	core/run/rehearsal.c \
+	core/run/rehearsal.h \
 	core/run/request.c \
 	core/run/retire.c \
 	core/run/route.c \
@@ -154,7 +156,12 @@ core_libcore_la_SOURCES = \
 	core/run/transfer.c \
 	core/run/transfer.h \
 	core/run/work.c \
-	core/run/work.h
+	core/run/work.h \
+	core/tune/genes.c \
+	core/tune/search.c \
+	core/tune/trial.c \
+	core/tune/tune.c \
+	core/tune/tune.h
 
 lib_LTLIBRARIES = libweir.la
 libweir_la_SOURCES =

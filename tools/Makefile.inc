@@ -14,6 +14,7 @@ bin_weir_SOURCES = \
 	tools/weir/run.c \
 	tools/weir/signals.c \
 	tools/weir/signals.h \
+	tools/weir/tune.c \
 	tools/weir/terminal.c \
 	tools/weir/terminal.h
 

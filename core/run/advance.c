@@ -1,7 +1,7 @@
 /* Doing a job's next step, and tidying up after it. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "run/job.h"
+#include "run/rehearsal.h"
 #include "run/transfer.h"
 
 static weir_status run_transfer(job *job, step *step, weir_error *error)
@@ -48,7 +48,10 @@ static weir_status run_step(job *job, step *step, weir_error *error)
     if (!job->input_count && !job->extra_count && !step_is_ordered(step))
         return WEIR_OK;
     double start = now(), waited = job->waited;
-    TRY(kinds[step->kind].run(job, step, error));
+    if (job->run->rehearsal)
+        TRY(rehearsal_note(job, step, error));
+    if (!job->run->rehearsal || step->kind != STEP_COMMIT)
+        TRY(kinds[step->kind].run(job, step, error));
     if (must_finish(job, step))
         TRY(job_finish(job, error));
     double end = now();

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "run/job.h"
+#include "run/rehearsal.h"
 
 static weir_status emit_mapped(weir_emitter *out, weir_item *item, weir_error *error)
 {
@@ -44,6 +44,8 @@ weir_status weir_emit(weir_emitter *out, weir_item *item, weir_error *error)
 {
     if (!item)
         return weir_no_memory(error);
+    if (out->samples)
+        return rehearsal_take(out->run, out->feed, item, error);
     if (out->feed)
         return feed_item(out->run, out->feed, item, INFINITY, error);
     return out->stage->op->role == ROLE_REDUCE ? emit_reduced(out, item, error)

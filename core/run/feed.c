@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "host/engine.h"
 #include "run/journal/journal.h"
+#include "run/rehearsal.h"
 
 enum {
     FEED_ITEMS = 1024,
@@ -93,7 +95,7 @@ static weir_status feed_input(weir_run *run, feed *feed, weir_item *item, const 
     if (status == WEIR_OK) {
         item->input = feed->next_number++;
         item->part = 0;
-        status = screen(run, feed, parcel, error);
+        status = run->rehearsal ? WEIR_OK : screen(run, feed, parcel, error);
     }
     if (status != WEIR_OK)
         parcel_free(parcel);
@@ -123,6 +125,12 @@ static weir_status refuse_unless_source(const weir_emitter *out, weir_item *item
 weir_status weir_emit_failure(weir_emitter *out, weir_item *item, weir_error *error)
 {
     TRY(refuse_unless_source(out, item, error));
+    if (out->samples) {
+        engine_log(out->run->engine, WEIR_WARNING, "%s: %s", item ? weir_item_path(item) : "",
+                   error->message);
+        weir_item_free(item);
+        return WEIR_OK;
+    }
     return feed_input(out->run, out->feed, item, error, INFINITY, error);
 }
 
@@ -139,7 +147,7 @@ weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *er
     out->feed->dropped += behind;
     pthread_mutex_unlock(&run->lock);
     if (!behind)
-        return feed_item(run, out->feed, item, INFINITY, error);
+        return weir_emit(out, item, error);
     weir_item_free(item);
     return WEIR_DROPPED;
 }
@@ -147,6 +155,8 @@ weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *er
 static weir_status feed_marker(weir_emitter *out, weir_marker marker, weir_error *error)
 {
     TRY(refuse_unless_source(out, NULL, error));
+    if (out->samples)
+        return WEIR_OK;
     TRY(wait_for_room(out->run, out->feed, INFINITY));
     parcel *parcel = calloc(1, sizeof *parcel);
     if (!parcel)
@@ -179,7 +189,9 @@ void feed_produce(weir_run *run, feed *feed)
 {
     weir_error error;
     weir_emitter out = {.run = run, .feed = feed, .stage = feed->stage};
-    weir_status status = operator_of(feed->stage)->source.produce(feed->stage, &out, &error);
+    weir_status status = run->rehearsal
+                             ? rehearsal_produce(run, feed, &error)
+                             : operator_of(feed->stage)->source.produce(feed->stage, &out, &error);
     if (status != WEIR_END && absorb(NULL, feed->stage, status, &error) != WEIR_OK)
         (run->request.watch ? run_wind_down : run_abort)(run, &error);
     end_feed(run, feed);

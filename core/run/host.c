@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "run/job.h"
+#include "run/rehearsal.h"
 #include "run/transfer.h"
 
 static weir_status process(const step *step, const match *match, weir_emitter *out,
@@ -51,7 +51,7 @@ weir_status run_draft(job *job, step *step, weir_error *error)
         if (sink->encoding ? !is_live(from) : !port_takes(stage, 0, from))
             continue;
         TRY(batch_add(out, item_without_payload(from->item), from->input, error));
-        if (!sink->draft)
+        if (!sink->draft || stage_sits_out(stage))
             continue;
         void *draft = NULL;
         weir_status status = sink->draft(stage, from->item, &draft, error);

@@ -24,6 +24,7 @@ typedef struct input {
     weir_reason reason;
     uint32_t devices; /* that worked on it */
     receipt *receipt; /* NULL unless it is journaled */
+    uint64_t digest;  /* of its results, in a rehearsal */
     arrival arrivals[];
 } input;
 
@@ -119,6 +120,7 @@ struct job {
 struct weir_emitter {
     weir_run *run;
     feed *feed;
+    bool samples; /* for a rehearsal, rather than for the feed */
 
     job *job;
     const weir_stage *stage;

@@ -146,6 +146,7 @@ bool job_recover(job *job, const weir_error *cause)
         batch_clear(&job->batches[i]);
     for (size_t i = 0; i < job->input_count; i++) {
         job->inputs[i]->devices = 0;
+        job->inputs[i]->digest = 0;
         job->inputs[i]->redone = true;
     }
     job->id = ++job->run->engine->last_job; /* what the reduces gave is now another's to move */

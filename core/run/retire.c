@@ -1,6 +1,7 @@
 /* A job's last step, in order: counting what became of its inputs, and telling the caller. */
 #include "base/clock.h"
 #include "run/journal/journal.h"
+#include "run/rehearsal.h"
 
 static void count_input(totals *totals, const input *input, double time)
 {
@@ -56,6 +57,8 @@ void retire(job *job)
     const weir_run_options *options = &run->options;
     report_failures(options, job->inputs, job->input_count);
     report_failures(options, job->extras, job->extra_count);
+    if (run->rehearsal)
+        rehearsal_retire(job);
     weir_error error;
     if (report_checkpoint(job, &error) != WEIR_OK || journal_retire(job, &error) != WEIR_OK)
         run_abort(run, &error);

@@ -97,8 +97,9 @@ struct weir_run {
     bool one_thread; /* a device asks for that */
     uint32_t manner; /* all that the stages have declared */
     int stop_event;
-    int claim;        /* the lock on the output, or -1 */
-    journal *journal; /* NULL if none is kept */
+    int claim;                   /* the lock on the output, or -1 */
+    journal *journal;            /* NULL if none is kept */
+    struct rehearsal *rehearsal; /* NULL unless it is one */
 
     pthread_t *threads;
     size_t thread_count;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "run/journal/journal.h"
+#include "run/rehearsal.h"
 
 void weir_stage_declare(weir_stage *stage, uint32_t manner)
 {
@@ -27,7 +28,8 @@ static weir_status open_some(const graph *graph, bool sources, weir_error *error
 {
     for (size_t i = 0; i < graph->stage_count; i++) {
         weir_stage *stage = graph->stages[i];
-        if ((stage->op->role == ROLE_SOURCE) != sources || !operator_of(stage)->open)
+        if ((stage->op->role == ROLE_SOURCE) != sources || !operator_of(stage)->open ||
+            stage_sits_out(stage))
             continue;
         weir_status status = operator_of(stage)->open(stage, error);
         if (status != WEIR_OK)
@@ -42,6 +44,8 @@ weir_status stages_open(weir_run *run, weir_error *error)
     if (run->request.watch && !(run->manner & WEIR_WATCHES))
         return weir_fail(error, WEIR_INVALID, "[%s] has no folder to watch",
                          weir_stage_name(run->feeds->stage));
+    if (run->rehearsal)
+        TRY(rehearsal_begin(run, error));
     return open_some(run->graph, false, error);
 }
 
@@ -53,7 +57,7 @@ weir_status stages_begin(weir_run *run, weir_error *error)
         const weir_value *saved = weir_record_get(run->options.restore, weir_stage_name(stage));
         saved = saved ? saved : journal_state_of(run, stage);
         weir_status status = saved && op->restore ? op->restore(stage, saved, error) : WEIR_OK;
-        if (status == WEIR_OK && op->begin)
+        if (status == WEIR_OK && op->begin && !stage_sits_out(stage))
             status = op->begin(stage, error);
         if (status != WEIR_OK)
             return stage_failed(status, error);

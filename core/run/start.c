@@ -12,6 +12,7 @@
 #include "host/engine.h"
 #include "plan/variant.h"
 #include "run/journal/journal.h"
+#include "run/rehearsal.h"
 
 /* Unless one is given: a quarter of the host's memory, and at most half of any device's. */
 static uint64_t memory_budget(const weir_run *run)
@@ -231,13 +232,14 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     return start_threads(run, error);
 }
 
-weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options *options,
-                           weir_run **started, weir_error *error)
+weir_status run_start(const weir_pipeline *pipeline, const weir_run_options *options,
+                      rehearsal *rehearsal, weir_run **started, weir_error *error)
 {
     weir_run *run = *started = calloc(1, sizeof *run);
     if (!run)
         return weir_no_memory(error);
     run->engine = pipeline->engine;
+    run->rehearsal = rehearsal;
     run->totals.started = now();
     run->stop_event = run->claim = -1;
     pthread_mutex_init(&run->lock, NULL);
@@ -255,4 +257,10 @@ weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options
         *started = NULL;
     }
     return status;
+}
+
+weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options *options,
+                           weir_run **started, weir_error *error)
+{
+    return run_start(pipeline, options, NULL, started, error);
 }

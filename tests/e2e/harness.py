@@ -98,7 +98,11 @@ class Weir:
 
     def command(self, *arguments):
         words = [str(argument) for argument in arguments]
-        if self.device and words[:1] in (["run"], ["check"], ["graph"]) and "--device" not in words:
+        if (
+            self.device
+            and words[:1] in (["run"], ["check"], ["graph"], ["tune"])
+            and "--device" not in words
+        ):
             words[1:1] = ["--device", self.device]
         return [str(self.prefix / "bin/weir"), *words]
 

@@ -96,7 +96,7 @@ def test_the_library_exports_its_public_names_and_keeps_its_manners(weir):
 
 
 def test_each_layer_includes_only_those_before_it():
-    layers = ["base", "host", "pipeline", "plan", "run"]
+    layers = ["base", "host", "pipeline", "plan", "run", "tune"]
     for depth, layer in enumerate(layers):
         for path in (ROOT / "core" / layer).iterdir():
             if path.suffix in (".c", ".h"):

@@ -23,6 +23,7 @@ enum {
     WATCH,
     RESUME,
     SOURCES,
+    BUDGET,
     JSON,
     DOT,
 };
@@ -38,10 +39,10 @@ static const struct {
     {{"no-fuse", no_argument, NULL, NO_FUSE}, TAKES_PIPELINE},
     {{"untuned", no_argument, NULL, UNTUNED}, TAKES_PIPELINE},
     {{"no-replan", no_argument, NULL, NO_REPLAN}, TAKES_RUN},
-    {{"output", required_argument, NULL, 'o'}, TAKES_RUN},
+    {{"output", required_argument, NULL, 'o'}, TAKES_RUN | TAKES_TUNE},
     {{"existing", required_argument, NULL, EXISTING}, TAKES_RUN},
-    {{"jobs", required_argument, NULL, JOBS}, TAKES_RUN},
-    {{"memory", required_argument, NULL, MEMORY}, TAKES_RUN},
+    {{"jobs", required_argument, NULL, JOBS}, TAKES_RUN | TAKES_TUNE},
+    {{"memory", required_argument, NULL, MEMORY}, TAKES_RUN | TAKES_TUNE},
     {{"dry-run", no_argument, NULL, DRY_RUN}, TAKES_RUN},
     {{"failures", required_argument, NULL, FAILURES}, TAKES_RUN},
     {{"stats", required_argument, NULL, STATS}, TAKES_RUN},
@@ -50,6 +51,7 @@ static const struct {
     {{"watch", no_argument, NULL, WATCH}, TAKES_RUN},
     {{"resume", no_argument, NULL, RESUME}, TAKES_RUN},
     {{"sources", required_argument, NULL, SOURCES}, TAKES_SOURCES},
+    {{"budget", required_argument, NULL, BUDGET}, TAKES_TUNE},
     {{"json", no_argument, NULL, JSON}, TAKES_JSON},
     {{"dot", no_argument, NULL, DOT}, TAKES_DOT},
     {{"quiet", no_argument, NULL, 'q'}, 0},
@@ -117,6 +119,9 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     default:       break;
     }
     /* clang-format on */
+    if (code == BUDGET && !(weir_parse_real(optarg, &parsed->budget) && parsed->budget > 0))
+        return weir_fail(error, WEIR_INVALID, "--budget needs a number of seconds, not \"%s\"",
+                         optarg);
     if (code == MEMORY && !(weir_parse_size(optarg, &parsed->run.memory) && parsed->run.memory))
         return weir_fail(error, WEIR_INVALID, "--memory needs a size such as 512M, not \"%s\"",
                          optarg);
@@ -133,9 +138,9 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
     for (size_t i = 0, count = 0; i < OPTION_COUNT; i++)
         if (!options[i].group || (options[i].group & takes))
             known[count++] = options[i].option;
-    const char *letters = takes & TAKES_RUN        ? ":e:o:qvh"
-                          : takes & TAKES_PIPELINE ? ":e:qvh"
-                                                   : ":qvh";
+    const char *letters = takes & (TAKES_RUN | TAKES_TUNE) ? ":e:o:qvh"
+                          : takes & TAKES_PIPELINE         ? ":e:qvh"
+                                                           : ":qvh";
 
     for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
         if (code == ':')

@@ -10,6 +10,7 @@ enum {
     TAKES_RUN = 2,
     TAKES_JSON = 4,
     TAKES_DOT = 8,
+    TAKES_TUNE = 32,
     TAKES_SOURCES = 16,
 };
 
@@ -22,6 +23,7 @@ typedef struct arguments {
     weir_plan_options plan;
     weir_run_options run;
     const char *stats, *failures, *metrics, *sources;
+    double budget;
     bool quiet, verbose, json, dot, help;
 } arguments;
 
@@ -33,7 +35,7 @@ weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_
 
 /* The commands. Each returns an exit status, and fills in `error` if it has something to say. */
 typedef int command_function(weir_engine *engine, const arguments *arguments, weir_error *error);
-command_function command_run; /* run.c */
+command_function command_run, command_tune; /* in files of their own */
 command_function command_check, command_graph, command_devices, command_ops, command_index;
 
 /* delegate.c. Becomes the program behind the command `argv[0]`, and so returns only a failure. */

@@ -14,6 +14,8 @@ static const char usage[] =
     "  run -e 'sepia ! negative' INPUT... -o OUT        read and write are implied\n"
     "  check PIPELINE                    validate and compile it; no input is read\n"
     "  graph PIPELINE [--dot]            show its plan: fused stages, devices, transfers\n"
+    "  tune PIPELINE SAMPLE...           find the fastest plan, for later runs to follow\n"
+    "  place PIPELINE SITES.ini --rate N choose each stage's site, and the cores and GPUs needed\n"
     "  devices [--json]                  list the devices\n"
     "  ops [NAME] [--json]               list the operators, or the keys of one\n"
     "  model pull OWNER/NAME             fetch a model from the Hugging Face hub\n"
@@ -23,14 +25,16 @@ static const char usage[] =
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
     "\n"
-    "For run, check and graph:\n"
+    "For run, tune, check and graph:\n"
     "  --set STAGE.KEY=VALUE  override a key; repeatable\n"
     "  --device SPEC          auto, gpu, cpu, all, an index or part of a name; or a comma list\n"
     "  --batch N              items in a batch (default: as many as make 4 MiB)\n"
     "  --no-fuse              give each stage a kernel of its own\n"
     "For check:\n"
     "  --sources DIR          write its OpenCL C there, for a device that has no compiler\n"
+    "  --untuned              pass over the plan that tune has stored\n"
     "For run:\n"
+    "  --no-replan            keep the first plan, whatever its speed\n"
     "  --resume               keep a journal in OUT, and do only what it lacks\n"
     "  --watch                resume, and then take each new file until stopped\n"
     "  --existing WHAT        an earlier output: replace, skip, fail, or number as in a watch\n"
@@ -41,6 +45,9 @@ static const char usage[] =
     "  --stats FILE           write counts and times as JSON\n"
     "  --trace FILE           write a Chrome trace, which Perfetto opens\n"
     "  --metrics FILE         keep Prometheus metrics up to date\n"
+    "For tune, besides --jobs, --memory and --json:\n"
+    "  --budget SECONDS       for the search (60)\n"
+    "  -o FOLDER              write the trial files there, and remove them (default: TMPDIR)\n"
     "For all: --quiet, --verbose, --help, --version\n"
     "\n"
     "Exit: 0 done, 1 some items failed, 2 wrong usage or pipeline, 3 the run could not go on.\n";
@@ -54,6 +61,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"run", command_run, TAKES_PIPELINE | TAKES_RUN, 0, SIZE_MAX},
+    {"tune", command_tune, TAKES_PIPELINE | TAKES_TUNE | TAKES_JSON, 0, SIZE_MAX},
     {"check", command_check, TAKES_PIPELINE | TAKES_SOURCES, 0, 0},
     {"graph", command_graph, TAKES_PIPELINE | TAKES_DOT, 0, 0},
     {"devices", command_devices, TAKES_JSON, 0, 0},

@@ -173,6 +173,24 @@ WEIR_API weir_value *weir_run_stats(weir_run *run);
 /* Waits only for the batches in flight, if the run has not ended. */
 WEIR_API void weir_run_free(weir_run *run);
 
+typedef struct weir_tune_options {
+    size_t size;
+    /* As for the runs that are to come, with samples for inputs, and for output an empty folder
+     * on the same disk, for drafts. Only `plan`, `jobs` and `memory` count besides. */
+    const weir_run_options *run;
+    double budget; /* seconds */
+    void *user;
+    /* After each trial: `choices`, and either `rate` or why it was `rejected`. Returning false ends
+     * the search with WEIR_END, and nothing is stored. */
+    bool (*on_trial)(void *user, const weir_value *trial);
+} weir_tune_options;
+
+/* Searches for the fastest plan, and stores it for later runs. It delivers no result and consumes
+ * no input. The caller frees the report, which is what `weir tune --json` prints. */
+WEIR_API weir_status weir_pipeline_tune(const weir_pipeline *pipeline,
+                                        const weir_tune_options *options, weir_value **report,
+                                        weir_error *error);
+
 /* "512M" and the like, as keys of the type size are read. */
 WEIR_API bool weir_parse_size(const char *text, uint64_t *bytes);
 

@@ -1,0 +1,106 @@
+/* Measuring one candidate, and checking its results. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/value.h"
+#include "tune/tune.h"
+
+static const double WARM_UP = 0.08; /* seconds, for batches and pools to grow */
+
+/* Ends with NULL. The caller frees the array. */
+static const char **tunables_of(const genes *genes, const candidate *candidate)
+{
+    const char **tunables = calloc(genes->count + 1, sizeof *tunables), **next = tunables;
+    for (size_t i = 0; tunables && i < genes->count; i++)
+        if (candidate->alleles[i])
+            *next++ = genes->list[i].choices[candidate->alleles[i] - 1];
+    return tunables;
+}
+
+weir_value *list_choices(const genes *genes, const candidate *candidate)
+{
+    const char **tunables = tunables_of(genes, candidate);
+    weir_value *list = weir_list();
+    bool built = tunables;
+    for (size_t i = 0; built && tunables[i]; i++)
+        built = weir_list_add(list, weir_text(tunables[i]));
+    free(tunables);
+    return value_unless_failed(list, built);
+}
+
+/* Gives work a second. With the run's lock held. */
+static weir_status watch(weir_run *run, double seconds, uint64_t least_inputs, double *rate,
+                         weir_error *error)
+{
+    reading reading = {0};
+    bool going = meter_read(run, 0, &reading) && meter_read(run, WARM_UP, &reading) &&
+                 meter_read(run, seconds, &reading);
+    *rate = reading.rate;
+    while (going && run->retirement.turn < least_inputs)
+        going = meter_read(run, 0, &reading);
+    if (!going) {
+        *error = run->error;
+        return error->status;
+    }
+    if (run->totals.failed_devices || run->totals.full_devices ||
+        run->routing.sharing & ~routes_usable(&run->routing))
+        return weir_fail(error, WEIR_FATAL, "a device failed, or ran out of memory");
+    return WEIR_OK;
+}
+
+static weir_status rehearse(tuner *self, const char *const *tunables, double seconds, bool every,
+                            double *rate, weir_error *error)
+{
+    rehearsal *rehearsal = &self->rehearsal;
+    self->plan.tunables = *tunables ? tunables : NULL;
+    rehearsal->differs = false;
+    weir_run *run;
+    TRY(run_start(self->pipeline, &self->run, rehearsal, &run, error));
+    pthread_mutex_lock(&run->lock);
+    weir_status status = watch(run, seconds, every ? rehearsal->count : 0, rate, error);
+    pthread_mutex_unlock(&run->lock);
+    weir_run_free(run);
+    TRY(status);
+    if (rehearsal->failed == rehearsal->count)
+        return weir_fail(error, WEIR_FAILED, "every sample fails, which leaves nothing to measure");
+    if (rehearsal->differs)
+        return weir_fail(error, WEIR_FATAL, "%s",
+                         *tunables ? "its output differs from the default plan's"
+                                   : "the same sample gives different results each time, so no "
+                                     "other plan can be checked");
+    *rate *= (double)rehearsal->recorded / rehearsal->work;
+    return WEIR_OK;
+}
+
+static weir_status announce(tuner *self, const candidate *candidate, double rate, weir_error *error)
+{
+    weir_value *trial = weir_record();
+    bool built =
+        weir_record_set(trial, "choices", list_choices(&self->genes, candidate)) &&
+        (candidate->rejected ? weir_record_set(trial, "rejected", weir_text(error->message)) &&
+                                   weir_list_add(self->rejections, weir_value_share(trial))
+                             : weir_record_set(trial, "rate", weir_real(rate)));
+    const weir_tune_options *options = &self->options;
+    weir_status status = !built ? weir_no_memory(error)
+                         : options->on_trial && !options->on_trial(options->user, trial) ? WEIR_END
+                                                                                         : WEIR_OK;
+    weir_value_free(trial);
+    return status;
+}
+
+weir_status try_candidate(tuner *self, candidate *candidate, double seconds, bool every,
+                          weir_error *error)
+{
+    const char **tunables = tunables_of(&self->genes, candidate);
+    if (!tunables)
+        return weir_no_memory(error);
+    double rate = 0;
+    weir_status status = rehearse(self, tunables, seconds, every, &rate, error);
+    free(tunables);
+    if (status != WEIR_OK && candidate == self->usual)
+        return status;
+    candidate->rejected = status != WEIR_OK;
+    candidate->total += rate;
+    candidate->trials++;
+    return announce(self, candidate, rate, error);
+}
