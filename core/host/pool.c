@@ -104,6 +104,7 @@ static weir_status create(weir_engine *engine, block_kind kind, device *device, 
     weir_status status = fill(block, error);
     if (status != WEIR_OK) {
         pool_empty(engine);
+        block->size = MIN(block->size, round_up(MAX(size, 1), PAGE));
         status = fill(block, error);
     }
     if (status == WEIR_OK)

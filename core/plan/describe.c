@@ -159,7 +159,7 @@ static void add_notes(text *out, const plan_set *set)
 {
     if (set->profile)
         profile_explain(out, set->profile);
-    const char *separator = "Standing by, for a small job, a failure or a slowdown: ";
+    const char *separator = "A small job, a failure or a slowdown may move it to: ";
     for (size_t i = set->sharing; i < set->count; i++) {
         if (set->plans[i]->role == PLAN_ORDINARY) {
             text_format(out, "%s%s", separator, place_name(set->plans[i]->device));

@@ -50,8 +50,13 @@ static weir_status build(plan *plan, const weir_plan_options *options, weir_erro
 
     TRY(plan_steps(plan, error));
     TRY(plan_transfers(plan, error));
-    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+    plan->waits_from = plan->step_count;
+    for (size_t i = plan->step_count; i-- > 0;) {
+        const step *step = &plan->steps[i];
+        if (step_is_ordered(step) && !plan->devices)
+            plan->waits_from = i;
         plan->devices |= step->place.device ? device_bit(step->place.device) : 0;
+    }
     return WEIR_OK;
 }
 

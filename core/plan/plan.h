@@ -75,6 +75,7 @@ typedef struct plan {
     uint32_t batch;     /* items; zero to go by `batch_bytes` */
     size_t batch_bytes; /* of its largest value */
     size_t light_from;  /* from this step on, a batch holds no payload */
+    size_t waits_from;  /* and from this one, it needs no device and may wait for its turn */
 
     tuning *tunings;
     size_t tuning_count;

@@ -84,8 +84,7 @@ static void move_on(weir_run *run, job *job)
     bool lightened = ++job->position == (long)job->plan->light_from;
     if (lightened)
         give_back_memory(run, job);
-    /* From here on it may wait for other jobs, which says nothing of its route. */
-    if (lightened || (current_step(job) && step_is_ordered(current_step(job))))
+    if (job->position == (long)job->plan->waits_from) /* which says nothing of its route */
         job_leave_route(job, true);
     if ((was_gated || lightened) && run->waiting)
         pthread_cond_signal(&run->work);

@@ -76,8 +76,11 @@ def faulty(weir, devices, faulty_plugins):
     returns it with no --device of its own. They hide the real devices, unless `beside` is set."""
     real = next(device for device in devices if device["type"] == weir.device)
 
-    def offer(*settings, beside=False):
+    def offer(*settings, beside=False, with_kit=False):
         weir.env["WEIR_PLUGIN_PATH"] = str(faulty_plugins("faulty" if beside else "opencl"))
+        if with_kit:
+            weir.env["WEIR_PLUGIN_PATH"] += f":{weir.build}/tests/plugins/.libs"
+            weir.env["WEIR_TEST_OPENCL"] = str(weir.prefix / "lib/weir/opencl.so")
         weir.env["FAULTY_WRAPS"] = str(weir.prefix / "lib/weir/opencl.so")
         weir.env["FAULTY_DEVICES"] = "; ".join(f"wraps={real['index']} {one}" for one in settings)
         if not os.environ.get("WEIR_EVERY_FORMAT"):

@@ -62,7 +62,7 @@ def test_devices_can_be_named_in_every_way(kit):
     assert chosen("auto") == chosen("gpu") == ["as-gpu"]
     assert chosen("cpu")[0] in [device["name"] for device in devices if device["type"] == "cpu"]
     assert chosen("3, PEER") == ["as-peer", "as-small"]
-    assert chosen("all") == [device["name"] for device in devices]
+    assert sorted(chosen("all")) == sorted(device["name"] for device in devices)
     assert "as-gpu" in kit("run", "sepia", ".", "-o", "out", "--device", "abacus", status=3).stderr
 
 

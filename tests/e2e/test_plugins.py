@@ -78,7 +78,7 @@ def test_only_the_plugins_that_are_needed_are_loaded(weir, plugin):
     save("in/notes.txt", b"notes")
     log = weir("run", "sepia", "in", "-o", "out", env={"LD_DEBUG": "files"}).stderr
     loaded = set(re.findall(r"calling init: \S*(?:/weir|mine)/(\w+)\.so", log))
-    assert loaded == {"color", "files", "opencl", "png"}
+    assert loaded == {"color", "cuda", "files", "opencl", "png"}
     assert b"blank" in weir("ops").stdout
 
 

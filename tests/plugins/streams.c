@@ -98,6 +98,23 @@ static const weir_operator total = {
     .restore = restore_total,
 };
 
+static weir_status add_rank(weir_stage *stage, const weir_item *item, weir_emitter *out,
+                            weir_error *error)
+{
+    weir_item *copy = weir_item_copy(item);
+    if (copy)
+        weir_item_set_field(copy, "rank", weir_int((*(int64_t *)weir_stage_state(stage))++));
+    return weir_emit(out, copy, error);
+}
+
+/* Passes each item on, with the number of those before it. */
+static const weir_operator rank = {
+    .size = sizeof(weir_operator),
+    .name = "rank",
+    .reduce.take = add_rank,
+    .state_size = sizeof(int64_t),
+};
+
 static weir_status print(weir_value *line)
 {
     char *json = weir_to_json(line);
@@ -164,4 +181,4 @@ static const weir_operator dump_fields = {
     .sink = {.commit = print_item, .mark = print_marker},
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&numbers, &total, &dump, &dump_fields));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&numbers, &total, &rank, &dump, &dump_fields));

@@ -1,0 +1,211 @@
+"""Several devices in one run: sharing, failing, running out of memory, and changing the plan."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import Weir, files, outputs, pipeline, records
+from pictures import encoded, jpeg_bytes, load, noise, save
+
+# One sink is drafted before the other's kernel runs, and a report keeps the order.
+BRANCHES = (
+    "[read] / [sepia] / [write] / [negative] / from = read / [other] / op = write / dir = other / "
+    "[report] / from = negative"
+)
+GPU = "type=gpu units=100"
+
+
+@pytest.fixture(scope="session")
+def reference(plain_build, tmp_path_factory):
+    """Forty pictures, one of them damaged, and what one sound device makes of them."""
+    folder = tmp_path_factory.mktemp("reference")
+    for number in range(40):
+        save(folder / f"in/{number:02}.png", noise(60 + number, 50, seed=number))
+    save(folder / "in/17.png", (folder / "in/17.png").read_bytes()[:900])
+    pipeline(BRANCHES, folder / "p.ini")
+    Weir(plain_build)("run", "p.ini", "in", "-o", "good", status=1, cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def check(weir, reference):
+    """Runs the pipeline, holds its files to the reference, and gives its log and statistics."""
+    shutil.copytree(reference, ".", dirs_exist_ok=True)
+
+    def run(*options, **more):
+        arguments = ["p.ini", "in", "-o", "out", "--stats", "stats.json", *options]
+        log = weir("run", *arguments, status=1, **more).stderr
+        assert outputs("out") == files("good")
+        assert "39 done, 1 failed" in log
+        shutil.rmtree("out")
+        return log, json.loads(Path("stats.json").read_text())
+
+    return run
+
+
+def items_by_device(stats):
+    return {device["name"]: device["items"] for device in stats["devices"]}
+
+
+@pytest.mark.plain
+def test_two_pocl_devices_give_the_bytes_of_one(weir, check):
+    weir.env |= {"POCL_DEVICES": "pthread pthread", "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+    devices = json.loads(weir("devices", "--json").stdout)
+    pair = [str(device["index"]) for device in devices if "Portable" in device["identity"]]
+    _, stats = check("--device", ",".join(pair), "--batch", 2)
+    shares = [device["items"] for device in stats["devices"]]
+    assert len(shares) == 2 and min(shares) > 0 and sum(shares) == 39
+
+
+def test_a_slow_device_takes_few_batches(faulty, check):
+    faulty("name=slow launch_delay=0.25", "name=fast")
+    shares = items_by_device(check("--device", "all", "--batch", 1)[1])
+    assert 0 < shares["slow"] < shares["fast"] and sum(shares.values()) == 39
+
+
+def assert_redone(log, stats):
+    assert len(re.findall(r"frail: .*; its work goes to sound", log)) == 1
+    assert stats["items"]["redone"] > 0
+    assert f", {stats['items']['redone']} redone, 1 device lost in" in log
+    assert [device["failed"] for device in stats["devices"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "fault", [f"{GPU} lost_after=0", "lost_after=1", f"{GPU} failing_finish=2", "failing_finish=1"]
+)
+def test_the_first_batch_of_a_failed_device_is_redone(faulty, check, fault):
+    faulty(f"name=frail {fault}", "name=sound")
+    assert_redone(*check("--device", "frail,sound", "--batch", 2))
+
+
+@pytest.mark.plain
+def test_one_of_two_devices_fails_in_mid_run(faulty, check):
+    weir = faulty("name=frail lost_after=15", "name=sound open_delay=1.5")
+    weir("run", "p.ini", "in/00.png", "-o", "warm", "--device", "frail")
+    log, stats = check("--device", "all", "--batch", 2)
+    assert_redone(log, stats)
+    assert min(items_by_device(stats).values()) > 0
+
+
+@pytest.mark.parametrize("fault", ["lost_after=15", "failing_finish=16"])
+def test_only_auto_takes_a_device_that_was_not_asked_for(faulty, check, fault):
+    weir = faulty(f"name=frail {GPU} {fault}", "name=sound")
+    assert_redone(*check("--resume", "--batch", 2))
+    log = weir("run", "p.ini", "in", "-o", "out", "--device", "gpu", "--batch", 2, status=3).stderr
+    assert "frail: " in log and "goes to" not in log
+
+
+def test_a_run_ends_when_its_last_device_fails(faulty, check):
+    weir = faulty("name=a lost_after=4", "name=b lost_after=12")
+    log = weir("run", "p.ini", "in", "-o", "out", "--device", "all", "--batch", 1, status=3).stderr
+    assert "2 devices lost" in log
+    made = {name: data for name, data in files("out").items() if name.endswith(".png")}
+    assert made.items() <= files("good").items()
+    assert not [name for name in files("out") if ".weir" in name]
+
+
+def test_a_split_pipeline_outlives_one_of_its_devices(faulty, check):
+    faulty(f"name=card {GPU} lost_after=5", "name=cores")
+    split = ["--set", "sepia.device=cores", "--set", "negative.device=card", "--batch", 2]
+    assert "its work goes to cores" in check(*split)[0]
+
+
+def test_a_value_goes_once_to_each_device(faulty):
+    weir = faulty(f"name=one {GPU}", f"name=two {GPU}")
+    image = save("in/a.png", noise(256, 256))
+    stages = "[read]"
+    for number, device in enumerate(["one", "two", "one", "two"]):
+        stages += f" / [n{number}] / op = negative / from = read / device = {device}"
+        stages += f" / [w{number}] / op = write / dir = {number}"
+    stats = weir.stats(pipeline(stages), "in", "-o", "out")
+    assert items_by_device(stats) == {"one": 1, "two": 1}
+    assert 0 <= stats["bytes_to_device"] - 2 * image.size < 4096
+
+
+def test_a_reduce_sees_a_redone_batch_once(faulty):
+    weir = faulty("name=frail lost_after=0", "name=sound", with_kit=True)
+    images = [save(f"in/{number:02}.png", noise(9, 9, seed=number)) for number in range(30)]
+    stages = "[read] / [rank] / [negative] / [write] / [report] / from = negative"
+    options = ["--device", "frail,sound", "--batch", 2]
+    assert "redone" in weir("run", pipeline(stages), "in", "-o", "out", *options).stderr
+    assert [line["rank"] for line in records("out/report.jsonl")] == list(range(30))
+    assert all((load(f"out/{n:02}.png") == 255 - image).all() for n, image in enumerate(images))
+
+
+@pytest.mark.parametrize(
+    "limit", ["largest_allocation=40000", "total_allocation=100000", "largest_allocation=8192"]
+)
+def test_a_batch_that_is_too_large_is_redone_smaller(faulty, check, limit):
+    """The last is less than one picture, which then goes in strips."""
+    faulty(f"name=card {GPU} {limit}")
+    log, stats = check("--batch", 16)
+    assert len(re.findall(r"card: no room .*redone smaller", log)) == 1
+    assert stats["items"]["redone"] > 0 and "lost" not in log
+
+
+def test_a_picture_that_is_too_large_goes_elsewhere_or_fails_alone(faulty):
+    weir = faulty(f"name=card {GPU} largest_allocation=4096", "name=cores launch_delay=0.5")
+    save("in/a.png", noise(9, 9))
+    save("in/b.png", noise(9, 9))
+    large = save("in/c.png", noise(3000, 2))
+    weir("run", "negative", "in", "-o", "out", "--device", "card,cores", "--batch", 1)
+    assert (load("out/c.png") == 255 - large).all()
+    stages = pipeline("[read] / [equalize] / [write]")
+    log = weir("run", stages, "in", "-o", "alone", "--device", "card", status=1).stderr
+    assert "c.png: " in log and "a.png" not in log
+
+
+@pytest.mark.parametrize("spec", ["auto", "all"])
+def test_a_small_job_does_not_wait_for_a_gpu(faulty, spec):
+    weir = faulty(f"name=card {GPU} open_delay=1000", "name=cores")
+    for number in range(3):
+        save(f"in/{number}.jpg", jpeg_bytes(640, 480, seed=number))
+    stats = weir.stats("sepia", "in", "-o", "out", "--device", spec)
+    assert {name for name, items in items_by_device(stats).items() if items} == {"cores"}
+    assert [stage["device"] for stage in stats["stages"]] == ["host", "cores", "host"]
+
+
+def test_a_large_job_goes_to_the_gpu(faulty):
+    weir = faulty(f"name=card {GPU}", "name=cores open_delay=1000")
+    save("a.png", noise(8, 8))
+    Path("list").write_text("a.png\n" * 3000)
+    stats = weir.stats("-e", "negative ! report", "@list", "-o", "out", "--no-replan")
+    assert items_by_device(stats) == {"card": 3000}
+
+
+def paced_run(faulty, count, *devices):
+    """Every input takes a few milliseconds on the host, so the run has a steady speed to lose."""
+    weir = faulty(*devices, with_kit=True)
+    content = encoded(noise(16, 16), "png")
+    names = [f"in/{number:04}.png" for number in range(count)]
+    for name in names:
+        save(name, content)
+    stages = pipeline(
+        "[pipeline] / batch_bytes = 700 / jobs = 2 / "
+        "[read] / [trap] / pause = 0.004 / [negative] / [report]"
+    )
+
+    def run(*options):
+        log = weir("run", stages, "in", "-o", "out", "--stats", "stats.json", *options).stderr
+        assert [line["path"] for line in records("out/report.jsonl")] == names
+        return log, json.loads(Path("stats.json").read_text())
+
+    return run
+
+
+@pytest.mark.plain
+def test_a_slowdown_leads_to_larger_batches(faulty):
+    run = paced_run(faulty, 1200, "name=cores slow_after=600 launch_delay=0.04")
+    log, stats = run("--device", "cores")
+    assert re.search(
+        r"fell from \d+ to \d+ items a second: changed to cores in batches 4 times", log
+    )
+    assert stats["replans"][0] in log and stats["batches"] < 1000
+
+
+def test_a_device_that_slows_the_run_is_left(faulty):
+    both = ["name=ailing slow_after=300 launch_delay=0.1", "name=sound"]
+    _, stats = paced_run(faulty, 1200, *both)("--device", "ailing,sound")
+    assert items_by_device(stats)["ailing"] < 400
