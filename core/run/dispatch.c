@@ -98,6 +98,7 @@ void job_leave_route(job *job, bool finished)
     route->finished = FADE * (route->samples == 1 ? 1 : route->finished + 1);
     if (!route->samples++)
         route->first_busy = route->busy;
+    route_relax(route);
     meter_count(job);
 }
 

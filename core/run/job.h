@@ -102,8 +102,8 @@ struct job {
     bool committing;    /* a reduce or a sink has seen a part of the job */
     route *detour;
     size_t most_items; /* zero for no limit */
-    bool went_alone;
-    uint32_t shunned; /* devices that lacked the memory even then */
+    bool needs_all;    /* of its route's memory */
+    uint32_t shunned;  /* devices that lacked the memory even then */
     uint64_t largest_buffer;
 
     /* Commands may be pending on one device at a time. */

@@ -8,7 +8,8 @@
 #include "run/transfer.h"
 
 enum {
-    SMALLEST_STRIP = 4096 /* bytes */
+    SMALLEST_STRIP = 4096, /* bytes */
+    RELAX_EVERY = 64,      /* jobs */
 };
 
 static uint32_t culprit_of(const weir_error *cause)
@@ -76,7 +77,7 @@ static size_t lower(size_t limit, size_t to)
 }
 
 /* With the lock held. Each remedy in turn asks less of the device; false when none is left. Smaller
- * batches and fewer at once hold for the rest of the run. */
+ * batches, and fewer at once, hold for later jobs too. */
 static bool shrink(job *job, const weir_error *cause)
 {
     const routing *routing = &job->run->routing;
@@ -86,10 +87,9 @@ static bool shrink(job *job, const weir_error *cause)
         route->most_bytes = lower(route->most_bytes, job->largest / 2);
         return true;
     }
-    if (route->admitted > 1 && !job->went_alone) {
-        route->most_admitted = lower(route->most_admitted, route->admitted / 2);
-        job->went_alone = route->most_admitted == 1;
-        return true;
+    if (!job->needs_all) {
+        route->most_admitted = lower(route->most_admitted, route->admitted - 1);
+        return job->needs_all = true;
     }
     job->shunned |= culprit_of(cause);
     size_t other = find_route(routing, route, job->shunned);
@@ -100,6 +100,14 @@ static bool shrink(job *job, const weir_error *cause)
     }
     job->largest_buffer = MIN(job->largest_buffer, job->largest) / 2;
     return job->largest_buffer >= SMALLEST_STRIP;
+}
+
+void route_relax(route *route)
+{
+    if (route->samples % RELAX_EVERY)
+        return;
+    route->most_admitted += route->most_admitted > 0;
+    route->most_bytes += route->most_bytes < UINT32_MAX ? divide_up(route->most_bytes, 4) : 0;
 }
 
 /* False if it has none. */

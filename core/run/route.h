@@ -20,6 +20,7 @@ typedef struct route {
     size_t admitted;    /* jobs that hold memory */
     /* What it had to come down to for want of memory; zero for no limit. */
     size_t most_admitted, most_bytes;
+    const job *alone; /* the one that has its memory to itself, if any */
 
     /* Its pace: for how long it had jobs, and how many it finished. Both fade. */
     size_t jobs, samples;
@@ -109,6 +110,8 @@ bool meter_read(weir_run *run, double seconds, reading *reading);
 
 /* Compiles a route's programs. One that fails is barred, if there is another. */
 weir_status route_warm_up(weir_run *run, route *route, weir_error *error);
+/* With the lock, after each job that went well: what was short may be free again. */
+void route_relax(route *route);
 /* After an error in a step: true if the job has been made ready to start again. */
 bool job_recover(job *job, const weir_error *cause);
 

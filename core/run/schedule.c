@@ -27,16 +27,27 @@ static gate *gate_before(const job *job, bool *ordered)
     return *ordered ? &post->order : &post->limit;
 }
 
-/* The oldest job goes on whatever it needs, since all the others may be waiting for it. */
+/* Of a route's jobs that hold memory, those that will give it back without waiting for a turn. */
+static size_t count_under_way(const weir_run *run, const route *route)
+{
+    size_t count = route->admitted;
+    for (const job *parked = run->waiting; parked; parked = parked->next)
+        count -= parked->admitted && parked->route == route;
+    return count;
+}
+
+/* The oldest job must go on in the end, since all the others may be waiting for it. */
 static bool try_admit(weir_run *run, job *job)
 {
     route *route = job->route;
-    bool fits = run->memory_used + job->memory <= run->memory &&
-                (!route->most_admitted || route->admitted < route->most_admitted);
-    if (!fits && job->place != run->retirement.turn)
+    size_t most = job->needs_all || route->alone ? 1 : route->most_admitted;
+    bool fits = run->memory_used + job->memory <= run->memory && (!most || route->admitted < most);
+    if (!fits &&
+        (job->place != run->retirement.turn || (most && count_under_way(run, route) >= most)))
         return false;
     run->memory_used += job->memory;
     route->admitted++;
+    route->alone = job->needs_all ? job : route->alone;
     return job->admitted = true;
 }
 
@@ -47,6 +58,7 @@ static void give_back_memory(weir_run *run, job *job)
     job->admitted = false;
     run->memory_used -= job->memory;
     job->route->admitted--;
+    job->route->alone = job->route->alone == job ? NULL : job->route->alone;
 }
 
 static bool try_enter(weir_run *run, job *job)

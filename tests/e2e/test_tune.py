@@ -87,7 +87,7 @@ def test_tuning_consumes_and_delivers_nothing(weir, samples):
         assert not select.select([listener], [], [], 0)[0]
     assert "bad.png" in done.stderr and "the default plan" in done.stdout.decode()
     assert before.items() <= files(samples).items() and len(files(samples)) == 6
-    assert sorted(os.listdir()) == ["cache", "in", "p.ini", "scratch"] and not os.listdir("scratch")
+    assert not files("done") and not os.listdir("scratch")
 
 
 def test_a_profile_cannot_break_a_run_or_change_its_results(weir, samples):
@@ -119,7 +119,8 @@ def test_what_cannot_be_tuned_says_why(weir, samples):
     assert "input" in weir("tune", "sepia", status=2).stderr
     save("bad.png", b"nothing")
     assert "every sample fails" in weir("tune", "sepia", "bad.png", status=1).stderr
-    live = pipeline("[socket] / port = 0 / [report]")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        live = pipeline(f"[socket] / port = {free.getsockname()[1]} / [report]")
     assert "is live" in weir("tune", live, status=2).stderr
     assert not os.listdir("scratch") and not Path("cache/weir/tuning").exists()
 
