@@ -30,7 +30,7 @@ static size_t leading_items(const queue *queue, size_t most)
 static size_t batch_size(const weir_run *run, const route *route, double *deadline)
 {
     const plan *plan = route->plan;
-    size_t wanted = plan->batch ? plan->batch : route->batch_guess;
+    size_t wanted = route_batch(&run->routing, route);
     size_t count = wanted;
     bool may_grow = true;
     double oldest = INFINITY;

@@ -9,6 +9,8 @@
 
 enum {
     BUSY_ENOUGH = 2, /* jobs: one on the device, and one on its way there */
+    GROWTH = 2,
+    STALE = 20,      /* intervals without a job */
     LEAST_SHARE = 8, /* `all` leaves out a device that promises less than one part in so many */
 };
 
@@ -28,12 +30,40 @@ static double wait_at(const route *route, double time)
     return (double)(route->jobs + 1) * interval_of(route, time);
 }
 
-/* For how long the best route can go on without waiting for a job on another. */
-static double leeway(const weir_run *run, const route *best, double time)
+/* Its first job paid for opening the device, and one long ago may have met a passing trouble. */
+static bool is_doubtful(const route *route, double time)
 {
-    size_t each = best->plan->batch ? best->plan->batch : best->batch_guess;
-    size_t jobs = best->jobs + MIN(run->feeds->queue.count / each, run->window / 2);
-    return best->samples ? (double)jobs * interval_of(best, time) : 0;
+    return route->samples == 1 || (route->samples && !route->jobs &&
+                                   time - route->since > STALE * interval_of(route, time));
+}
+
+static bool is_shared(const routing *routing)
+{
+    return routing->current.routes & (routing->current.routes - 1);
+}
+
+/* Among several, batches grow by steps, so that the last one tells how long the next will take. */
+size_t route_batch(const routing *routing, const route *route)
+{
+    if (route->plan->batch)
+        return route->plan->batch;
+    return is_shared(routing) ? MIN(route->batch_guess, MAX(GROWTH * route->last_batch, 1))
+                              : route->batch_guess;
+}
+
+/* Whether the best route can go on until another has finished a job, at the end of the run or of
+ * its window. A stall at the second is a fair price for settling a doubt. */
+static bool can_wait_for(const weir_run *run, const route *best, const route *other, double time)
+{
+    const feed *feed = run->feeds;
+    size_t jobs = best->jobs + feed->queue.count / route_batch(&run->routing, best);
+    if (!best->samples || isinf(wait_at(other, time)))
+        return false;
+    if (!is_doubtful(other, time))
+        jobs = MIN(jobs, run->window);
+    else if (!feed->ended && !run->request.live)
+        return !other->jobs;
+    return GROWTH * wait_at(other, time) < (double)jobs * interval_of(best, time);
 }
 
 route *choose_route(const weir_run *run)
@@ -41,7 +71,7 @@ route *choose_route(const weir_run *run)
     const routing *routing = &run->routing;
     uint64_t in_use = routing->current.routes;
     route *best = lead_route(routing, routing->current);
-    if (!(in_use & (in_use - 1)) || routing->undecided)
+    if (!is_shared(routing) || routing->undecided)
         return best;
     double time = now();
     for (size_t i = 0; i < routing->count; i++)
@@ -52,7 +82,7 @@ route *choose_route(const weir_run *run)
     for (size_t i = 0; i < routing->count && best->jobs >= BUSY_ENOUGH; i++) {
         route *other = routing->routes[i];
         if (in_use & route_bit(i) && other->jobs < BUSY_ENOUGH &&
-            wait_at(other, time) < leeway(run, best, time))
+            can_wait_for(run, best, other, time))
             return other;
     }
     return best;
@@ -78,6 +108,10 @@ void job_follow(job *job, route *route)
         route->plan->batch_bytes * job->run->routing.current.batch_scale + route->growth;
     job->most_bytes = route->most_bytes;
     job->on_route = true;
+    if (route->samples > 1 && is_doubtful(route, now())) {
+        route->samples = 1;
+        route->first_busy = route->busy;
+    }
     keep_time(route);
     route->jobs++;
 }
@@ -93,7 +127,8 @@ void job_leave_route(job *job, bool finished)
     route->jobs--;
     if (!finished || !job->input_count)
         return;
-    /* The first job paid for opening the device, so the second replaces it. */
+    /* What was doubtful is replaced. */
+    route->last_batch = job->input_count;
     route->busy = FADE * (route->busy - before);
     route->finished = FADE * (route->samples == 1 ? 1 : route->finished + 1);
     if (!route->samples++)

@@ -23,7 +23,7 @@ typedef struct route {
     const job *alone; /* the one that has its memory to itself, if any */
 
     /* Its pace: for how long it had jobs, and how many it finished. Both fade. */
-    size_t jobs, samples;
+    size_t jobs, samples, last_batch;
     double busy, finished, since, first_busy;
 
     estimate estimate;
@@ -86,6 +86,8 @@ size_t most_crew(const weir_run *run);
 
 /* For the next batch, or NULL if it had better wait. */
 route *choose_route(const weir_run *run);
+/* The items that it wants in that batch. */
+size_t route_batch(const routing *routing, const route *route);
 /* Puts a job that has not started on a route, perhaps off another. */
 void job_follow(job *job, route *route);
 /* The job no longer counts against its route. If it `finished` there, it tells the pace. */

@@ -8,12 +8,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from . import cuda, nvjpeg, operators, placement, probes, race, recognise, streams, throughput
+from . import (
+    cuda,
+    nvjpeg,
+    operators,
+    placement,
+    planning,
+    probes,
+    race,
+    recognise,
+    streams,
+    throughput,
+)
 from .contenders import Machine
 from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
+PARTS += ["all", "tune", "replan"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
     add("--case", action="append", help="such as 'sepia 1080p' or 'decode mixed'; repeatable")
     add("--stage", action="append", choices=operators.STAGES, help="of operators; repeatable")
-    add("--on", action="append", choices=["cpu", "gpu"], help="of recognise; repeatable")
+    add("--on", action="append", choices=["cpu", "gpu"], help="of recognise and tune; repeatable")
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
@@ -59,6 +71,7 @@ def main() -> None:
             if not arguments.case or f"{case.workload} {case.pictures}" in arguments.case
         ]
         stages = arguments.stage or list(operators.STAGES)
+        kinds = arguments.on or ["cpu", "gpu"]
         tables = {
             "throughput": (
                 throughput.HEADER,
@@ -75,9 +88,7 @@ def main() -> None:
             "memory": (probes.MEMORY_HEADER, probes.memory(machine, corpus, scale)),
             "recognise": (
                 race.HEADER,
-                recognise.measure(
-                    machine, corpus, arguments.on or ["cpu", "gpu"], arguments.case, rounds, scale
-                ),
+                recognise.measure(machine, corpus, kinds, arguments.case, rounds, scale),
             ),
             "fp16": (recognise.AGREEMENT_HEADER, recognise.agreement(machine, corpus)),
             "streams": (
@@ -87,6 +98,9 @@ def main() -> None:
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
             "place": (placement.HEADER, placement.measure(machine, corpus, rounds, scale)),
+            "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),
+            "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
+            "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, scale)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

@@ -42,7 +42,7 @@ class Machine:
         self, pipeline: str | list[str], source: Path, device: dict[str, Any]
     ) -> list[str]:
         words = [pipeline] if isinstance(pipeline, str) else pipeline
-        options = ["--quiet", "--device", str(device["index"])]
+        options = ["--quiet", "--untuned", "--device", str(device["index"])]
         return [self.weir, "run", *words, str(source), "-o", str(self.output), *options]
 
     def clear_output(self) -> None:
