@@ -4,6 +4,7 @@
 #define QUADS (GROUP_SIZE / 4)
 #define ONE_CHUNK (TILE_WIDTH + 2 * RADIUS <= GROUP_SIZE)
 
+/* Arrays of sums are flat: a pointer into one row may not reach the next, and Mesa relies on it. */
 INLINE void begin(float *sums, int count)
 {
 #pragma unroll
@@ -13,24 +14,25 @@ INLINE void begin(float *sums, int count)
 
 INLINE void blur_column(local float *staged, image in, int x, int y)
 {
-    float sums[BLOCK][CHANNELS];
-    begin(sums[0], BLOCK * CHANNELS);
+    float sums[BLOCK * CHANNELS];
+    begin(sums, BLOCK * CHANNELS);
     UNROLL_TAPS
     for (int i = 0; i < TAPS + BLOCK - 1; i++) {
         float channel[CHANNELS];
         split_summands(load(in, x, y - RADIUS + i), channel);
         EACH_CHANNEL
-            spread(channel[c], FIXED ? 64.0f : 1.0f, i, &sums[0][c], BLOCK, CHANNELS);
+            spread(channel[c], FIXED ? 64.0f : 1.0f, i, sums + c, BLOCK, CHANNELS);
     }
 #pragma unroll
     for (int j = 0; j < BLOCK; j++)
         EACH_CHANNEL
-            staged[(j * CHANNELS + c) * GROUP_SIZE] = FIXED ? sums[j][c] - ROUNDER : sums[j][c];
+            staged[(j * CHANNELS + c) * GROUP_SIZE] =
+                FIXED ? sums[j * CHANNELS + c] - ROUNDER : sums[j * CHANNELS + c];
 }
 
 /* Adds to four pixels what a row of the chunk holds for them. `own` is where the first one's inputs
  * begin, in quads, which may be outside the chunk. */
-INLINE void blur_row(float sums[4][CHANNELS], local const float4 *row, int own)
+INLINE void blur_row(float *sums, local const float4 *row, int own)
 {
     int needed = (TAPS + 3 + 3) / 4;
     int first = ONE_CHUNK ? 0 : max(-own, 0), end = ONE_CHUNK ? needed : min(QUADS - own, needed);
@@ -38,10 +40,10 @@ INLINE void blur_row(float sums[4][CHANNELS], local const float4 *row, int own)
     for (int i = first; i < end; i++) {
         EACH_CHANNEL {
             float4 quad = row[c * QUADS + own + i];
-            spread(quad.x, 1.0f, 4 * i, &sums[0][c], 4, CHANNELS);
-            spread(quad.y, 1.0f, 4 * i + 1, &sums[0][c], 4, CHANNELS);
-            spread(quad.z, 1.0f, 4 * i + 2, &sums[0][c], 4, CHANNELS);
-            spread(quad.w, 1.0f, 4 * i + 3, &sums[0][c], 4, CHANNELS);
+            spread(quad.x, 1.0f, 4 * i, sums + c, 4, CHANNELS);
+            spread(quad.y, 1.0f, 4 * i + 1, sums + c, 4, CHANNELS);
+            spread(quad.z, 1.0f, 4 * i + 2, sums + c, 4, CHANNELS);
+            spread(quad.w, 1.0f, 4 * i + 3, sums + c, 4, CHANNELS);
         }
     }
 }
@@ -59,8 +61,8 @@ kernel void filter(BATCH)
     y += out.frame->y;
 
     int columns = (width + 3) / 4 * 4 + (2 * RADIUS + 3) / 4 * 4;
-    float sums[BLOCK / 4][4][CHANNELS];
-    begin(sums[0][0], BLOCK * CHANNELS);
+    float sums[BLOCK * CHANNELS];
+    begin(sums, BLOCK * CHANNELS);
     for (int left = 0; left < (ONE_CHUNK ? 1 : columns); left += GROUP_SIZE) {
         if (left)
             barrier(CLK_LOCAL_MEM_FENCE);
@@ -71,7 +73,7 @@ kernel void filter(BATCH)
 #pragma unroll
         for (int j = 0; j < BLOCK / 4; j++)
             if (quad * 4 < width)
-                blur_row(sums[j], staged[row + j], quad - left / 4);
+                blur_row(sums + j * 4 * CHANNELS, staged[row + j], quad - left / 4);
     }
 #pragma unroll
     for (int j = 0; j < BLOCK / 4; j++) {
@@ -80,7 +82,8 @@ kernel void filter(BATCH)
         pixel four[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            four[i] = finish(load(in, x + quad * 4 + i, y + row + j), sums[j][i]);
+            four[i] =
+                finish(load(in, x + quad * 4 + i, y + row + j), sums + (j * 4 + i) * CHANNELS);
         store_four(out, x + quad * 4, y + row + j, four);
     }
     barrier(CLK_LOCAL_MEM_FENCE); /* PoCL 3.1 miscompiles a kernel that ends in those branches */
