@@ -84,6 +84,10 @@ static weir_status set_arguments(cl_kernel kernel, const weir_arg *args, size_t 
 static weir_status enqueue(weir_queue *queue, kernel *kernel, const weir_grid *grid,
                            weir_event **event, weir_error *error)
 {
+    /* rusticl 22 does not look, and crashes. */
+    if (grid->group_size[0] * grid->group_size[1] * grid->group_size[2] >
+        queue->context->max_group_size)
+        return opencl_check(CL_INVALID_WORK_GROUP_SIZE, "clEnqueueNDRangeKernel", error);
     size_t size[3];
     bool widens = false;
     for (size_t i = 0; i < 3; i++) {

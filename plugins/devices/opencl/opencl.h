@@ -12,6 +12,7 @@ struct weir_context {
     cl_device_id device;
     cl_context context;
     cl_command_queue mapping_queue; /* for pinning */
+    size_t max_group_size;
     bool is_gpu, is_pocl, is_nvidia;
     char build_options[96];
 };

@@ -75,6 +75,15 @@ static bool is_oclgrind(const found_device *device)
     return strstr(device->name, "Oclgrind");
 }
 
+/* Mesa's llvmpipe is on the CPU, but makes work-items the lanes of its vectors as a GPU does. On
+ * the kernels for a CPU, which have vectors of their own, its compiler aborts or never ends. */
+static weir_device_type type_of(const found_device *device, uint64_t type)
+{
+    if (type & CL_DEVICE_TYPE_CPU)
+        return strstr(device->name, "llvmpipe") ? WEIR_ACCELERATOR : WEIR_CPU;
+    return type & CL_DEVICE_TYPE_GPU ? WEIR_GPU : WEIR_ACCELERATOR;
+}
+
 static void describe(found_device *device)
 {
     cl_device_id id = device->id;
@@ -92,9 +101,7 @@ static void describe(found_device *device)
         .name = device->name,
         .identity = device->identity,
         .extensions = device->extensions,
-        .type = type & CL_DEVICE_TYPE_CPU   ? WEIR_CPU
-                : type & CL_DEVICE_TYPE_GPU ? WEIR_GPU
-                                            : WEIR_ACCELERATOR,
+        .type = type_of(device, type),
         .compiles = device_number(id, CL_DEVICE_COMPILER_AVAILABLE),
         .zero_copy =
             (type & CL_DEVICE_TYPE_CPU) || device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
@@ -212,6 +219,7 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     context->is_nvidia =
         strstr(device->extensions, "cl_nv_device_attribute_query") && !is_pocl(device->platform);
     choose_build_options(context, device);
+    context->max_group_size = device->info.max_group_size;
     context->is_gpu = device->info.type == WEIR_GPU;
     context->is_pocl = is_pocl(device->platform);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);

@@ -38,6 +38,8 @@ weir_status opencl_load_program(weir_context *context, const void *binary, size_
     const unsigned char *bytes = binary;
     cl_program program = clCreateProgramWithBinary(context->context, 1, &context->device, &size,
                                                    &bytes, NULL, &code);
+    if (code == CL_INVALID_BINARY)
+        return weir_fail(error, WEIR_INVALID, "the binary is no program for this device");
     return code == CL_SUCCESS ? build(context, program, "", built, error)
                               : opencl_check(code, "clCreateProgramWithBinary", error);
 }
