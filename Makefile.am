@@ -14,6 +14,7 @@ include cl_kernels/Makefile.inc
 include core/Makefile.inc
 include plugins/Makefile.inc
 include tools/Makefile.inc
+include tools/selftest/Makefile.inc
 include tests/Makefile.inc
 
 pipelinedir = $(pkgdatadir)/pipelines
@@ -38,9 +39,10 @@ dist_pipeline_DATA = \
 # the layout of an install, so that bin/weir works in it.
 all-local: libweir.la
 	$(AM_V_at)$(MKDIR_P) share/weir
-	$(AM_V_at)rm -f .libs/weir share/weir/pipelines
+	$(AM_V_at)rm -f .libs/weir share/weir/pipelines share/weir/selftest
 	$(AM_V_at)$(LN_S) ../plugins/.libs .libs/weir
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/pipelines" share/weir/pipelines
+	$(AM_V_at)$(LN_S) "$(abs_srcdir)/tools/selftest/cases" share/weir/selftest
 
 clean-local:
 	rm -rf share

@@ -71,6 +71,7 @@ kernels = \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \
 	cl_kernels/resize/resize_gpu.cl \
+	cl_kernels/selftest/checks.cl \
 	cl_kernels/skyline/cells.cl \
 	cl_kernels/skyline/evidence.cl \
 	cl_kernels/skyline/horizon.cl \

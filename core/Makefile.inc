@@ -3,6 +3,7 @@ weirincludedir = $(includedir)/weir
 weirinclude_HEADERS = \
 	core/include/weir/codec.h \
 	core/include/weir/device.h \
+	core/include/weir/direct.h \
 	core/include/weir/ini.h \
 	core/include/weir/item.h \
 	core/include/weir/operator.h \
@@ -55,6 +56,7 @@ core_libcore_la_SOURCES = \
 	core/host/decode.h \
 	core/host/device.c \
 	core/host/device.h \
+	core/host/direct.c \
 	core/host/engine.c \
 	core/host/engine.h \
 	core/host/formats.c \

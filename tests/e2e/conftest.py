@@ -74,7 +74,8 @@ def faulty_plugins(build, tmp_path_factory):
 def faulty(weir, devices, faulty_plugins):
     """Gives `weir` a device for each text of settings, such as "name=a type=gpu lost_after=3", and
     returns it with no --device of its own. They hide the real devices, unless `beside` is set."""
-    real = next(device for device in devices if device["type"] == weir.device)
+    cpu = next(device for device in devices if device["type"] == "cpu")
+    real = next((device for device in devices if device["type"] == weir.device), cpu)
 
     def offer(*settings, beside=False, with_kit=False):
         weir.env["WEIR_PLUGIN_PATH"] = str(faulty_plugins("faulty" if beside else "opencl"))

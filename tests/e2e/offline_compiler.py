@@ -23,7 +23,12 @@ def main(folder):
             continue
         source, size = c_char_p(path.read_bytes()), c_size_t()
         program = c_void_p(cl.clCreateProgramWithSource(context, 1, byref(source), None, None))
-        assert cl.clBuildProgram(program, 1, byref(device), b"-cl-std=CL1.2 -w", None, None) == 0
+        assert (
+            cl.clBuildProgram(
+                program, 1, byref(device), b"-cl-std=CL1.2 -w -DNVIDIA_ARCHITECTURE=0", None, None
+            )
+            == 0
+        )
         assert cl.clGetProgramInfo(program, BINARY_SIZES, c_size_t(8), byref(size), None) == 0
         binary = ctypes.create_string_buffer(size.value)
         place = c_void_p(ctypes.addressof(binary))

@@ -1,5 +1,6 @@
 """A device with no compiler, which runs PoCL's binaries as an FPGA would run its vendor's."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +46,16 @@ def test_a_pipeline_runs_from_the_binaries_of_its_sources(board):
     (source,) = (p for p in Path("programs").glob("*.cl") if not p.with_suffix(".bin").exists())
     assert f"{source.with_suffix('.bin')} is missing; build that from {source}" in log
     assert "#define INPUT0_CHANNELS 1" in source.read_text()
+
+
+@pytest.mark.plain
+def test_selftest_leaves_its_sources_and_passes_with_their_binaries(board):
+    arguments = ["selftest", "--device", "accelerator", "driver", "threshold"]
+    assert b"names no binaries" in board(*arguments).stdout
+    board.env["WEIR_PROGRAMS"] = "programs"
+    assert b".bin is missing" in board(*arguments, status=1).stdout
+    compile_offline(board)
+    assert re.search(rb"driver/atomics +passed.*threshold +passed", board(*arguments).stdout, re.S)
 
 
 def test_without_binaries_its_stages_go_elsewhere(board):

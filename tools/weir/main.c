@@ -17,6 +17,7 @@ static const char usage[] =
     "  tune PIPELINE SAMPLE...           find the fastest plan, for later runs to follow\n"
     "  place PIPELINE SITES.ini --rate N choose each stage's site, and the cores and GPUs needed\n"
     "  devices [--json]                  list the devices\n"
+    "  selftest [--device SPEC]          check the drivers, and every kernel by known answers\n"
     "  ops [NAME] [--json]               list the operators, or the keys of one\n"
     "  model pull OWNER/NAME             fetch a model from the Hugging Face hub\n"
     "  model list [--json]               list the pulled models\n"
@@ -104,7 +105,7 @@ static int dispatch(int argc, char **argv, weir_error *error)
         return printf("weir %s\n", weir_version()) < 0;
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         return fputs(usage, stdout) == EOF;
-    if (strcmp(name, "model") == 0 || strcmp(name, "place") == 0)
+    if (strcmp(name, "model") == 0 || strcmp(name, "place") == 0 || strcmp(name, "selftest") == 0)
         return delegate(argv + 1, error);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(name, commands[i].name) != 0)

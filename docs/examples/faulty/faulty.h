@@ -10,7 +10,7 @@
 /* One entry of FAULTY_DEVICES. Times are in seconds, and what is not asked for is zero, or for a
  * limit, infinite. */
 typedef struct settings {
-    char name[64];
+    char name[64], log[128];
     weir_device_type type;
     bool compiles;
     double wraps, units;
@@ -46,6 +46,7 @@ struct weir_queue {
 struct weir_program {
     const weir_context *context;
     weir_program *inner;
+    unsigned number; /* in the log; 0 if it came from a binary */
 };
 
 /* settings.c. Reads the entry at `*text`, and moves that past it. */
@@ -59,6 +60,10 @@ weir_status faulty_check(const weir_context *context, weir_error *error);
 /* Keeps the device busy for `delay` more, if it is slow by now. Returns the moment at which that
  * begins, and leaves the one at which it ends in the queue. */
 double faulty_occupy(weir_queue *queue, double delay);
+
+/* log.c. Both do nothing for a device with no `log`. The first returns the program's number. */
+unsigned faulty_log_source(const weir_context *context, const char *source);
+void faulty_log_launch(const weir_program *program, const char *kernel);
 
 /* memory.c */
 weir_status faulty_allocate(weir_context *context, size_t bytes, void *host, weir_memory **memory,

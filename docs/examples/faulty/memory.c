@@ -17,7 +17,7 @@ static weir_status wrap(weir_context *context, weir_memory *inner, size_t counte
 weir_status faulty_allocate(weir_context *context, size_t bytes, void *host, weir_memory **memory,
                             weir_error *error)
 {
-    double total = (double)(context->allocated += bytes);
+    double total = (double)(atomic_fetch_add(&context->allocated, bytes) + bytes);
     weir_status status = faulty_check(context, error);
     if (status == WEIR_OK && ((double)bytes > context->settings->largest_allocation ||
                               total > context->settings->total_allocation)) {

@@ -3,14 +3,14 @@
 
 #include "faulty.h"
 
-static weir_status wrap(const weir_context *context, weir_program *inner, weir_program **program,
-                        weir_error *error)
+static weir_status wrap(const weir_context *context, weir_program *inner, unsigned number,
+                        weir_program **program, weir_error *error)
 {
     if (!(*program = malloc(sizeof **program))) {
         context->driver->release_program(inner);
         return weir_no_memory(error);
     }
-    **program = (weir_program){context, inner};
+    **program = (weir_program){context, inner, number};
     return WEIR_OK;
 }
 
@@ -23,7 +23,9 @@ weir_status faulty_compile(weir_context *context, const char *source, weir_progr
     weir_status status = faulty_check(context, error);
     if (status == WEIR_OK)
         status = context->driver->compile(context->inner, source, &inner, error);
-    return status == WEIR_OK ? wrap(context, inner, program, error) : status;
+    if (status != WEIR_OK)
+        return status;
+    return wrap(context, inner, faulty_log_source(context, source), program, error);
 }
 
 weir_status faulty_load_program(weir_context *context, const void *binary, size_t size,
@@ -33,7 +35,7 @@ weir_status faulty_load_program(weir_context *context, const void *binary, size_
     weir_status status = faulty_check(context, error);
     if (status == WEIR_OK)
         status = context->driver->load_program(context->inner, binary, size, &inner, error);
-    return status == WEIR_OK ? wrap(context, inner, program, error) : status;
+    return status == WEIR_OK ? wrap(context, inner, 0, program, error) : status;
 }
 
 weir_status faulty_save_program(weir_program *program, void **binary, size_t *size,

@@ -100,15 +100,17 @@ weir_status faulty_launch(weir_queue *queue, weir_program *program, const char *
         if (args[i].kind == WEIR_ARG_MEMORY && args[i].value)
             unwrapped[i].value = ((const weir_memory *)args[i].value)->inner;
     }
-    bool is_slow = (double)context->launches++ >= context->settings->slow_after;
+    bool is_slow = (double)atomic_fetch_add(&context->launches, 1) >= context->settings->slow_after;
     weir_event *inner = NULL;
     weir_status status = faulty_check(context, error);
     if (status == WEIR_OK)
         status = context->driver->launch(queue->inner, program->inner, kernel, grid, unwrapped,
                                          count, event ? &inner : NULL, error);
     free(unwrapped);
-    double delay = is_slow ? context->settings->launch_delay : 0;
-    return status == WEIR_OK ? enqueued(queue, delay, inner, event, error) : status;
+    if (status != WEIR_OK)
+        return status;
+    faulty_log_launch(program, kernel);
+    return enqueued(queue, is_slow ? context->settings->launch_delay : 0, inner, event, error);
 }
 
 /* Even a lost device waits for its commands, since the engine will free what they use. What a
@@ -118,7 +120,7 @@ weir_status faulty_finish(weir_queue *queue, weir_error *error)
     weir_context *context = queue->context;
     weir_status status = context->driver->finish(queue->inner, error);
     faulty_sleep_until(queue->busy_until);
-    if ((double)++context->finishes == context->settings->failing_finish)
+    if ((double)(atomic_fetch_add(&context->finishes, 1) + 1) == context->settings->failing_finish)
         status = weir_fail(error, WEIR_FATAL, "a command failed");
     if (status == WEIR_OK)
         status = faulty_check(context, error);

@@ -41,6 +41,8 @@ static bool set(settings *entry, const char *key, const char *value)
 {
     if (strcmp(key, "name") == 0)
         return snprintf(entry->name, sizeof entry->name, "%s", value) < (int)sizeof entry->name;
+    if (strcmp(key, "log") == 0)
+        return snprintf(entry->log, sizeof entry->log, "%s", value) < (int)sizeof entry->log;
     if (strcmp(key, "type") == 0) {
         entry->type = strcmp(value, "cpu") == 0   ? WEIR_CPU
                       : strcmp(value, "gpu") == 0 ? WEIR_GPU

@@ -1,0 +1,33 @@
+pkglibexec_PROGRAMS += libexec/weir/weir-selftest
+libexec_weir_weir_selftest_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/selftest $(ZLIB_CFLAGS) \
+	-DWEIR_DATADIR='"$(datadir)"'
+libexec_weir_weir_selftest_LDADD = libweir.la $(ZLIB_LIBS) -lm
+libexec_weir_weir_selftest_SOURCES = \
+	tools/selftest/bench.c \
+	tools/selftest/bench.h \
+	tools/selftest/case.c \
+	tools/selftest/compare.c \
+	tools/selftest/kernels.c \
+	tools/selftest/list.c \
+	tools/selftest/main.c \
+	tools/selftest/memory.c \
+	tools/selftest/programs.c \
+	tools/selftest/queues.c \
+	tools/selftest/report.c \
+	tools/selftest/results.c \
+	tools/selftest/selftest.h \
+	tools/weir/terminal.c \
+	tools/weir/terminal.h
+
+# The whole folder, so that a new case needs no line here.
+EXTRA_DIST += tools/selftest/cases
+
+install-data-local:
+	cd $(srcdir)/tools/selftest/cases && for folder in $$(find . -type d); do \
+		target="$(DESTDIR)$(pkgdatadir)/selftest/$$folder"; \
+		$(MKDIR_P) "$$target" || exit; \
+		find "$$folder" -maxdepth 1 -type f -exec $(INSTALL_DATA) -t "$$target" {} + || exit; \
+	done
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(pkgdatadir)/selftest"
