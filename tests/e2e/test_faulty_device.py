@@ -1,10 +1,13 @@
 """The example driver has the faults that it is asked for, and two devices can share one PoCL."""
 
 import json
+import re
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from harness import files
+from harness import ROOT, files
 from pictures import load, negative, noise, save, save_set
 
 RUN = ["-e", "negative", "in", "-o", "out", "--batch", 1, "--jobs", 1]
@@ -61,3 +64,15 @@ def test_devices_share_a_kernel_while_its_grids_widen(faulty, weir, pocl):
     weir("run", "-e", slow, "in", "-o", "out", "--batch", 1, "--jobs", 8, "--device", "all")
     for name, image in images.items():
         assert np.array_equal(load(f"out/{name}"), negative(image))
+
+
+def test_the_commands_in_the_manual(weir):
+    page = (ROOT / "docs/device-plugins.md").read_text()
+    shutil.copytree(ROOT / "docs/examples/faulty", ".", dirs_exist_ok=True)
+    weir.env["PKG_CONFIG_PATH"] = f"{weir.prefix}/lib/pkgconfig"
+    weir.env["PATH"] = f"{weir.prefix}/bin:{weir.env['PATH']}"
+    weir.env["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
+    script = re.search(r"```sh\n(.*?)```", page, re.S)[1]
+    assert subprocess.check_output(["sh", "-ec", script], env=weir.env).endswith(b"caught\n")
+    for name in weir("selftest", "--list", "driver").stdout.decode().split():
+        assert f"`{name.removeprefix('driver/')}`" in page
