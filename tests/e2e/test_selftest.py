@@ -17,10 +17,15 @@ from selftest_answers import CASES
 NAMES = sorted(path.stem for path in CASES.glob("*.ini"))
 
 
-def verdicts(weir, *arguments, **options):
+def verdicts(weir, *arguments, status=0, **options):
     """Each check's record by its name, for the one device that is tested."""
     device = ["--device", weir.device] if weir.device and "--device" not in arguments else []
-    (report,) = json.loads(weir("selftest", "--json", *device, *arguments, **options).stdout)
+    done = weir("selftest", "--json", *device, *arguments, status=(0, 1), **options)
+    (report,) = json.loads(done.stdout)
+    failures = [
+        (one["name"], one["message"]) for one in report["checks"] if one["result"] == "failed"
+    ]
+    assert done.returncode == status == bool(failures), failures
     return {check["name"]: check for check in report["checks"]}
 
 
