@@ -55,6 +55,8 @@ kernel void make_tensor(BATCH, FEEDING, global float *arena, port where)
     global float *to = where.size ? arena + port_offset(where, place)
                                   : (global float *)(output + OUTPUT_FRAME(item)->offset);
     to += y * r.to.row_stride + x * r.to.column_stride;
-    for (int c = 0; c < r.to.channels; c++)
-        to[c * r.to.channel_stride] = color[r.reverses ? 2 - c : c] * r.scale[c] + r.shift[c];
+#pragma unroll /* rusticl 22 crashes on an index into an argument that is not constant */
+    for (int c = 0; c < 3; c++)
+        if (c < r.to.channels)
+            to[c * r.to.channel_stride] = color[r.reverses ? 2 - c : c] * r.scale[c] + r.shift[c];
 }

@@ -6,6 +6,7 @@ typedef struct {
     uint size, length; /* of an instance, and of an item in it */
     uint packing;
     uint first, last; /* the batch's items that are there; any further place repeats the last */
+    uint unused;      /* in place of padding, which rusticl 22 leaves out of the size */
 } port;
 
 /* An item of a port as a picture. */

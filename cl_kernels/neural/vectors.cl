@@ -81,7 +81,8 @@ INLINE vector fetch(global const uchar *at, const operand *o, int stride, int co
  * large for fp16 overflows in the product. */
 INLINE vector round_to_half(vector x)
 {
-    vector large = as_float8(clamp(as_uint8(x) & 0x7f800000, 0x38800000U, 0x47800000U) + 0x6c00000);
+    uint8 least = 0x38800000, most = 0x47800000; /* Oclgrind's clamp reads past scalars */
+    vector large = as_float8(clamp(as_uint8(x) & 0x7f800000, least, most) + 0x6c00000);
     return (x + large - large) * 0x1p112f * 0x1p-112f;
 }
 #endif

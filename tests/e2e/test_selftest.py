@@ -107,9 +107,7 @@ def test_oclgrind_passes_in_both_forms_and_no_kernel_is_left_out(faulty, onnx):
     launched, sources = set(), ""
     for kind in ("cpu", "gpu"):
         Path(kind).mkdir()
-        # Oclgrind's clamp reads past scalar bounds, which a CPU's rounding to fp16 gives it.
-        names = [name for name in NAMES if (kind, name) != ("cpu", "network-fp16")]
-        assert having("passed", verdicts(weir, "--device", kind, "driver", *names)) > set(names)
+        assert having("passed", verdicts(weir, "--device", kind)) > set(NAMES)
         assert Path("found").read_text() == ""
         for path, names in launches_in(kind).items():
             places = kernels_of(path)

@@ -65,7 +65,8 @@ static port port_of(const terminal *terminal, const pass *pass, size_t packing, 
                   (uint32_t)(length / packing),
                   (uint32_t)packing,
                   (uint32_t)first,
-                  (uint32_t)(first + pass->count - 1)};
+                  (uint32_t)(first + pass->count - 1),
+                  0};
 }
 
 weir_status execute(weir_work *work, const network *network, size_t first, size_t end,
