@@ -84,7 +84,7 @@ static weir_status add_named(weir_engine *engine, const char *word, uint32_t *se
 {
     device_list *list = &engine->devices;
     bool all = same_name(word, "all");
-    TRY(devices_find(engine, all, error));
+    TRY(devices_find(engine, false, error));
     if (!answering(list, word))
         TRY(devices_find(engine, true, error));
     uint32_t matches = answering(list, word);

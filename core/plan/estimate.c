@@ -87,8 +87,10 @@ estimate plan_estimate(const plan *plan, const weir_item *item, const weir_codec
     for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         add_step(&sum, plan, step, codec, shapes);
 
+    double cores = sum.core / (double)usable_cores() + sum.all_cores;
     estimate found = {
-        .interval = MAX(sum.core / (double)usable_cores() + sum.all_cores, sum.bus),
+        .interval = MAX(cores, sum.bus),
+        .cores = cores,
         .latency = sum.core + sum.all_cores + sum.bus,
     };
     for (size_t i = 0; i < MAX_DEVICES; i++) {

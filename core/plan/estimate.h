@@ -8,6 +8,7 @@
 typedef struct estimate {
     double startup;
     double interval; /* between items, once every core and device is busy */
+    double cores;    /* the part of that for which the host's cores are busy */
     double latency;  /* of one item alone */
 } estimate;
 
@@ -15,6 +16,14 @@ typedef struct estimate {
  * NULL. */
 estimate plan_estimate(const plan *plan, const weir_item *item, const weir_codec *codec,
                        weir_shape *shapes);
+
+/* The share of its own speed that a plan adds beside another. A CPU device has only the cores that
+ * are not busy feeding the other. */
+static inline double estimated_room(const plan *added, const estimate *other)
+{
+    bool needs_cores = !added->device || added->device->info.type == WEIR_CPU;
+    return needs_cores ? 1 - other->cores / other->interval : 1;
+}
 
 static inline double estimated_finish(const estimate *estimate, size_t items)
 {

@@ -181,10 +181,12 @@ static void try_sharing(steward *self)
 {
     routing *routing = self->routing;
     arrangement all = {routing->sharing & routes_usable(routing), 1};
+    const estimate *lead = &lead_route(routing, routing->current)->estimate;
     double more = 0;
     for (size_t i = 0; i < routing->count; i++)
         if (all.routes & ~routing->current.routes & route_bit(i))
-            more += routing->routes[i]->expected_rate;
+            more += routing->routes[i]->expected_rate *
+                    (self->drifted ? 1 : estimated_room(routing->routes[i]->plan, lead));
     if (!is_alone(all) && more > 2 * (MARGIN - 1) * self->latest.rate)
         try_out(self, all, MARGIN);
 }

@@ -167,7 +167,9 @@ static uint64_t decide(const routing *routing, size_t inputs)
         const estimate *other = &routing->routes[i]->estimate;
         if (routing->sharing & route_bit(i) &&
             estimated_finish(other, 1) < estimated_finish(best, inputs) &&
-            (routing->is_tuned || other->interval < LEAST_SHARE * best->interval))
+            (routing->is_tuned ||
+             other->interval <
+                 LEAST_SHARE * best->interval * estimated_room(routing->routes[i]->plan, best)))
             chosen |= route_bit(i);
     }
     return chosen;

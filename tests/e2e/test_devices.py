@@ -84,7 +84,7 @@ def test_the_first_batch_of_a_failed_device_is_redone(faulty, check, fault):
 def test_one_of_two_devices_fails_in_mid_run(faulty, check):
     weir = faulty("name=frail lost_after=15", "name=sound open_delay=1.5")
     weir("run", "p.ini", "in/00.png", "-o", "warm", "--device", "frail")
-    log, stats = check("--device", "all", "--batch", 2)
+    log, stats = check("--device", "frail,sound", "--batch", 2)
     assert_redone(log, stats)
     assert min(items_by_device(stats).values()) > 0
 
@@ -99,7 +99,7 @@ def test_only_auto_takes_a_device_that_was_not_asked_for(faulty, check, fault):
 
 def test_a_run_ends_when_its_last_device_fails(faulty, check):
     weir = faulty("name=a lost_after=4", "name=b lost_after=12")
-    log = weir("run", "p.ini", "in", "-o", "out", "--device", "all", "--batch", 1, status=3).stderr
+    log = weir("run", "p.ini", "in", "-o", "out", "--device", "0,1", "--batch", 1, status=3).stderr
     assert "2 devices lost" in log
     made = {name: data for name, data in files("out").items() if name.endswith(".png")}
     assert made.items() <= files("good").items()

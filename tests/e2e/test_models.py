@@ -190,6 +190,45 @@ def test_transformers_rarer_settings_are_heeded(kit, onnx):
     ]
 
 
+@pytest.mark.parametrize(
+    "file, settings",
+    [
+        (
+            "preprocessor_config",
+            {
+                "size": {"height": 20, "width": 20},
+                "crop_size": 16,
+                "image_mean": 0.5,
+                "image_std": 0.25,
+            },
+        ),
+        (
+            "config",
+            {
+                "pretrained_cfg": {
+                    "crop_mode": "squash",
+                    "crop_pct": 0.8,
+                    "mean": [0.5],
+                    "std": [0.25],
+                }
+            },
+        ),
+    ],
+)
+def test_a_folder_may_stretch_before_it_crops(kit, onnx, file, settings):
+    model = make_model(onnx, [("Identity", "x", "y")], [1, 3, 16, 16])
+    save("m/model.onnx", model.SerializeToString())
+    Path(f"m/{file}.json").write_text(json.dumps(settings))
+    picture = photo(90, 30)
+    picture.save("a.png")
+    kit("run", pipeline("[read] / [tensor] / model = m / [save_tensor] / file = t"), "a.png")
+    cut = picture.resize((20, 20), Image.BILINEAR).crop((2, 2, 18, 18))
+    assert np.abs(load_tensor("t.0") - prepared(cut, (16, 16), 0, 0.5, 0.25)).max() < 4.1 / 255
+
+    Path(f"m/{file}.json").write_text(json.dumps(settings).replace("0.25", "0"))
+    assert "its std one above zero" in kit("check", "p.ini", status=2).stderr
+
+
 def save_two_horizons():
     """A bold one that the picture suggests, and below it a faint one between green and blue."""
     y, x = np.ogrid[:40, :60]

@@ -58,6 +58,10 @@ def test_damaged_safetensors_are_refused(weir, pulled):
 
 
 def test_with_no_network_it_tells_of_folders(weir, onnx):
+    assert (
+        "a/b is neither a folder"
+        in weir("check", "recognize", "--set", "classify.model=a/b").stderr
+    )
     save("a.png", noise(4, 4))
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

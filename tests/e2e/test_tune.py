@@ -58,7 +58,9 @@ def test_the_winner_is_stored_followed_and_explained(faulty, samples):
 
 
 def test_a_plan_with_other_results_is_rejected(faulty, samples):
-    weir = faulty(f"name=card {GPU} launch_delay=0.02", "name=liar type=gpu corrupt_after=0")
+    weir = faulty(
+        f"name=card {GPU} launch_delay=0.02", "name=liar type=gpu units=1 corrupt_after=0"
+    )
     report = tune(weir, pipeline(STAGES), samples)
     assert report["choices"] == []
     assert report["rejected"] == [

@@ -144,6 +144,8 @@ def test_a_vanished_folder_ends_it(weir, keys, vanish):
 
 @pytest.mark.plain
 def test_an_idle_watch_does_not_wake(weir):
+    weir.device = "cpu"  # a GPU's driver may have threads that tick
+
     def wakings():
         threads = Path(f"/proc/{run.process.pid}/task").glob("*/status")
         return sum(

@@ -34,7 +34,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", action="append", choices=PARTS, help="run just this part; repeatable")
     add("--case", action="append", help="such as 'sepia 1080p' or 'decode mixed'; repeatable")
     add("--stage", action="append", choices=operators.STAGES, help="of operators; repeatable")
-    add("--on", action="append", choices=["cpu", "gpu"], help="of recognise and tune; repeatable")
+    add(
+        "--on",
+        action="append",
+        choices=["cpu", "gpu"],
+        help="of recognise, tune and place; repeatable",
+    )
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--scale", type=float, default=1.0, help="multiplies the numbers of files (1)")
@@ -97,7 +102,7 @@ def main() -> None:
             ),
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
-            "place": (placement.HEADER, placement.measure(machine, corpus, rounds, scale)),
+            "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
             "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),
             "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
             "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, scale)),

@@ -106,8 +106,10 @@ def measure_case(
     return row + (compare(predicted, by_cpu) if of_cores else ["", ""])
 
 
-def measure(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iterator[list[str]]:
+def measure(
+    machine: Machine, corpus: Corpus, kinds: list[str], rounds: int, scale: float
+) -> Iterator[list[str]]:
     for device in machine.devices():
-        for workload in WORKLOADS:
+        for workload in WORKLOADS if device["type"] in kinds else []:
             for cores in sorted({max(machine.cores // 2, 1), machine.cores}):
                 yield measure_case(machine, corpus, (workload, device, cores), rounds, scale)

@@ -19,8 +19,10 @@ static axes find_axes(const preparation *self, const weir_shape *input)
     if (self->crop) {
         double least_width = floor(wanted_width / self->crop + 1e-6),
                least_height = floor(wanted_height / self->crop + 1e-6);
-        resized_width = fmax(least_width, floor(least_height * width / height));
-        resized_height = fmax(least_height, floor(least_width * height / width));
+        resized_width =
+            fmax(least_width, self->stretches ? 0 : floor(least_height * width / height));
+        resized_height =
+            fmax(least_height, self->stretches ? 0 : floor(least_width * height / width));
     }
     double across = width / resized_width, down = height / resized_height;
     double left = input->original_left + floor((resized_width - wanted_width) / 2) * across;

@@ -38,6 +38,8 @@ weir_status model_prepare(weir_stage *stage, model_user use, weir_error *error)
     if (!name)
         return load(stage, weir_key_text(stage, "model"), use, error);
     char *folder = hub_find(name);
+    if (!folder)
+        weir_stage_warn(stage, "%s is neither a folder here nor pulled yet", name);
     weir_status status = folder ? load(stage, folder, use, error) : WEIR_OK;
     free(folder);
     return status;

@@ -47,7 +47,8 @@ void model_release(weir_stage *stage);
 /* From a picture to a tensor. */
 typedef struct preparation {
     recipe recipe;
-    double crop; /* the share of the picture that is kept; 0 to stretch all of it */
+    double crop;    /* the share of the picture that is kept; 0 to stretch all of it */
+    bool stretches; /* even before such a crop */
     filter filter;
     bool channels_last; /* in the tensor's own shape */
 } preparation;

@@ -17,7 +17,7 @@ enum {
 typedef struct draft {
     double width, height, crop, mean[3], deviation[3];
     filter filter;
-    bool reverses;
+    bool reverses, stretches;
 } draft;
 
 static void take_number(double *to, const weir_value *given)
@@ -29,8 +29,12 @@ static void take_number(double *to, const weir_value *given)
 static void take_colors(double *to, const weir_value *given)
 {
     size_t count = weir_count_of(given);
-    for (size_t c = 0; c < 3 && count; c++)
-        to[c] = weir_as_real(weir_list_get(given, c % count));
+    for (size_t c = 0; c < 3 && weir_type_of(given) != WEIR_VALUE_NULL; c++) {
+        const weir_value *one = count ? weir_list_get(given, c % count) : given;
+        bool is_number =
+            weir_type_of(one) == WEIR_VALUE_INT || weir_type_of(one) == WEIR_VALUE_REAL;
+        to[c] = is_number ? weir_as_real(one) : NAN;
+    }
 }
 
 static bool is_off(const weir_value *config, const char *name)
@@ -61,6 +65,7 @@ static void follow_transformers(draft *draft, const weir_value *config)
     draft->crop = draft->width < 384 ? weir_as_real(weir_record_get(config, "crop_pct")) : 0;
     if (cut && !is_off(config, "do_center_crop")) {
         double resized = draft->width;
+        draft->stretches = weir_value_at(config, "size.height");
         take_size(draft, cut);
         draft->crop = fmin(draft->width / resized, 1);
     }
@@ -92,8 +97,7 @@ static void follow_timm(draft *draft, const weir_value *config)
     take_number(&draft->width, weir_value_at(config, "input_size[2]"));
     take_number(&draft->crop, weir_record_get(config, "crop_pct"));
     const char *crop_mode = weir_as_text(weir_record_get(config, "crop_mode"));
-    if (crop_mode && !strcmp(crop_mode, "squash") && draft->crop == 1)
-        draft->crop = 0;
+    draft->stretches = crop_mode && !strcmp(crop_mode, "squash");
     take_colors(draft->mean, weir_record_get(config, "mean"));
     take_colors(draft->deviation, weir_record_get(config, "std"));
     draft->filter = filter && !strcmp(filter, "bicubic") ? BICUBIC : BILINEAR;
@@ -131,8 +135,10 @@ static void follow_keys(draft *draft, const weir_stage *stage, workspace *space)
     draft->height = size[1];
     take_key(stage, space, "mean", draft->mean, 3);
     take_key(stage, space, "std", draft->deviation, 3);
-    if (weir_key_given(stage, "crop"))
+    if (weir_key_given(stage, "crop")) {
         draft->crop = weir_key_float(stage, "crop");
+        draft->stretches = false;
+    }
     if (weir_key_given(stage, "filter"))
         draft->filter = (filter)weir_key_int(stage, "filter");
 }
@@ -151,7 +157,7 @@ void set_strides(canvas *canvas, bool channels_last)
 
 preparation read_preparation(const weir_stage *stage, model *model, double crop)
 {
-    draft draft = {USUAL_SIZE, USUAL_SIZE, crop, {0, 0, 0}, {1, 1, 1}, BILINEAR, false};
+    draft draft = {USUAL_SIZE, USUAL_SIZE, crop, {0, 0, 0}, {1, 1, 1}, BILINEAR, false, false};
     sides input = {4, {FREE, FREE, FREE, FREE}};
     if (model->folder)
         follow_folder(&draft, model);
@@ -166,6 +172,9 @@ preparation read_preparation(const weir_stage *stage, model *model, double crop)
     if (!(fmin(draft.width, draft.height) >= 1 && fmax(draft.width, draft.height) <= LARGEST_SIZE &&
           draft.crop >= 0 && draft.crop <= 1))
         refuse(&model->space, "its size or its crop is out of range");
+    for (int c = 0; c < 3; c++)
+        if (!isfinite(draft.mean[c]) || !(draft.deviation[c] > 0))
+            refuse(&model->space, "its mean must be a number, and its std one above zero");
 
     int64_t order = weir_key_given(stage, "order") ? weir_key_int(stage, "order")
                     : input.of[last ? 3 : 1] == 1  ? GRAY
@@ -175,6 +184,7 @@ preparation read_preparation(const weir_stage *stage, model *model, double crop)
         {{(uint32_t)draft.width, (uint32_t)draft.height, .channels = order == GRAY ? 1 : 3},
          .reverses = order == BGR},
         draft.crop,
+        draft.stretches,
         draft.filter,
         last};
     set_strides(&made.recipe.to, last);
