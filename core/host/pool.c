@@ -214,9 +214,12 @@ weir_status block_view(block *block, device *device, weir_memory **memory, weir_
         TRY(device_open(device, error));
         size_t size = MIN(block->size, MAX(device->info.max_buffer, SMALL_TABLE));
         weir_memory *made;
-        TRY(device_blame(device,
-                         device->driver->allocate(device->context, size, block->host, &made, error),
-                         error));
+        const weir_driver *driver = device->driver;
+        if (driver->allocate(device->context, size, block->host, &made, error) != WEIR_OK) {
+            pool_empty(device->engine);
+            TRY(device_blame(
+                device, driver->allocate(device->context, size, block->host, &made, error), error));
+        }
         *view = made;
     }
     *memory = *view;

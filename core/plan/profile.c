@@ -25,22 +25,35 @@ static hash hash_name(const char *name, hash seed)
     return seed;
 }
 
-/* Of the keys as written, in any order within a section. */
-static hash hash_pipeline(const document *document)
+/* Such as where finished inputs go. The keys that every stage has are no operator's own. */
+static bool is_unimportant(const weir_stage *stage, const setting *setting)
 {
-    static const char unimportant[] = "description,replan";
-    hash all = {0};
-    for (size_t i = 0; i < document->section_count; i++) {
-        const section *section = &document->sections[i];
-        bool is_stage = !same_name(section->name, "pipeline");
-        hash keys = {0};
-        for (size_t k = 0; k < section->entry_count; k++) {
-            const entry *entry = &section->entries[k];
-            if (is_stage || list_find(unimportant, ',', entry->key) < 0)
-                keys.low += hash_text(entry->value, hash_name(entry->key, (hash){0})).low;
-        }
-        if (is_stage || keys.low)
-            all = hash_bytes(&keys, sizeof keys, hash_name(section->name, all));
+    const weir_param *param = setting->param;
+    if (!stage)
+        return list_find("description,replan,linger,checkpoint,expire", ',', param->name) >= 0;
+    return param->incidental && !param->tunable &&
+           list_find("op,from,parallelism", ',', param->name) < 0;
+}
+
+/* As written, in any order. */
+static uint64_t hash_keys(const weir_stage *stage, const keys *keys)
+{
+    uint64_t sum = 0;
+    for (const setting *at = keys->settings; at < keys->settings + keys->count; at++)
+        if (at->entry && !is_unimportant(stage, at))
+            sum += hash_text(at->entry->value, hash_name(at->entry->key, (hash){0})).low;
+    return sum;
+}
+
+static hash hash_pipeline(const graph *graph, const weir_plan_options *options)
+{
+    uint64_t numbers[] = {hash_keys(NULL, &graph->settings), options->batch, options->no_fuse};
+    hash all = hash_bytes(numbers, sizeof numbers, (hash){0});
+    for (size_t i = 0; i < graph->stage_count; i++) {
+        const weir_stage *stage = graph->stages[i];
+        uint64_t keys = hash_keys(stage, &stage->keys);
+        if (!stage->contract)
+            all = hash_bytes(&keys, sizeof keys, hash_name(weir_stage_name(stage), all));
     }
     return all;
 }
@@ -59,11 +72,12 @@ static hash hash_hardware(const graph *graph, const selection *selected)
     return all;
 }
 
-static char *profile_path(const graph *graph, const selection *selected)
+static char *profile_path(const graph *graph, const selection *selected,
+                          const weir_plan_options *options)
 {
     char *folder = cache_folder("tuning");
     char *path = folder ? format_string("%s/%016" PRIx64 "-%016" PRIx64 ".json", folder,
-                                        hash_pipeline(&graph->document).low,
+                                        hash_pipeline(graph, options).low,
                                         hash_hardware(graph, selected).low)
                         : NULL;
     free(folder);
@@ -80,10 +94,11 @@ static bool is_sound(const weir_value *profile)
            weir_type_of(choices) == WEIR_VALUE_LIST;
 }
 
-weir_value *profile_load(const graph *graph, const selection *selected)
+weir_value *profile_load(const graph *graph, const selection *selected,
+                         const weir_plan_options *options)
 {
     size_t size;
-    char *path = profile_path(graph, selected);
+    char *path = profile_path(graph, selected, options);
     char *json = path ? read_file(path, 16 * MEBIBYTE, &size) : NULL;
     weir_value *profile = json ? weir_from_json(json, size) : NULL;
     if (!is_sound(profile) || !weir_record_set(profile, "file", weir_text(path))) {
@@ -98,10 +113,10 @@ weir_value *profile_load(const graph *graph, const selection *selected)
     return profile;
 }
 
-weir_status profile_store(const graph *graph, const selection *selected, weir_value *profile,
-                          weir_error *error)
+weir_status profile_store(const graph *graph, const selection *selected,
+                          const weir_plan_options *options, weir_value *profile, weir_error *error)
 {
-    char *path = profile_path(graph, selected), *folder = path ? folder_of(path) : NULL;
+    char *path = profile_path(graph, selected, options), *folder = path ? folder_of(path) : NULL;
     char *json =
         weir_record_set(profile, "format", weir_int(FORMAT)) ? weir_to_json(profile) : NULL;
     weir_status status = WEIR_OK;

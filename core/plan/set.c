@@ -134,7 +134,7 @@ weir_status plans_make(graph *graph, const weir_plan_options *given, plan_set *s
         return fail_too_new(error, "an option of the plan");
     TRY(select_devices(graph, options.device, &selected, error));
     if (!options.untuned && !options.tunables)
-        set->profile = profile_load(graph, &selected);
+        set->profile = profile_load(graph, &selected, &options);
     if (set->profile && add_tuned(set, graph, selected.devices, options, error) != WEIR_OK) {
         engine_log(graph->engine, WEIR_WARNING, "the tuned plan no longer fits (%s); tune again",
                    error->message);

@@ -12,6 +12,7 @@
 enum {
     SCALE_STEP = 4,
     LARGEST_SCALE = 64,
+    STARTUPS = 5, /* that must fit in the time left; the run cannot end while a device opens */
     REASONS_KEPT = 100,
 };
 
@@ -34,7 +35,7 @@ typedef struct steward {
 /* The program may have replaced the routes meanwhile, so nothing goes on after false. */
 static bool read_meter(steward *self, reading *reading)
 {
-    return meter_read(self->run, SPAN, reading) && !self->routing->fixed;
+    return meter_read(self->run, SPAN, INFINITY, reading) && !self->routing->fixed;
 }
 
 /* Skips the jobs of the last arrangement, and the first ones of this. */
@@ -129,22 +130,36 @@ static void note_rate(routing *routing, const reading *reading)
         route->expected_rate = reading->rate;
 }
 
-/* Keeps the candidate if it is faster by that ratio. */
+/* False if the run is ending, or a failure has made the choice. */
+static bool measure(steward *self, arrangement arrangement, reading *result)
+{
+    routing *routing = self->routing;
+    if (arrangement.routes & ~routes_usable(routing))
+        return false;
+    arrange(self->run, arrangement);
+    if (!read_settled(self, result) || !is_same(routing->current, arrangement))
+        return false;
+    note_rate(routing, result);
+    return true;
+}
+
+/* Keeps the candidate if it is faster by that ratio. The old arrangement has the last word, since
+ * whatever slowed it may have passed meanwhile. */
 static bool try_out(steward *self, arrangement candidate, double margin)
 {
     routing *routing = self->routing;
     if (self->run->stopping || self->run->drained || !warm_up(self, candidate.routes))
         return false;
     arrangement before = routing->current;
-    arrange(self->run, candidate);
     reading result;
-    if (!read_settled(self, &result) || !is_same(routing->current, candidate))
-        return false; /* the run is ending, or a failure has made the choice */
-    note_rate(routing, &result);
-    bool kept =
-        result.rate > margin * self->latest.rate || !(before.routes & routes_usable(routing));
-    if (!kept)
-        arrange(self->run, before);
+    if (!measure(self, candidate, &result))
+        return false;
+    if (result.rate > margin * self->latest.rate && !measure(self, before, &self->latest))
+        return false;
+    bool kept = result.rate > margin * self->latest.rate;
+    arrangement next = kept ? candidate : before;
+    if (next.routes & routes_usable(routing))
+        arrange(self->run, next);
     tell(self, candidate, &result, kept);
     if (kept)
         self->latest = result;
@@ -171,7 +186,7 @@ static void try_single_routes(steward *self)
                 try_out(self, alone, 1);
         } else if (!route->barred && route->plan->role != PLAN_RESCUE &&
                    route->expected_rate > (self->drifted ? 0.5 : 2) * self->latest.rate &&
-                   is_time_left(self, TRIAL + route->estimate.startup)) {
+                   is_time_left(self, TRIAL + STARTUPS * route->estimate.startup)) {
             try_out(self, alone, MARGIN);
         }
     }

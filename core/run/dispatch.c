@@ -11,6 +11,7 @@ enum {
     BUSY_ENOUGH = 2, /* jobs: one on the device, and one on its way there */
     GROWTH = 2,
     STALE = 20,      /* intervals without a job */
+    MUCH_LARGER = 4, /* an input that calls for new estimates */
     LEAST_SHARE = 8, /* `all` leaves out a device that promises less than one part in so many */
 };
 
@@ -133,7 +134,8 @@ void job_leave_route(job *job, bool finished)
     route->finished = FADE * (route->samples == 1 ? 1 : route->finished + 1);
     if (!route->samples++)
         route->first_busy = route->busy;
-    route_relax(route);
+    if (job->inputs[0]->devices)
+        route_relax(route, job->memory);
     meter_count(job);
 }
 
@@ -189,22 +191,34 @@ static bool estimate_route(route *route, const input *input)
     return true;
 }
 
+static const input *largest_input(const job *job)
+{
+    size_t sources = job->run->feed_count;
+    const input *largest = NULL;
+    for (size_t i = 0; i < job->input_count; i++) {
+        const input *next = job->inputs[i];
+        if (next->arrivals->taken &&
+            (!largest || input_work(next, sources) > input_work(largest, sources)))
+            largest = next;
+    }
+    return largest;
+}
+
 bool foresee_routes(job *job)
 {
     weir_run *run = job->run;
     routing *routing = &run->routing;
-    const input *typical = NULL;
-    for (size_t i = 0; i < job->input_count && !typical; i++)
-        typical = job->inputs[i]->arrivals->taken ? job->inputs[i] : NULL;
-    if (routing->foreseen || !typical)
+    const input *typical = routing->count > 1 ? largest_input(job) : NULL;
+    if (!typical || input_work(typical, run->feed_count) <= MUCH_LARGER * routing->foreseen)
         return true;
-    routing->foreseen = true;
+    routing->foreseen = input_work(typical, run->feed_count);
     for (size_t i = 0; i < routing->count; i++)
         if (!estimate_route(routing->routes[i], typical))
             return false;
-    if (routing->undecided) {
+    if (routing->undecided || routing->provisional) {
         routing->undecided = false;
         arrange(run, (arrangement){decide(routing, count_inputs(run)), 1});
+        routing->provisional = !(routing->current.routes & route_bit(0));
         job_follow(job, lead_route(routing, routing->current));
         pthread_cond_broadcast(&routing->news);
     }

@@ -138,6 +138,8 @@ weir_status weir_emit_failure(weir_emitter *out, weir_item *item, weir_error *er
 weir_status weir_emit_or_drop(weir_emitter *out, weir_item *item, weir_error *error)
 {
     TRY(refuse_unless_source(out, item, error));
+    if (out->samples)
+        return weir_emit(out, item, error);
     weir_run *run = out->run;
     pthread_mutex_lock(&run->lock);
     bool behind = item && !run->stopping &&

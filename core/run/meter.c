@@ -40,20 +40,20 @@ void meter_count(const job *job)
         pthread_cond_broadcast(&run->routing.news);
 }
 
-bool meter_read(weir_run *run, double seconds, reading *taken)
+bool meter_read(weir_run *run, double seconds, double patience, reading *taken)
 {
     routing *routing = &run->routing;
     meter *span = &routing->meter;
     *span = (meter){.start = now(), .due = now() + seconds};
     for (size_t i = 0; i < routing->count; i++)
         routing->routes[i]->work = 0;
-    while (!run->stopping && !run->drained && !is_full(run))
-        condition_wait(&routing->news, &run->lock, INFINITY);
-    bool full = is_full(run);
+    while (!run->stopping && !run->drained && !is_full(run) &&
+           condition_wait(&routing->news, &run->lock, span->due + patience))
+        continue;
     span->due = 0;
-    if (!full)
+    if (run->stopping || run->drained)
         return false;
-    *taken = (reading){span->work / (now() - span->start), span->work / (double)span->items,
+    *taken = (reading){span->work / (now() - span->start), span->work / (double)MAX(span->items, 1),
                        span->starved, 0};
     for (size_t i = 0; i < routing->count; i++)
         if (routing->routes[i]->work > routing->routes[taken->busiest]->work)

@@ -9,7 +9,8 @@
 
 enum {
     SMALLEST_STRIP = 4096, /* bytes */
-    RELAX_EVERY = 64,      /* jobs */
+    OUTSIZE = 4,      /* times any batch that a route has done, or one such part of its device */
+    RELAX_EVERY = 64, /* jobs */
 };
 
 static uint32_t culprit_of(const weir_error *cause)
@@ -58,10 +59,14 @@ static bool hand_over(weir_run *run, route *failed, const weir_error *cause)
     pthread_mutex_lock(&run->lock);
     const route *heir = bar(run, failed, cause, &is_news);
     const device *device = heir ? heir->plan->device : NULL;
+    /* Code that was written for a GPU need not build where nobody asked for it. */
+    bool is_wanted = cause->status == WEIR_FATAL;
+    for (size_t i = 0; i < run->routing.count; i++)
+        is_wanted |= run->routing.routes[i] == failed && run->routing.sharing & route_bit(i);
     pthread_mutex_unlock(&run->lock);
     if (heir && is_news)
-        engine_log(run->engine, WEIR_WARNING, "%s; its work goes to %s", cause->message,
-                   device ? device->info.name : "the host");
+        engine_log(run->engine, is_wanted ? WEIR_WARNING : WEIR_DETAIL, "%s; its work goes to %s",
+                   cause->message, device ? device->info.name : "the host");
     return heir;
 }
 
@@ -78,9 +83,8 @@ static size_t lower(size_t limit, size_t to)
 
 /* With the lock held. Each remedy in turn asks less of the device; false when none is left. Smaller
  * batches, and fewer at once, hold for later jobs too. */
-static bool shrink(job *job, const weir_error *cause)
+static bool shrink(job *job)
 {
-    const routing *routing = &job->run->routing;
     route *route = job->route;
     if (job->input_count > 1 && !job->reduced) {
         job->most_items = job->input_count / 2;
@@ -88,36 +92,45 @@ static bool shrink(job *job, const weir_error *cause)
         return true;
     }
     if (!job->needs_all) {
-        route->most_admitted = lower(route->most_admitted, route->admitted - 1);
+        if (route->admitted > 1)
+            route->most_admitted = lower(route->most_admitted, route->admitted - 1);
         return job->needs_all = true;
-    }
-    job->shunned |= culprit_of(cause);
-    size_t other = find_route(routing, route, job->shunned);
-    if (other < MOST_PLANS) {
-        job->detour = routing->routes[other];
-        job->detour->references++;
-        return true;
     }
     job->largest_buffer = MIN(job->largest_buffer, job->largest) / 2;
     return job->largest_buffer >= SMALLEST_STRIP;
 }
 
-void route_relax(route *route)
+void route_relax(route *route, uint64_t memory)
 {
+    route->largest_done = MAX(route->largest_done, memory);
     if (route->samples % RELAX_EVERY)
         return;
     route->most_admitted += route->most_admitted > 0;
     route->most_bytes += route->most_bytes < UINT32_MAX ? divide_up(route->most_bytes, 4) : 0;
 }
 
-/* False if it has none. */
-static bool fail_inputs(job *job, const weir_error *cause)
+/* Otherwise it is the device that has failed, and with it every later input would. */
+static bool is_outsize(const job *job, const weir_error *cause)
 {
-    const weir_stage *stage = step_stage(&job->plan->steps[job->position]);
-    weir_error error = *cause;
-    for (size_t i = 0; i < job->input_count; i++)
-        absorb(job->inputs[i], stage, WEIR_FAILED, &error);
-    return job->input_count && !job->reduced;
+    uint64_t usual = job->route->largest_done;
+    const device *device = &job->run->engine->devices.devices[cause->device - 1];
+    return job->input_count == 1 && !job->reduced &&
+           (job->memory > device->info.memory / OUTSIZE ||
+            (usual && job->memory > OUTSIZE * usual));
+}
+
+/* With the lock held. */
+static bool find_detour(job *job, const weir_error *cause)
+{
+    const routing *routing = &job->run->routing;
+    job->shunned |= culprit_of(cause);
+    size_t other = find_route(routing, job->route, job->shunned);
+    if (other == MOST_PLANS)
+        return false;
+    job->detour = routing->routes[other];
+    job->detour->references++;
+    job->run->totals.devices |= job->detour->plan->devices;
+    return true;
 }
 
 static bool make_room(job *job, const weir_error *cause)
@@ -126,12 +139,19 @@ static bool make_room(job *job, const weir_error *cause)
     pthread_mutex_lock(&run->lock);
     bool is_news = !(run->totals.full_devices & culprit_of(cause));
     run->totals.full_devices |= culprit_of(cause);
-    bool can = shrink(job, cause);
+    bool shrunk = shrink(job), outsize = !shrunk && is_outsize(job, cause);
+    bool is_stuck = outsize && !find_detour(job, cause);
     pthread_mutex_unlock(&run->lock);
-    if (can && is_news)
+    if (is_news)
         engine_log(run->engine, WEIR_WARNING, "%s; such batches are redone smaller or elsewhere",
                    cause->message);
-    return can || fail_inputs(job, cause);
+    if (shrunk)
+        return true;
+    job->largest_buffer = UINT64_MAX;
+    weir_error error = *cause;
+    if (is_stuck)
+        absorb(job->inputs[0], step_stage(&job->plan->steps[job->position]), WEIR_FAILED, &error);
+    return outsize || hand_over(run, job->route, cause);
 }
 
 bool job_recover(job *job, const weir_error *cause)

@@ -50,17 +50,18 @@ static weir_status take_samples(weir_run *run, rehearsal *self, weir_error *erro
     if (!self->samples || !self->digests)
         return weir_no_memory(error);
     self->source_count = run->feed_count;
-    size_t count = MOST_SAMPLES;
     for (size_t i = 0; i < run->feed_count; i++) {
         weir_stage *stage = run->feeds[i].stage;
         weir_emitter out = {.run = run, .feed = &run->feeds[i], .stage = stage, .samples = true};
         weir_status status = operator_of(stage)->source.produce(stage, &out, error);
         if (status != WEIR_END)
             TRY(absorb(NULL, stage, status, error));
-        count = MIN(count, self->samples[i].count);
+        if (!self->samples[i].count)
+            return weir_fail(error, WEIR_INVALID, "[%s] has no sample to tune with",
+                             weir_stage_name(stage));
+        self->count = MAX(self->count, self->samples[i].count);
     }
-    self->count = count;
-    return count ? WEIR_OK : weir_fail(error, WEIR_INVALID, "there is no sample to tune with");
+    return WEIR_OK;
 }
 
 weir_status rehearsal_begin(weir_run *run, weir_error *error)
@@ -74,16 +75,18 @@ weir_status rehearsal_begin(weir_run *run, weir_error *error)
 
 weir_status rehearsal_produce(weir_run *run, feed *feed, weir_error *error)
 {
-    const slot *samples = run->rehearsal->samples[feed - run->feeds].slots;
+    const batch *own = &run->rehearsal->samples[feed - run->feeds];
     for (size_t i = 0;; i = (i + 1) % run->rehearsal->count)
-        TRY(feed_item(run, feed, weir_item_copy(samples[i].item), INFINITY, error));
+        TRY(feed_item(run, feed, weir_item_copy(own->slots[i % own->count].item), INFINITY, error));
 }
 
+/* The fields behind a reduce may depend on the time, or on all that came before. */
 static weir_status digest(const weir_stage *stage, const slot *slot, weir_error *error)
 {
     const weir_item *item = slot->item;
-    char *fields = item->fields ? weir_to_json(item->fields) : NULL;
-    if (item->fields && !fields)
+    bool has_fields = item->fields && !stage->graph->run->posts[stage->index].behind_reduce;
+    char *fields = has_fields ? weir_to_json(item->fields) : NULL;
+    if (has_fields && !fields)
         return weir_no_memory(error);
     hash all = hash_text(fields ? fields : "", (hash){stage->index, item->part});
     free(fields);
@@ -93,12 +96,10 @@ static weir_status digest(const weir_stage *stage, const slot *slot, weir_error 
     return WEIR_OK;
 }
 
-/* What a reduce gives may depend on the time, so it is its inputs that count. */
 weir_status rehearsal_note(job *job, const step *step, weir_error *error)
 {
     const weir_stage *stage = step->stages[0];
-    if ((step->kind != STEP_DRAFT && !step_is_ordered(step)) ||
-        job->run->posts[stage->index].behind_reduce)
+    if (step->kind != STEP_DRAFT && !step_is_ordered(step))
         return WEIR_OK;
     TRY(step_inputs_to_host(job, step, error));
     const batch *in = &job->batches[step->inputs[0]];

@@ -9,7 +9,7 @@
 typedef struct rehearsal {
     batch *samples; /* for each source; their slots have no input */
     size_t source_count;
-    size_t count; /* that every source has */
+    size_t count; /* of the longest source; a shorter one repeats its own */
 
     /* These are written as jobs retire. */
     uint64_t *digests; /* of each sample's results */

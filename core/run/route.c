@@ -80,6 +80,7 @@ void arrange(weir_run *run, arrangement arrangement)
     routing *routing = &run->routing;
     arrangement.routes &= routes_usable(routing);
     routing->current = arrangement;
+    routing->provisional = false;
     const plan *lead = lead_route(routing, arrangement)->plan;
     size_t count = (size_t)__builtin_popcountll(arrangement.routes);
     run->jobs = run->one_thread ? 1 : permits_for(run, lead);

@@ -20,7 +20,8 @@ typedef struct route {
     size_t admitted;    /* jobs that hold memory */
     /* What it had to come down to for want of memory; zero for no limit. */
     size_t most_admitted, most_bytes;
-    const job *alone; /* the one that has its memory to itself, if any */
+    uint64_t largest_done; /* the memory of any job that went well */
+    const job *alone;      /* the one that has its memory to itself, if any */
 
     /* Its pace: for how long it had jobs, and how many it finished. Both fade. */
     size_t jobs, samples, last_batch;
@@ -51,9 +52,10 @@ typedef struct routing {
     bool is_free, is_tuned; /* as in plan_set */
     arrangement current;
 
-    bool foreseen;  /* the first input has given the routes their estimates */
-    bool undecided; /* and until then, no device is opened */
-    bool fixed;     /* nobody is to look for a better arrangement */
+    double foreseen;  /* the work of the input that gave the routes their estimates */
+    bool undecided;   /* until the first one has, no device is opened */
+    bool provisional; /* the job seemed small, which a larger input may correct */
+    bool fixed;       /* nobody is to look for a better arrangement */
     meter meter;
     pthread_cond_t news; /* of the decision, the meter, or the end of the run */
 } routing;
@@ -92,7 +94,7 @@ size_t route_batch(const routing *routing, const route *route);
 void job_follow(job *job, route *route);
 /* The job no longer counts against its route. If it `finished` there, it tells the pace. */
 void job_leave_route(job *job, bool finished);
-/* Once the first job has loaded an input. It may move that job. False when out of memory. */
+/* Once a job has loaded its inputs. It may move that job. False when out of memory. */
 bool foresee_routes(job *job);
 
 /* meter.c */
@@ -105,15 +107,16 @@ typedef struct reading {
 } reading;
 
 void meter_count(const job *job);
-/* Waits for a span of at least that many seconds, and enough jobs. False once the run is ending. */
-bool meter_read(weir_run *run, double seconds, reading *reading);
+/* Waits for a span of at least that many seconds, and with that much `patience` for enough jobs.
+ * False once the run is ending. */
+bool meter_read(weir_run *run, double seconds, double patience, reading *reading);
 
 /* recover.c. Without the lock. */
 
 /* Compiles a route's programs. One that fails is barred, if there is another. */
 weir_status route_warm_up(weir_run *run, route *route, weir_error *error);
 /* With the lock, after each job that went well: what was short may be free again. */
-void route_relax(route *route);
+void route_relax(route *route, uint64_t memory);
 /* After an error in a step: true if the job has been made ready to start again. */
 bool job_recover(job *job, const weir_error *cause);
 

@@ -154,15 +154,18 @@ static weir_status run_and_release(job *job, step *step, task *task, const strip
     return status;
 }
 
-static weir_status too_large(const job *job, const step *step, weir_error *error)
+static weir_status too_large(job *job, const step *step, weir_error *error)
 {
-    const weir_device_info *device = &step->place.device->info;
-    if (job->largest_buffer < device->max_buffer)
-        return weir_fail(error, WEIR_FAILED, "too large for [%s] in the memory that %s has free",
-                         weir_stage_name(step_stage(step)), device->name);
-    return weir_fail(
-        error, WEIR_FAILED, "too large for [%s] on %s, whose largest buffer is %llu bytes",
-        weir_stage_name(step_stage(step)), device->name, (unsigned long long)device->max_buffer);
+    const device *device = step->place.device;
+    const char *name = weir_stage_name(step_stage(step));
+    if (job->largest_buffer >= device->info.max_buffer)
+        return weir_fail(error, WEIR_FAILED,
+                         "too large for [%s] on %s, whose largest buffer is %llu bytes", name,
+                         device->info.name, (unsigned long long)device->info.max_buffer);
+    job->largest_buffer = 0; /* a lower limit would be of no use */
+    weir_fail(error, WEIR_FATAL, "too little memory is free for [%s]", name);
+    error->reason = WEIR_REASON_NO_MEMORY;
+    return device_blame(device, WEIR_FATAL, error);
 }
 
 static int32_t height_of(const weir_region *region)

@@ -131,19 +131,22 @@ static void add_thread_counts(finder *self)
             add_number(self, (long long)counts[i]);
 }
 
-static void find_plan_genes(finder *self, const weir_run_options *options, uint32_t types)
+static void find_plan_genes(finder *self, const weir_plan_options *options, uint32_t types)
 {
     size_t kernels = 0, pointwise = 0;
+    bool is_whole = true; /* a rehearsal leaves out a video's threads */
     for (size_t i = 0; i < self->graph->stage_count; i++) {
+        const weir_sink *sink = &operator_of(self->graph->stages[i])->sink;
+        is_whole &= !sink->draft || sink->encoding;
         kernels += stage_has_kernels(self->graph->stages[i]);
         pointwise += self->graph->stages[i]->op->role == ROLE_POINTWISE;
     }
-    if (!options->plan->batch && !keys_find(&self->graph->settings, "batch")->entry &&
+    if (!options->batch && !keys_find(&self->graph->settings, "batch")->entry &&
         begin_gene(self, NULL, "batch_bytes"))
         add_words(self, "512K,1M,2M,8M,16M,32M");
-    if (!options->jobs && begin_gene(self, NULL, "jobs"))
+    if (is_whole && begin_gene(self, NULL, "jobs"))
         add_thread_counts(self);
-    if (!options->plan->no_fuse && pointwise && kernels > 1 && begin_gene(self, NULL, "fuse"))
+    if (!options->no_fuse && pointwise && kernels > 1 && begin_gene(self, NULL, "fuse"))
         add_words(self, "no");
     if (pointwise && types & ~WEIR_CPU && begin_gene(self, NULL, "work_group"))
         add_words(self, "32,64,256");
@@ -154,13 +157,13 @@ static void find_plan_genes(finder *self, const weir_run_options *options, uint3
 }
 
 weir_status genes_find(const graph *graph, const selection *selected,
-                       const weir_run_options *options, genes *genes, weir_error *error)
+                       const weir_plan_options *options, genes *genes, weir_error *error)
 {
     finder self = {graph, genes, .stage = NULL};
     uint32_t types = 0;
     for (size_t i = 0; i < MAX_DEVICES; i++)
         types |= selected->candidates >> i & 1 ? graph->engine->devices.devices[i].info.type : 0;
-    find_placements(&self, selected, selected->is_auto && !options->plan->device);
+    find_placements(&self, selected, selected->is_auto && !options->device);
     for (size_t i = 0; i < graph->stage_count; i++)
         if (!graph->stages[i]->contract)
             find_stage_genes(&self, graph->stages[i], types);

@@ -1,11 +1,15 @@
 /* Measuring one candidate, and checking its results. */
+#include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/value.h"
 #include "tune/tune.h"
 
 static const double WARM_UP = 0.08; /* seconds, for batches and pools to grow */
+static const double PATIENCE = 8;   /* times the default's span */
 
 /* Ends with NULL. The caller frees the array. */
 static const char **tunables_of(const genes *genes, const candidate *candidate)
@@ -28,16 +32,24 @@ weir_value *list_choices(const genes *genes, const candidate *candidate)
     return value_unless_failed(list, built);
 }
 
-/* Gives work a second. With the run's lock held. */
-static weir_status watch(weir_run *run, double seconds, uint64_t least_inputs, double *rate,
-                         weir_error *error)
+/* Gives work a second. With the run's lock held. The default plan shows how long to wait for the
+ * others, once they have compiled. */
+static weir_status watch(tuner *self, weir_run *run, double seconds, uint64_t least_inputs,
+                         double *rate, weir_error *error)
 {
     reading reading = {0};
-    bool going = meter_read(run, 0, &reading) && meter_read(run, WARM_UP, &reading) &&
-                 meter_read(run, seconds, &reading);
+    double patience = self->plan.tunables ? self->patience : INFINITY;
+    bool going = true;
+    while (going && !run->retirement.turn)
+        going = meter_read(run, 0, WARM_UP, &reading);
+    going = going && meter_read(run, WARM_UP, patience, &reading);
+    double start = now();
+    going = going && meter_read(run, seconds, patience, &reading);
     *rate = reading.rate;
+    if (!self->plan.tunables)
+        self->patience = MAX(self->patience, PATIENCE * (now() - start));
     while (going && run->retirement.turn < least_inputs)
-        going = meter_read(run, 0, &reading);
+        going = meter_read(run, 0, WARM_UP, &reading);
     if (!going) {
         *error = run->error;
         return error->status;
@@ -57,7 +69,7 @@ static weir_status rehearse(tuner *self, const char *const *tunables, double sec
     weir_run *run;
     TRY(run_start(self->pipeline, &self->run, rehearsal, &run, error));
     pthread_mutex_lock(&run->lock);
-    weir_status status = watch(run, seconds, every ? rehearsal->count : 0, rate, error);
+    weir_status status = watch(self, run, seconds, every ? rehearsal->count : 0, rate, error);
     pthread_mutex_unlock(&run->lock);
     weir_run_free(run);
     TRY(status);

@@ -24,8 +24,6 @@ static weir_status take_options(tuner *self, const weir_tune_options *options, w
         .inputs = given.inputs,
         .input_count = given.input_count,
         .output = given.output,
-        .jobs = given.jobs,
-        .memory = given.memory,
         .standalone = true,
     };
     return WEIR_OK;
@@ -55,13 +53,13 @@ static weir_status tune(tuner *self, const graph *graph, weir_value **report, we
     selection selected;
     const candidate *winner;
     TRY(select_devices(graph, self->plan.device, &selected, error));
-    TRY(genes_find(graph, &selected, &self->run, &self->genes, error));
+    TRY(genes_find(graph, &selected, &self->plan, &self->genes, error));
     if (!(self->rejections = weir_list()))
         return weir_no_memory(error);
     TRY(search_plans(self, &winner, error));
     if (!(*report = write_report(self, winner, now() - start)))
         return weir_no_memory(error);
-    return profile_store(graph, &selected, *report, error);
+    return profile_store(graph, &selected, &self->plan, *report, error);
 }
 
 weir_status weir_pipeline_tune(const weir_pipeline *pipeline, const weir_tune_options *options,

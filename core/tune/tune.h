@@ -20,7 +20,7 @@ typedef struct genes {
 
 /* What the user has given stays out. */
 weir_status genes_find(const graph *graph, const selection *selected,
-                       const weir_run_options *options, genes *genes, weir_error *error);
+                       const weir_plan_options *options, genes *genes, weir_error *error);
 void genes_free(genes *genes);
 
 typedef struct candidate {
@@ -47,6 +47,7 @@ typedef struct tuner {
     size_t count;
     candidate *usual; /* the default plan */
     weir_value *rejections;
+    double patience; /* seconds, for a slow candidate to finish a span */
     uint64_t random;
 } tuner;
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import Weir, files, outputs, pipeline, records
-from pictures import encoded, jpeg_bytes, load, noise, save
+from pictures import encoded, jpeg_bytes, load, noise, png_bytes, save
 
 # One sink is drafted before the other's kernel runs, and a report keeps the order.
 BRANCHES = (
@@ -145,16 +145,30 @@ def test_a_batch_that_is_too_large_is_redone_smaller(faulty, check, limit):
     assert stats["items"]["redone"] > 0 and "lost" not in log
 
 
-def test_a_picture_that_is_too_large_goes_elsewhere_or_fails_alone(faulty):
-    weir = faulty(f"name=card {GPU} largest_allocation=4096", "name=cores launch_delay=0.5")
+def test_an_outsize_picture_goes_elsewhere_or_fails_alone(faulty):
+    """An equalised picture cannot be cut across its rows."""
+    weir = faulty(f"name=card {GPU} largest_allocation=16384", "name=cores")
     save("in/a.png", noise(9, 9))
-    save("in/b.png", noise(9, 9))
-    large = save("in/c.png", noise(3000, 2))
-    weir("run", "negative", "in", "-o", "out", "--device", "card,cores", "--batch", 1)
-    assert (load("out/c.png") == 255 - large).all()
-    stages = pipeline("[read] / [equalize] / [write]")
-    log = weir("run", stages, "in", "-o", "alone", "--device", "card", status=1).stderr
-    assert "c.png: " in log and "a.png" not in log
+    save("in/b.png", noise(9000, 2))
+    save("in/c.png", noise(9, 9))
+    run = ["-e", "equalize", "in", "--batch", 1]
+    assert items_by_device(weir.stats(*run, "-o", "out", "--resume")) == {"card": 2, "cores": 1}
+    log = weir("run", *run, "-o", "alone", "--device", "card", status=1).stderr
+    assert "b.png: card: " in log and "2 done, 1 failed" in log
+
+
+def test_a_device_with_no_memory_is_lost_and_no_input_is_blamed(faulty, check):
+    weir = faulty(
+        f"name=full {GPU} total_allocation=0", f"name=tight {GPU} largest_allocation=8192"
+    )
+    assert "1 device lost" in check("--device", "full,tight")[0]
+    log = weir("run", "p.ini", "in/00.png", "-o", "out", "--device", "full", status=3).stderr
+    assert "0 done, 0 failed" in log
+
+
+def test_a_device_that_shares_memory_gets_it_back(faulty, check):
+    faulty("name=cores total_allocation=200000")
+    assert check("--batch", 16, "--jobs", 6)[1]["items"]["redone"]
 
 
 @pytest.mark.parametrize("spec", ["auto", "all"])
@@ -173,6 +187,15 @@ def test_a_large_job_goes_to_the_gpu(faulty):
     Path("list").write_text("a.png\n" * 3000)
     stats = weir.stats("-e", "negative ! report", "@list", "-o", "out", "--no-replan")
     assert items_by_device(stats) == {"card": 3000}
+
+
+def test_a_larger_input_corrects_the_first_choice(faulty):
+    weir = faulty(f"name=card {GPU}", "name=cores")
+    save("a.png", noise(8, 8))
+    save("b.png", png_bytes(noise(8, 8), claimed_size=(4000, 3000)))
+    Path("list").write_text("a.png\n" + "b.png\n" * 900)
+    stats = weir.stats("-e", "negative ! report", "@list", "-o", "out", status=1)
+    assert items_by_device(stats) == {"card": 0, "cores": 1}
 
 
 def paced_run(faulty, count, *devices):
@@ -197,12 +220,12 @@ def paced_run(faulty, count, *devices):
 
 @pytest.mark.plain
 def test_a_slowdown_leads_to_larger_batches(faulty):
-    run = paced_run(faulty, 1200, "name=cores slow_after=600 launch_delay=0.04")
+    run = paced_run(faulty, 1500, "name=cores slow_after=600 launch_delay=0.04")
     log, stats = run("--device", "cores")
     assert re.search(
         r"fell from \d+ to \d+ items a second: changed to cores in batches 4 times", log
     )
-    assert stats["replans"][0] in log and stats["batches"] < 1000
+    assert stats["replans"][0] in log and stats["batches"] < 1300
 
 
 def test_a_device_that_slows_the_run_is_left(faulty):

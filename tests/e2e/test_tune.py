@@ -51,17 +51,27 @@ def test_the_winner_is_stored_followed_and_explained(faulty, samples):
     weir("run", stages, samples, "-o", "plain", "--device", "card")
     assert files("plain").items() <= files("tuned").items()
 
-    for other in (["--untuned"], ["--set", "sepia.amount=0.5"], ["--device", "card"]):
+    assert "Tuned" in weir("graph", stages, "--set", "read.settle=2").stdout.decode()
+    for other in (
+        ["--batch", 3],
+        ["--untuned"],
+        ["--set", "sepia.amount=0.5"],
+        ["--device", "card"],
+    ):
         assert "Tuned" not in weir("graph", stages, *other).stdout.decode()
     weir.env["FAULTY_DEVICES"] = weir.env["FAULTY_DEVICES"].replace("card", "newer")
     assert "Tuned" not in weir("graph", stages).stdout.decode()
 
 
-def test_a_plan_with_other_results_is_rejected(faulty, samples):
+@pytest.mark.parametrize("between", ["", "[rank] / "], ids=["plain", "behind a reduce"])
+def test_a_plan_with_other_results_is_rejected(faulty, samples, between):
     weir = faulty(
         f"name=card {GPU} launch_delay=0.02", "name=liar type=gpu units=1 corrupt_after=0"
     )
-    report = tune(weir, pipeline(STAGES), samples)
+    weir.env["WEIR_PLUGIN_PATH"] += f":{os.path.abspath('kit')}"
+    Path("kit").mkdir()
+    Path("kit/streams.so").symlink_to(weir.build / "tests/plugins/.libs/streams.so")
+    report = tune(weir, pipeline(STAGES.replace("[sepia]", between + "[sepia]")), samples)
     assert report["choices"] == []
     assert report["rejected"] == [
         {"choices": ["pipeline.device=1"], "rejected": "its output differs from the default plan's"}
@@ -92,6 +102,12 @@ def test_tuning_consumes_and_delivers_nothing(weir, samples):
     assert not files("done") and not os.listdir("scratch")
 
 
+def test_a_video_that_may_drop_frames_gives_them_all(weir, samples):
+    frames = b"YUV4MPEG2 W2 H2 F1:1 Cmono\n" + b"FRAME\n1234" * 9
+    save("a.y4m", frames)
+    assert tune(weir, "-e", "read drop=yes ! write format=png", "a.y4m")["samples"] == 9
+
+
 def test_a_profile_cannot_break_a_run_or_change_its_results(weir, samples):
     stages = pipeline(STAGES)
     weir("run", stages, samples, "-o", "good")
@@ -111,7 +127,7 @@ def test_a_profile_cannot_break_a_run_or_change_its_results(weir, samples):
 def test_a_profile_of_format_1_is_still_found(weir, samples):
     """Its name is of the pipeline and the hardware. The first part is the same everywhere."""
     profile = Path(tune(weir, pipeline(STAGES), samples)["file"])
-    assert profile.name.startswith("c43f0824b1b9ba25-")
+    assert profile.name.startswith("ae6f9368e6695cb5-")
     profile.write_text((ROOT / "docs/tuning.md").read_text().split("```json")[1].split("```")[0])
     assert "  pipeline.batch_bytes=16M\n" in weir("graph", "p.ini").stdout.decode()
 
@@ -119,6 +135,7 @@ def test_a_profile_of_format_1_is_still_found(weir, samples):
 def test_what_cannot_be_tuned_says_why(weir, samples):
     assert "number of seconds" in weir("tune", "sepia", samples, "--budget", "0", status=2).stderr
     assert "input" in weir("tune", "sepia", status=2).stderr
+    assert "stdin" in weir("tune", "sepia", "@-", status=2).stderr
     save("bad.png", b"nothing")
     assert "every sample fails" in weir("tune", "sepia", "bad.png", status=1).stderr
     with socket.create_server(("127.0.0.1", 0)) as free:

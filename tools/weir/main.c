@@ -46,7 +46,7 @@ static const char usage[] =
     "  --stats FILE           write counts and times as JSON\n"
     "  --trace FILE           write a Chrome trace, which Perfetto opens\n"
     "  --metrics FILE         keep Prometheus metrics up to date\n"
-    "For tune, besides --jobs, --memory and --json:\n"
+    "For tune, besides --json:\n"
     "  --budget SECONDS       for the search (60)\n"
     "  -o FOLDER              write the trial files there, and remove them (default: TMPDIR)\n"
     "For all: --quiet, --verbose, --help, --version\n"

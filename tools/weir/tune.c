@@ -47,7 +47,7 @@ static void print_report(const weir_value *report)
     printf("before %9.1f items a second\nafter  %9.1f items a second, %.2f times as many, with",
            before, after, before ? after / before : 1);
     print_choices(stdout, report, "\n  ");
-    fputs("\nRuns of this pipeline on this machine now follow ", stdout);
+    fputs("\nRuns of this pipeline here, with the same options, now follow ", stdout);
     print_escaped(stdout, weir_as_text(weir_record_get(report, "file")), false);
     putchar('\n');
 }
@@ -101,6 +101,10 @@ static weir_status tune_with_drafts(const weir_pipeline *pipeline, const argumen
 
 int command_tune(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
+    for (size_t i = 0; i < arguments->word_count; i++)
+        if (!strcmp(arguments->words[i], "-") || !strcmp(arguments->words[i], "@-"))
+            return weir_fail(error, WEIR_INVALID,
+                             "tune reads its samples many times, so they cannot come from stdin");
     if (!signals_catch())
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_pipeline *pipeline;

@@ -2,7 +2,7 @@
  *
  * Unless a comment says "in order", a function is called from many threads at once. Inputs are
  * never changed. WEIR_FAILED from a function that handles one item fails that input alone; any
- * other error ends the run. */
+ * other error ends the run. After trouble with a device, a map or a draft may get an item again. */
 #ifndef WEIR_OPERATOR_H
 #define WEIR_OPERATOR_H
 

@@ -116,7 +116,8 @@ typedef struct weir_run_options {
     weir_status (*on_start)(void *user, weir_run *run, weir_error *error);
     /* From many threads at once: each item that a source has `loaded`, and each that a stage has
      * decoded, computed or encoded, but for those inside a fused kernel. `stage` is a place in
-     * weir_pipeline_stages. Look only at the item's key, fields and shape. */
+     * weir_pipeline_stages. Look only at the item's key, fields and shape. An input that is redone
+     * comes again. */
     void (*on_item)(void *user, size_t stage, bool loaded, const weir_item *item);
 } weir_run_options;
 
@@ -176,7 +177,7 @@ WEIR_API void weir_run_free(weir_run *run);
 typedef struct weir_tune_options {
     size_t size;
     /* As for the runs that are to come, with samples for inputs, and for output an empty folder
-     * on the same disk, for drafts. Only `plan`, `jobs` and `memory` count besides. */
+     * on the same disk, for drafts. Only `plan` counts besides. */
     const weir_run_options *run;
     double budget; /* seconds */
     void *user;
