@@ -16,6 +16,20 @@ from pictures import load, noise, save
 
 NVRTC = sorted(ROOT.glob("build/test-env/lib/*/site-packages/nvidia/*/lib/libnvrtc.so.*"))
 DIALECT = (ROOT / "tests/cuda/dialect.clc").read_text()
+CORNERS = """
+#define SAME(a, b) EXPECT(all((a) == (b)))
+#define STEP (a++, 7)
+
+float4 filter(picture in)
+{
+    int a = 1;
+    long wide = a ? (a++, 1L << 40) : 1;
+    EXPECT(wide == 1L << 40 && a == 2);
+    EXPECT((a ? (a++, 2.5f) : 1) == 2.5f && (!a ? 1 : (a++, 2.5f)) == 2.5f);
+    EXPECT((a ? STEP : 1) == 7);
+    return 0;
+}
+"""
 RUN = ["run", "negative", "a.png", "-o", "b.png"]
 
 # Operators that share a program come together, so that there are few compiles.
@@ -96,6 +110,8 @@ def test_opencl_c_keeps_its_meaning(cold):
     header += "#define MEASURE(fact) if (!(fact)) return 1\n#line 1\n"
     Path("k.cl").write_text(header + DIALECT)
     check_alone(cold, "kernel file=k.cl")
+    Path("k.cl").write_text(header + CORNERS)
+    check_alone(cold, "kernel file=k.cl")
     Path("k.cl").write_text(header + "float4 filter(picture in) { EXPECT(1 > 2); return 0; }")
     assert "untrue" in check_alone(cold, "kernel file=k.cl", status=2).stderr
 
@@ -123,6 +139,7 @@ def test_errors_point_at_their_lines_and_nothing_doubtful_compiles(cuda):
         "r = sqrt(r, g);",
         "r = mad(r, g);",
         "v = CAST(float4)(r, g, b);",
+        "r = g > 0 ? ((b++, 2.5f)) : 1;",
     ]
     lines = " /  ".join(["#define CAST(type) (type)", "float4 v = r;", *mistakes])
     log = cuda("check", pipeline(f"[read] / [pixel] / code = | /  {lines} / [write]"), status=2)
@@ -274,9 +291,10 @@ def test_without_the_driver_only_who_asks_for_it_is_told(weir, devices):
 
 
 @pytest.mark.plain
-def test_the_device_agrees_on_what_opencl_c_means(weir):
+@pytest.mark.parametrize("source", [DIALECT, CORNERS], ids=["dialect", "corners"])
+def test_the_device_agrees_on_what_opencl_c_means(weir, source):
     header = "#define EXPECT(fact) if (!(fact)) return __LINE__ / 255.0\n#define MEASURE EXPECT\n"
-    Path("k.cl").write_text(f"{header}#line 1\n{DIALECT}")
+    Path("k.cl").write_text(f"{header}#line 1\n{source}")
     save("a.png", noise(1, 1))
     weir.env.pop("OCL_ICD_VENDORS", None)
     weir("run", "-e", "kernel file=k.cl", "a.png", "-o", "b.png")

@@ -1,8 +1,9 @@
 /* Literals of vectors and structs. To C++, (float4)(a, b, c, d) is a cast of d alone.
  *
  * A cast cannot be told from other brackets without knowing every type and macro. So all lists in
- * brackets, but a call's, get a first element whose comma operator collects the others. Cast to a
- * vector, that gives the literal; used in any other way, it gives its last element, as in C. */
+ * brackets that a cast could come before get a first element whose comma operator collects the
+ * others. Cast to a vector, that gives the literal; otherwise it gives its last element, as in C.
+ */
 #include <stdlib.h>
 
 #include "words.h"
@@ -41,6 +42,11 @@ static bool opens_call(const word *bracket, const names *casts)
     return is_callable(before, casts) || (is(before, "(") && is(before->previous, "__attribute__"));
 }
 
+static bool follows_operator(const word *bracket)
+{
+    return among(bracket->previous, "? : = + - * / % & | ^ < > ! ~");
+}
+
 static void mark_list(words *words, word *bracket)
 {
     surround(words, bracket, "", "weir_list(), ");
@@ -67,7 +73,7 @@ void rewrite_literals(words *words)
         if (opens_compound_literal(at, &casts)) {
             replace(words, at, " weir_same<");
             replace(words, at->partner, ">");
-        } else if (has_commas(at->next, &lists)) {
+        } else if (!follows_operator(at) && has_commas(at->next, &lists)) {
             mark_list(words, at);
         }
     }
