@@ -19,6 +19,14 @@ DIALECT = (ROOT / "tests/cuda/dialect.clc").read_text()
 CORNERS = """
 #define SAME(a, b) EXPECT(all((a) == (b)))
 #define STEP (a++, 7)
+#define VEC(T, n) (T##n)
+#define VECTOR(T, n) VEC(T, n)
+#define QUAD VECTOR(float, 4)
+#define LIT(cast) cast(fabs(1.f), fabs(2.f), fabs(3.f), fabs(4.f))
+#define PASS(unused, cast) cast(fabs(1.f), fabs(2.f), fabs(3.f), fabs(4.f))
+#define FORWARD(...) PASS(__VA_ARGS__)
+#define APPLY(function, x) function(x, 2)
+#define FIRST(x, y) (x)
 
 float4 filter(picture in)
 {
@@ -27,6 +35,14 @@ float4 filter(picture in)
     EXPECT(wide == 1L << 40 && a == 2);
     EXPECT((a ? (a++, 2.5f) : 1) == 2.5f && (!a ? 1 : (a++, 2.5f)) == 2.5f);
     EXPECT((a ? STEP : 1) == 7);
+
+    float4 v = (float4)(1, 2, 3, 4);
+    SAME(VEC(float, 4)(fabs(1.f), fabs(2.f), fabs(3.f), fabs(4.f)), v);
+    SAME(VECTOR(float, 4)(fabs(1.f), fabs(2.f), fabs(3.f), fabs(4.f)), v);
+    SAME(QUAD(fabs(1.f), fabs(2.f), fabs(3.f), fabs(4.f)), v);
+    SAME(LIT((float4)), v);
+    SAME(FORWARD(0, QUAD), v);
+    EXPECT(APPLY(max, (1)) == 2 && APPLY(FIRST, 1) == 1 && FIRST(3, 4) == 3);
     return 0;
 }
 """

@@ -26,6 +26,7 @@ plugins_cuda_la_LIBADD = libweir.la
 plugins_cuda_la_SOURCES = \
 	plugins/devices/cuda/compiler.c \
 	plugins/devices/cuda/cuda.h \
+	plugins/devices/cuda/dialect/casts.c \
 	plugins/devices/cuda/dialect/literals.c \
 	plugins/devices/cuda/dialect/local_memory.c \
 	plugins/devices/cuda/dialect/pragmas.c \

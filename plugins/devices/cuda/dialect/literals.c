@@ -17,29 +17,16 @@ static bool has_commas(const word *at, const names *lists)
     return false;
 }
 
-/* As in #define vec4 (float4) */
-static bool is_cast(const word *body, const names *casts)
-{
-    if (names_have(casts, body))
-        return !exists(body->next);
-    return is(body, "(") && is_name(body->next) && body->partner == body->next->next &&
-           !exists(body->partner->next);
-}
-
-static bool is_callable(const word *name, const names *casts)
-{
-    if (name->token.kind == TOKEN_NUMBER) /* the end of a name that is pasted together */
-        return true;
-    return is_name(name) && !among(name, "return else do") && !names_have(casts, name);
-}
-
-static bool opens_call(const word *bracket, const names *casts)
+static bool opens_call(words *words, const names *macros, const word *bracket)
 {
     const word *before = bracket->previous;
+    if (is(before, "("))
+        return is(before->previous, "__attribute__");
+    bool looks_it = is_callable(before);
     if (is(before, ")")) /* as in PASTE(a, b)(c, d) */
-        return is_callable(before->partner->previous, casts) &&
-               has_commas(before->partner->next, &(names){0});
-    return is_callable(before, casts) || (is(before, "(") && is(before->previous, "__attribute__"));
+        looks_it = is_callable(before->partner->previous) &&
+                   has_commas(before->partner->next, &(names){0});
+    return looks_it && !follows_cast(words, macros, bracket);
 }
 
 static bool follows_operator(const word *bracket)
@@ -58,19 +45,21 @@ static void mark_list(words *words, word *bracket)
 }
 
 /* (point){x, y} is point{x, y} in C++. */
-static bool opens_compound_literal(const word *bracket, const names *casts)
+static bool opens_compound_literal(const word *bracket)
 {
-    return is_name(bracket->next) && is(bracket->partner->next, "{") &&
-           !is_callable(bracket->previous, casts) && !is(bracket->previous, ")");
+    return is_name(bracket->next) && is(bracket->partner->next, "{") && !is(bracket->previous, ")");
 }
 
 void rewrite_literals(words *words)
 {
-    names lists = find_macros(words, has_commas), casts = find_macros(words, is_cast);
+    names lists = find_macros(words, has_commas), macros = {0};
+    EACH_WORD (at, words)
+        if (at->body)
+            names_add(words, &macros, at);
     EACH_WORD (at, words) {
-        if (!is(at, "(") || opens_call(at, &casts))
+        if (!is(at, "(") || opens_call(words, &macros, at))
             continue;
-        if (opens_compound_literal(at, &casts)) {
+        if (opens_compound_literal(at)) {
             replace(words, at, " weir_same<");
             replace(words, at->partner, ">");
         } else if (!follows_operator(at) && has_commas(at->next, &lists)) {
@@ -78,5 +67,5 @@ void rewrite_literals(words *words)
         }
     }
     free(lists.list);
-    free(casts.list);
+    free(macros.list);
 }

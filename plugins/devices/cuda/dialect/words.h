@@ -72,6 +72,10 @@ void names_add(words *words, names *names, const word *name);
 /* The macros whose bodies pass a test, which may depend on those found so far. */
 names find_macros(words *words, bool (*test)(const word *body, const names *found));
 
+/* casts.c. `macros` has every definition. */
+bool is_callable(const word *name);
+bool follows_cast(words *words, const names *macros, const word *bracket);
+
 /* The rewrites, a file each. */
 void rewrite_literals(words *words);
 void rewrite_local_memory(words *words);
