@@ -172,10 +172,19 @@ def test_local_memory_that_cannot_be_told_apart_is_refused(cuda):
         "kernel void b(void) { DECLARE(cell); }",
         "#define ROOM local int *room",
         "kernel void c(ROOM) {}",
+        "typedef local float *scratch, (*rows)[4]; typedef scratch again;",
+        "kernel void d(global float *out, scratch s) {}",
+        "kernel void e(rows s) {}",
+        "#define AGAIN again",
+        "kernel void f(AGAIN s) {}",
+        "#define POINTER(name) typedef local float *name",
+        "POINTER(hidden);",
+        "void g(scratch s) {} kernel void h(local float *s) { scratch t = s; g(t); }",
     ]
     code = "\n".join(lines)
     log = cuda("check", "-e", "number", "--set", f"number.code={code}", status=2).stderr
-    assert re.findall(r"code:(\d): error.*for CUDA", log) == ["1", "2", "4", "6"]
+    refused = re.findall(r"code:(\d+): error.*for CUDA", log)
+    assert list(map(int, refused)) == [1, 2, 4, 6, 8, 9, 11, 13]
 
 
 def test_pixels_go_to_the_card_and_back_and_are_timed(cuda):

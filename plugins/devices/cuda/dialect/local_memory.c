@@ -1,4 +1,5 @@
 /* Local memory. CUDA's pointers reach every kind of memory, so `local` stays only on variables. */
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "words.h"
@@ -17,6 +18,48 @@ static bool mentions_local(const word *at, const names *found)
     while (exists(at) && !among(at, LOCAL) && !names_have(found, at))
         at = at->next;
     return exists(at);
+}
+
+static bool defines_local_type(const word *keyword, const names *found)
+{
+    const word *at = keyword;
+    while (is_name(at->previous))
+        at = at->previous;
+    for (; exists(at) && !is(at, ";"); at = beyond(at))
+        if (among(at, LOCAL) || names_have(found, at))
+            return true;
+    return false;
+}
+
+/* Whether a word of a typedef is a name that it defines. */
+static bool is_declared(const word *name)
+{
+    return is_name(name) && among(name->next, ", ; [ ) __attribute__") &&
+           !among(name->previous, "typedef " LOCAL);
+}
+
+static void add_declared(words *words, names *found, const word *at)
+{
+    for (; exists(at) && !is(at, ";"); at = is(at->next, "*") ? at->next : beyond(at))
+        if (is_declared(at) && !names_have(found, at))
+            names_add(words, found, at);
+}
+
+/* The macros and typedefs that have `local` in them. Either kind may use the other. */
+static names find_hiding(words *words)
+{
+    names found = {0};
+    for (size_t known = SIZE_MAX; known != found.count;) {
+        known = found.count;
+        EACH_WORD (at, words) {
+            if (at->body && is_name(at) && !names_have(&found, at) &&
+                mentions_local(at->body, &found))
+                names_add(words, &found, at);
+            else if (is(at, "typedef") && defines_local_type(at, &found))
+                add_declared(words, &found, at);
+        }
+    }
+    return found;
 }
 
 static bool is_qualifier(const word *at, const names *aliases)
@@ -66,6 +109,8 @@ static void rewrite_qualifier(words *words, word *qualifier)
     bool is_parameter = is_in_brackets(qualifier);
     if (!is_parameter && mixes_pointers_and_variables(qualifier))
         replace(words, qualifier, REFUSE("declare local variables and pointers apart"));
+    else if (is(start, "typedef") && start->macro) /* its name may be the macro's argument */
+        surround(words, start, REFUSE("write a typedef with local outside macros"), "");
     else if (is_parameter || is_pointer(qualifier))
         replace(words, qualifier, "");
     else if (is(start, "typedef"))
@@ -105,7 +150,8 @@ static void rewrite_kernel(words *words, word *keyword, const names *aliases, co
         if (is_qualifier(at, aliases))
             is_local = true;
         else if (names_have(hiding, at))
-            surround(words, brace, "", REFUSE("write local parameters out, and not in a macro"));
+            surround(words, brace, "",
+                     REFUSE("write local parameters out, and not in a macro or typedef"));
         if (is_local && among(at, ", )")) {
             place_parameter(words, at, brace);
             is_local = false;
@@ -123,7 +169,7 @@ static bool is_narrowed_address(const word *type)
 
 void rewrite_local_memory(words *words)
 {
-    names aliases = find_macros(words, is_alias), hiding = find_macros(words, mentions_local);
+    names aliases = find_macros(words, is_alias), hiding = find_hiding(words);
     EACH_WORD (at, words) {
         if (is_qualifier(at, &aliases))
             rewrite_qualifier(words, at);
