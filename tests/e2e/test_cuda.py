@@ -221,10 +221,24 @@ def test_a_cached_program_needs_no_compiler(cold):
         ({"WEIR_TEST_CUDA_CARD": "90 12040"}, "is too new for NVIDIA's driver"),
         ({"WEIR_TEST_CUDA_CARD": "61 13000"}, "is too new for this card"),
         ({"WEIR_TEST_CUDA_CARD": "20 13000", "WEIR_NVRTC": ""}, "install cuda-nvrtc-12-0"),
+        (
+            {"WEIR_TEST_CUDA_CARD": "20 11040", "WEIR_NVRTC": ""},
+            "install cuda-nvrtc-11-8 from NVIDIA's repository, or set WEIR_NVRTC to the path of a "
+            "libnvrtc.so.11.2",
+        ),
     ],
 )
 def test_a_compiler_that_will_not_do_is_explained(cold, env, message):
     assert message in cold(*RUN, env=env, status=3).stderr
+
+
+def test_a_folder_from_the_environment_is_no_pattern(cold):
+    folder = Path("env[1]\\*").absolute()
+    library = folder / "lib/python3.11/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.11.2"
+    library.parent.mkdir(parents=True)
+    library.symlink_to(NVRTC[0])
+    env = {"WEIR_NVRTC": "", "VIRTUAL_ENV": str(folder), "WEIR_TEST_CUDA_CARD": "20 11040"}
+    assert "cuda_nvrtc/lib/libnvrtc.so.11.2 is too new" in cold(*RUN, env=env, status=3).stderr
 
 
 def test_nvrtc_is_found_unnamed_and_gives_a_newer_card_ptx(cold):

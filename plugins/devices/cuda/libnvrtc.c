@@ -97,28 +97,50 @@ static bool try_matches(search *search, const char *pattern)
     return taken;
 }
 
-/* An empty folder leaves it to the dynamic linker. */
+/* What follows the major version in the library's name. */
+static const char *name_ending(int major)
+{
+    return major == 11 ? ".2" : "";
+}
+
+/* Both parts are patterns. An empty folder leaves it to the dynamic linker. */
 static bool try_folder(search *search, const char *folder, const char *below)
 {
-    for (int major = search->driver_major; folder && major >= OLDEST_VERSION / 100; major--) {
+    for (int major = search->driver_major; major >= OLDEST_VERSION / 100; major--) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%slibnvrtc.so.%d%s", folder, below, major,
-                 major == 11 ? ".2" : "");
+                 name_ending(major));
         if (*folder ? try_matches(search, path) : try_file(search, path))
             return true;
     }
     return false;
 }
 
+static bool try_variable(search *search, const char *variable, const char *below)
+{
+    const char *folder = getenv(variable);
+    char pattern[PATH_MAX / 2];
+    size_t length = 0;
+    for (; folder && *folder; folder++) {
+        if (length + 2 >= sizeof pattern)
+            return false;
+        if (strchr("\\*?[", *folder))
+            pattern[length++] = '\\';
+        pattern[length++] = *folder;
+    }
+    pattern[length] = '\0';
+    return length && try_folder(search, pattern, below);
+}
+
 static bool try_usual_places(search *search)
 {
-    return try_folder(search, "", "") || try_folder(search, getenv("CUDA_HOME"), "/lib64/") ||
-           try_folder(search, getenv("CUDA_PATH"), "/lib64/") ||
+    return try_folder(search, "", "") || try_variable(search, "CUDA_HOME", "/lib64/") ||
+           try_variable(search, "CUDA_PATH", "/lib64/") ||
            try_folder(search, "/usr/local/cuda*", "/lib64/") ||
            try_folder(search, "/opt/cuda", "/lib64/") ||
            try_folder(search, "/usr/lib/wsl", "/lib/") ||
-           try_folder(search, getenv("CONDA_PREFIX"), "/lib/") ||
-           try_folder(search, getenv("VIRTUAL_ENV"), "/lib/python3*/site-packages/nvidia/*/lib/");
+           try_variable(search, "CONDA_PREFIX", "/lib/") ||
+           try_variable(search, "VIRTUAL_ENV", "/lib/python3*/site-packages/nvidia/*/lib/");
 }
 
 weir_status nvrtc_load(libnvrtc *library, int architecture, int driver_major, weir_error *error)
@@ -135,8 +157,10 @@ weir_status nvrtc_load(libnvrtc *library, int architecture, int driver_major, we
         return WEIR_OK;
     /* CUDA 13 has dropped the cards before Turing. */
     int major = architecture < 75 && driver_major > 12 ? 12 : driver_major;
+    int minor = major == OLDEST_VERSION / 100 ? OLDEST_VERSION % 100 : 0;
     return weir_fail(error, WEIR_FATAL,
-                     "compiling needs NVRTC, and %s; install cuda-nvrtc-%d-0 from NVIDIA's "
-                     "repository, or set " VARIABLE " to the path of a libnvrtc.so.%d",
-                     *search.refusal ? search.refusal : "none is found", major, major);
+                     "compiling needs NVRTC, and %s; install cuda-nvrtc-%d-%d from NVIDIA's "
+                     "repository, or set " VARIABLE " to the path of a libnvrtc.so.%d%s",
+                     *search.refusal ? search.refusal : "none is found", major, minor, major,
+                     name_ending(major));
 }
