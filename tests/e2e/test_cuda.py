@@ -43,6 +43,21 @@ float4 filter(picture in)
     SAME(LIT((float4)), v);
     SAME(FORWARD(0, QUAD), v);
     EXPECT(APPLY(max, (1)) == 2 && APPLY(FIRST, 1) == 1 && FIRST(3, 4) == 3);
+
+    typedef int number;
+    bool no = false, yes = true;
+    struct { bool on; } flags[] = {{true}};
+    SAME((int4)true, -1);
+    SAME((uchar2)yes, (uchar)255);
+    SAME((int2)flags[0].on + (int2)no, -1);
+    SAME((int4)(a > 0), 1);
+    EXPECT((number)yes == 1);
+
+    int4 n = (int4)(1, 2, 3, 4);
+    int2 before = n.xy++;
+    n.hi--;
+    SAME(before, (int2)(1, 2));
+    SAME(n, (int4)(2, 3, 2, 3));
     return 0;
 }
 """
@@ -150,6 +165,7 @@ def test_errors_point_at_their_lines_and_nothing_doubtful_compiles(cuda):
         "r = (v > 0 ? v : -v).x;",
         "(v.xy) = 1;",
         "v.lo.x = 1;",
+        "int4 n = 0; ++n.xy;",
         "r = v.xy.zz.x;",
         "r = abs(g);",
         "r = sqrt(r, g);",

@@ -74,6 +74,8 @@ static bool is_assigned(const word *name)
     const char *sign = name->next->token.start;
     if (!exists(name->next))
         return false;
+    if (strncmp(sign, "++", 2) == 0 || strncmp(sign, "--", 2) == 0)
+        return true;
     if (strncmp(sign, "<<=", 3) == 0 || strncmp(sign, ">>=", 3) == 0)
         return true;
     return *sign == '=' ? sign[1] != '=' : strchr("+-*/%&|^", *sign) && sign[1] == '=';

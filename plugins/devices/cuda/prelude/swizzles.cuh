@@ -56,4 +56,13 @@ template <class Vector, class Swizzle, class Value> struct weir_target {
     WEIR_EACH_OPERATOR(WEIR_UPDATE);
     WEIR_UPDATE(<<);
     WEIR_UPDATE(>>);
+#define WEIR_STEP_AFTER(sign, change) \
+    WEIR_INLINE Value operator sign(int) \
+    { \
+        Value before = whole.weir_read(Swizzle()); \
+        *this += change; \
+        return before; \
+    }
+    WEIR_STEP_AFTER(++, 1);
+    WEIR_STEP_AFTER(--, -1);
 };

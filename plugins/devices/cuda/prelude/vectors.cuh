@@ -178,3 +178,18 @@ template <class T, int N> struct weir_vector : weir_storage<T, N + (N == 3)> {
         return a == 0;
     }
 };
+
+/* What may be a bool goes through this type when it is cast to T: see dialect/literals.c. */
+template <class T> struct weir_splat {
+    typedef T type;
+};
+template <class T, int N> struct weir_splat<weir_vector<T, N>> {
+    struct type : weir_vector<T, N> {
+        template <class Value> WEIR_INLINE constexpr type(Value value) : weir_vector<T, N>(value)
+        {
+        }
+        WEIR_INLINE constexpr type(bool truth) : weir_vector<T, N>(-truth)
+        {
+        }
+    };
+};
