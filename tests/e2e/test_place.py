@@ -206,6 +206,15 @@ def test_the_best_that_can_be_had_can_be_asked_for(weir):
     plan_sepia(weir, "[a] / cores = 8 / core_price = 0.1", "--max-cost", 0.8, rate=66.6)
 
 
+def test_rates_are_rounded_down(weir):
+    sepia_times(gpu=None)
+    refusal = plan_sepia(weir, "[a] / cores = 8", rate=66.7, status=3)
+    assert "the most is 66.6," in refusal.stderr
+    assert b"nearest plan for 66.6 inputs" in refusal.stdout
+    assert b"It can take 66.6 a second" in refusal.stdout
+    assert b"66.7" not in plan_sepia(weir, "[a] / cores = 8", rate=66.66).stdout.split(b"\n\n")[0]
+
+
 def test_figures_too_far_apart_give_no_false_verdict(weir):
     write_times(
         timed("read", 0.006, 6e6, loaded_bytes=3e5),

@@ -78,15 +78,6 @@ static void economise(const problem *asked, double rate, plan *plan)
     }
 }
 
-/* To three digits, and in the direction that lets the user ask for it and get it. */
-static double rounded(double amount, double (*direction)(double))
-{
-    if (amount <= 0 || isinf(amount))
-        return amount;
-    double step = fmin(pow(10, floor(log10(amount)) - 2), 1), steps = amount / step;
-    return step * (fabs(steps - round(steps)) < 1e-9 ? round(steps) : direction(steps));
-}
-
 static weir_status blame_rate(const problem *problem, verdict *verdict, weir_error *error)
 {
     TRY(solve(problem, MOST_RATE, unlimited, &verdict->plan, error));

@@ -108,13 +108,13 @@ static void print_links(const weir_value *links)
 
 static void print_plan(const char *title, const weir_value *plan)
 {
+    double rate = rounded(number_at(plan, "rate"), floor);
     printf("The %s plan for %s input%s a second costs %s an hour and has a latency of %s.\n", title,
-           show_number(number_at(plan, "rate")).text, number_at(plan, "rate") == 1 ? "" : "s",
-           show_number(number_at(plan, "cost")).text,
+           show_number(rate).text, rate == 1 ? "" : "s", show_number(number_at(plan, "cost")).text,
            show_duration(number_at(plan, "latency")).text);
     if (has_number(plan, "capacity")) {
         printf("It can take %s a second, limited by ",
-               show_number(number_at(plan, "capacity")).text);
+               show_number(rounded(number_at(plan, "capacity"), floor)).text);
         print_escaped(stdout, text_at(plan, "bottleneck"), false);
         puts(".");
     }

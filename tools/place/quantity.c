@@ -65,6 +65,14 @@ bool parse_bandwidth(const char *text, double *bytes_a_second)
     return *bytes_a_second > 0 && isfinite(*bytes_a_second);
 }
 
+double rounded(double amount, double (*direction)(double))
+{
+    if (amount <= 0 || isinf(amount))
+        return amount;
+    double step = fmin(pow(10, floor(log10(amount)) - 2), 1), steps = amount / step;
+    return step * (fabs(steps - round(steps)) < 1e-9 ? round(steps) : direction(steps));
+}
+
 shown show_number(double number)
 {
     shown out;

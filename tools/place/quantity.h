@@ -9,6 +9,9 @@ bool parse_duration(const char *text, double *seconds);
 /* "100 Mbit/s", "12 MB/s" and the like. What could be bits or bytes is refused. */
 bool parse_bandwidth(const char *text, double *bytes_a_second);
 
+/* To three digits, and in the direction that lets the user ask for it and get it. */
+double rounded(double amount, double (*direction)(double));
+
 typedef struct shown {
     char text[48];
 } shown;
