@@ -297,10 +297,21 @@ def test_names_stay_text(weir):
         ({"bytes": "many"}, "times.json: in [sepia], bytes must be a number"),
         ({"cpu": {"core_seconds": -1}}, "in [sepia], cpu.core_seconds must be a number"),
         ({"fused": True}, "[sepia] was fused, which this pipeline does not allow"),
+        ({"fuse": True}, 'in [sepia], a stage has no member "fuse"; did you mean "fused"?'),
+        ({"cpu": {"core_seconds": 1, "gpu_seconds": 1}}, 'cpu has no member "gpu_seconds"'),
+        ({"gpu": {"gpu_second": 1}}, 'no member "gpu_second"; did you mean "gpu_seconds"?'),
     ],
 )
 def test_wrong_times(weir, change, message):
     sepia_times(**change)
+    assert message in plan_sepia(weir, ROW, status=2).stderr
+
+
+def test_a_misspelt_limit_is_not_dropped(weir):
+    sepia_times()
+    times = json.loads(Path("times.json").read_text())
+    Path("times.json").write_text(json.dumps(times | {"bus_bytes_per_second": 1}))
+    message = 'no member "bus_bytes_per_second"; did you mean "bus_bytes_a_second"?'
     assert message in plan_sepia(weir, ROW, status=2).stderr
 
 

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <weir/ini.h>
+
 #include "workload.h"
 
 enum {
@@ -34,6 +36,29 @@ static weir_status read_json(const char *path, weir_value **times, weir_error *e
     return status;
 }
 
+static bool is_listed(const char *name, const char *names)
+{
+    for (size_t length; *names; names += length + (names[length] == ',')) {
+        length = strcspn(names, ",");
+        if (length == strlen(name) && memcmp(name, names, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A misspelt member would pass for one that is left out. `known` has commas between names. */
+static weir_status check_members(const weir_value *record, const char *whose, const char *known,
+                                 weir_error *error)
+{
+    for (const char *name = NULL; (name = weir_record_next(record, name));) {
+        if (!is_listed(name, known)) {
+            weir_fail(error, WEIR_INVALID, "%s has no member \"%s\"", whose, name);
+            return weir_error_suggest(error, name, known);
+        }
+    }
+    return WEIR_OK;
+}
+
 /* One that is not `required` may be left out, and then stays as it is. */
 static weir_status take_amount(const weir_value *record, const char *path, bool required,
                                double *amount, weir_error *error)
@@ -52,6 +77,10 @@ static weir_status take_amount(const weir_value *record, const char *path, bool 
 
 static weir_status take_amounts(stage *stage, const weir_value *record, weir_error *error)
 {
+    TRY(check_members(record, "a stage",
+                      "name,op,keys,fused,cpu,gpu,loaded_bytes,items,bytes,field_bytes", error));
+    TRY(check_members(weir_record_get(record, "cpu"), "cpu", "core_seconds", error));
+    TRY(check_members(weir_record_get(record, "gpu"), "gpu", "core_seconds,gpu_seconds", error));
     effort *cpu = &stage->on[ON_CPU], *gpu = &stage->on[ON_GPU];
     cpu->possible = weir_type_of(weir_record_get(record, "cpu")) != WEIR_VALUE_NULL;
     gpu->possible = weir_type_of(weir_record_get(record, "gpu")) != WEIR_VALUE_NULL;
@@ -109,6 +138,8 @@ static weir_status take_all(workload *workload, const weir_value *times, weir_er
 {
     if (number_at(times, "weir_times") != FORMAT_VERSION)
         return weir_fail(error, WEIR_INVALID, "another version of Weir wrote it; measure again");
+    TRY(check_members(times, "a file of times", "weir_times,cpu,gpu,bus_bytes_a_second,stages",
+                      error));
     const weir_value *records = weir_record_get(times, "stages");
     for (size_t i = 0; i < workload->count; i++)
         TRY(take_stage(workload, &workload->stages[i], records, error));
