@@ -196,11 +196,20 @@ def test_local_memory_that_cannot_be_told_apart_is_refused(cuda):
         "#define POINTER(name) typedef local float *name",
         "POINTER(hidden);",
         "void g(scratch s) {} kernel void h(local float *s) { scratch t = s; g(t); }",
+        "#define ENTRY(name) kernel void name(local float *s)",
+        "ENTRY(i) {}",
     ]
     code = "\n".join(lines)
     log = cuda("check", "-e", "number", "--set", f"number.code={code}", status=2).stderr
     refused = re.findall(r"code:(\d+): error.*for CUDA", log)
-    assert list(map(int, refused)) == [1, 2, 4, 6, 8, 9, 11, 13]
+    assert list(map(int, refused)) == [1, 2, 4, 6, 8, 9, 11, 13, 16]
+
+
+def test_a_kernel_that_a_macro_starts_has_its_local_memory_placed(cold):
+    code = "#define KERNEL kernel void\nKERNEL entry(local float *s) { *s = 1; }\n"
+    Path("k.cl").write_text(code + "float4 filter(picture in) { return 0; }")
+    check_alone(cold, "kernel file=k.cl")
+    assert any(b".nv.shared.entry" in binary for binary in files("cache/weir/programs").values())
 
 
 def test_pixels_go_to_the_card_and_back_and_are_timed(cuda):

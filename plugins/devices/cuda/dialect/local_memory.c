@@ -5,7 +5,9 @@
 #include "words.h"
 
 #define LOCAL "local __local"
+#define KERNEL "kernel __kernel"
 #define REFUSE(why) "static_assert(false, \"for CUDA, " why "\");"
+#define WRITE_OUT REFUSE("write local parameters out, and not in a macro or typedef")
 
 /* As in #define NEAR local */
 static bool is_alias(const word *body, const names *aliases)
@@ -60,6 +62,15 @@ static names find_hiding(words *words)
         }
     }
     return found;
+}
+
+/* As in #define KERNEL kernel void, whose body comes where it is used. */
+static bool starts_kernel(const word *at, const names *found)
+{
+    bool is_open = false;
+    for (; exists(at); at = beyond(at))
+        is_open = among(at, KERNEL) || names_have(found, at) || (is_open && !among(at, "{ ;"));
+    return is_open;
 }
 
 static bool is_qualifier(const word *at, const names *aliases)
@@ -145,13 +156,20 @@ static void rewrite_kernel(words *words, word *keyword, const names *aliases, co
         brace = beyond(brace);
     if (!is(brace, "{") || !is(brace->previous, ")"))
         return;
+    if (brace->previous->partner->previous == keyword) { /* a macro's arguments */
+        bool has_local = names_have(hiding, keyword);
+        for (const word *at = keyword; exists(at) && at != brace; at = at->next)
+            has_local |= among(at, LOCAL) || names_have(hiding, at);
+        if (has_local)
+            surround(words, brace, "", WRITE_OUT);
+        return;
+    }
     bool is_local = false;
     for (word *at = brace->previous->partner->next; exists(at) && at != brace; at = beyond(at)) {
         if (is_qualifier(at, aliases))
             is_local = true;
         else if (names_have(hiding, at))
-            surround(words, brace, "",
-                     REFUSE("write local parameters out, and not in a macro or typedef"));
+            surround(words, brace, "", WRITE_OUT);
         if (is_local && among(at, ", )")) {
             place_parameter(words, at, brace);
             is_local = false;
@@ -170,14 +188,16 @@ static bool is_narrowed_address(const word *type)
 void rewrite_local_memory(words *words)
 {
     names aliases = find_macros(words, is_alias), hiding = find_hiding(words);
+    names starts = find_macros(words, starts_kernel);
     EACH_WORD (at, words) {
         if (is_qualifier(at, &aliases))
             rewrite_qualifier(words, at);
-        else if (among(at, "kernel __kernel"))
+        else if (among(at, KERNEL) || names_have(&starts, at))
             rewrite_kernel(words, at, &aliases, &hiding);
         else if (is_narrowed_address(at))
             replace(words, at, "weir_address");
     }
     free(aliases.list);
     free(hiding.list);
+    free(starts.list);
 }
