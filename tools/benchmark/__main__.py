@@ -105,7 +105,7 @@ def main() -> None:
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
             "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),
             "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
-            "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, scale)),
+            "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, rounds, scale)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -40,6 +41,8 @@ FILES = {
 HOST_CODECS = ["--set", "read.decoder=host", "--set", "write.encoder=host"]
 TUNING_SECONDS = 40
 FINALISTS = 4
+SOUND_LAUNCHES = 200
+FIXED_SECONDS = 10
 
 
 def seconds(machine: Machine, command: list[str], limit: float | None = None) -> float:
@@ -175,39 +178,54 @@ def tuning(
             yield tune_case(machine, corpus, (workload, device), rounds, scale)
 
 
-def replanning(machine: Machine, corpus: Corpus, scale: float) -> Iterator[list[str]]:
-    """Sepia, on a CPU that poses as a GPU or as itself, and slows after 200 launches. The files'
-    own times tell the rate."""
-    sound, count = 200, max(round(1000 * machine.cores * scale), 400)
-    source = corpus.repeated("1080p", count)
-    slow = f"slow_after={sound} launch_delay=0.08"
+def written_rates(
+    machine: Machine, command: list[str], skipped: int, limit: float | None = None
+) -> tuple[float, float]:
+    """Files a second by their own times, after the first few: over all, and in the last half."""
+    seconds(machine, command, limit)
+    times = sorted(path.stat().st_mtime for path in machine.output.iterdir())[skipped:]
+    half = len(times) // 2
+    return len(times) / (times[-1] - times[0]), half / (times[-1] - times[-1 - half])
+
+
+def replan_case(machine: Machine, source: Path, devices: list[str], rounds: int) -> list[str]:
+    """The first device slows. Fixed plans have it slow from the start, since large batches would
+    otherwise finish within the sound launches."""
+
+    def sepia(sound: int) -> list[str]:
+        slowed = f"{devices[0]} slow_after={sound} launch_delay=0.08"
+        words = run(machine, ["sepia", *HOST_CODECS], source, "auto")
+        return with_faults(machine, slowed, *devices[1:]) + words
+
+    def fixed_rate(options: list[str]) -> float:
+        return written_rates(machine, [*sepia(0), "--no-replan", *options], 0, FIXED_SECONDS)[0]
+
+    plans = [["--device", "cores", "--batch", str(batch)] for batch in (1, 4, 16, 64)]
+    plan = max(plans, key=fixed_rate)
+    stats = machine.scratch / "stats.json"
+    free = [*sepia(SOUND_LAUNCHES), "--stats", str(stats)]
+    turns = [
+        (fixed_rate(plan), *written_rates(machine, free, SOUND_LAUNCHES)) for _ in range(rounds)
+    ]
+    best, *ours = zip(*turns, strict=True)
+    changes = [line.partition(": ")[2] for line in json.loads(stats.read_text())["replans"]]
+    return [
+        format_rate(median(best)),
+        format_rate(fixed_rate([])),
+        *(
+            f"{format_rate(median(rates))}, or {median(map(truediv, rates, best)):.0%}"
+            for rates in ours
+        ),
+        "; ".join(change.partition(", at")[0] for change in changes),
+    ]
+
+
+def replanning(machine: Machine, corpus: Corpus, rounds: int, scale: float) -> Iterator[list[str]]:
+    """Sepia, on a CPU that poses as a GPU or as itself."""
+    source = corpus.repeated("1080p", max(round(1000 * machine.cores * scale), 2 * SOUND_LAUNCHES))
     scenes = {
-        "a GPU, beside a CPU": ["name=card type=gpu units=1 " + slow, "name=cores"],
-        "the only device": ["name=cores " + slow],
+        "a GPU, beside a CPU": ["name=card type=gpu units=1", "name=cores"],
+        "the only device": ["name=cores"],
     }
-
-    def rates(command: list[str], limit: float | None = None) -> tuple[float, float]:
-        seconds(machine, command, limit)
-        times = sorted(path.stat().st_mtime for path in machine.output.iterdir())[sound:]
-        half = len(times) // 2
-        return len(times) / (times[-1] - times[0]), half / (times[-1] - times[-1 - half])
-
     for title, devices in scenes.items():
-        command = with_faults(machine, *devices) + run(
-            machine, ["sepia", *HOST_CODECS], source, "auto"
-        )
-        stats = machine.scratch / "stats.json"
-        overall, settled = rates([*command, "--stats", str(stats)])
-        changes = [line.partition(": ")[2] for line in json.loads(stats.read_text())["replans"]]
-        fixed = [*command, "--no-replan"]
-        best = max(
-            rates([*fixed, "--device", "cores", "--batch", str(batch)], 10)[0]
-            for batch in (1, 4, 16, 64)
-        )
-        yield [
-            title,
-            format_rate(best),
-            format_rate(rates(fixed, 10)[0]),
-            *(f"{format_rate(rate)}, or {rate / best:.0%}" for rate in (overall, settled)),
-            "; ".join(change.partition(", at")[0] for change in changes),
-        ]
+        yield [title, *replan_case(machine, source, devices, rounds)]
