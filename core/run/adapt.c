@@ -206,6 +206,14 @@ static void try_sharing(steward *self)
         try_out(self, all, MARGIN);
 }
 
+/* Every trial goes back to the slower size for a while, so steps that would not suffice are
+ * skipped. */
+static size_t next_scale(const steward *self, size_t scale)
+{
+    bool far_behind = scale > 1 && 2 * self->latest.rate < self->usual.rate;
+    return far_behind && scale < LARGEST_SCALE ? LARGEST_SCALE : scale * SCALE_STEP;
+}
+
 static void try_batches(steward *self)
 {
     routing *routing = self->routing;
@@ -214,8 +222,8 @@ static void try_batches(steward *self)
     arrangement next = routing->current;
     if (next.batch_scale > 1 && try_out(self, (arrangement){next.routes, 1}, 1))
         return;
-    while ((next.batch_scale *= SCALE_STEP) <= LARGEST_SCALE && !routing->fixed &&
-           is_time_left(self, TRIAL) && try_out(self, next, MARGIN))
+    while ((next.batch_scale = next_scale(self, next.batch_scale)) <= LARGEST_SCALE &&
+           !routing->fixed && is_time_left(self, TRIAL) && try_out(self, next, MARGIN))
         continue;
 }
 

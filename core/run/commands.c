@@ -84,8 +84,10 @@ static void collect_timings(job *job, bool completed)
     job->timing_count = 0;
 }
 
-static weir_status wait_for_device(job *job, weir_error *error)
+weir_status job_wait(job *job, weir_error *error)
 {
+    if (!job->pending)
+        return WEIR_OK;
     device *device = job->device;
     double start = now();
     lend_permit(job->run);
@@ -103,7 +105,7 @@ weir_status job_finish(job *job, weir_error *error)
     if (!job->queue)
         return WEIR_OK;
     device *device = job->device;
-    weir_status status = job->pending ? wait_for_device(job, error) : WEIR_OK;
+    weir_status status = job_wait(job, error);
     if (status == WEIR_OK)
         device_return_queue(device, job->run->timed, job->queue);
     else

@@ -113,8 +113,23 @@ void job_follow(job *job, route *route)
         route->samples = 1;
         route->first_busy = route->busy;
     }
+    job->on_trial = is_shared(&job->run->routing) && route->samples <= 1;
     keep_time(route);
     route->jobs++;
+}
+
+route *faster_route(const job *job)
+{
+    const weir_run *run = job->run;
+    const routing *routing = &run->routing;
+    for (size_t i = 0; i < routing->count; i++) {
+        route *other = routing->routes[i];
+        if (routing->current.routes & route_bit(i) && other != job->route && other->samples > 1 &&
+            (run->drained || !other->jobs) &&
+            job->waited > GROWTH * (double)run->crew * interval_of(other, now()))
+            return other;
+    }
+    return NULL;
 }
 
 void job_leave_route(job *job, bool finished)

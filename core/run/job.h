@@ -75,6 +75,7 @@ struct job {
     long position;
     gate *gate;         /* that it is inside, if any */
     bool on_route;      /* it counts among the route's jobs */
+    bool on_trial;      /* it is to show the pace of one route among several */
     bool admitted;      /* its memory is reserved */
     size_t batch_bytes; /* the route's, as the job was put on it */
     size_t most_bytes;  /* likewise */

@@ -1,7 +1,8 @@
-/* When a device fails or runs out of memory: doing a job again, smaller or elsewhere.
+/* When a device fails, dawdles or runs out of memory: doing a job again, smaller or elsewhere.
  *
  * A job keeps its inputs as they arrived until it commits, and what each reduce gave it, so it can
  * always start again from the top. */
+#include "base/error.h"
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/variant.h"
@@ -120,17 +121,39 @@ static bool is_outsize(const job *job, const weir_error *cause)
 }
 
 /* With the lock held. */
+static void set_detour(job *job, route *route)
+{
+    job->detour = route;
+    route->references++;
+    job->run->totals.devices |= route->plan->devices;
+}
+
+/* With the lock held. */
 static bool find_detour(job *job, const weir_error *cause)
 {
     const routing *routing = &job->run->routing;
     job->shunned |= culprit_of(cause);
     size_t other = find_route(routing, job->route, job->shunned);
-    if (other == MOST_PLANS)
-        return false;
-    job->detour = routing->routes[other];
-    job->detour->references++;
-    job->run->totals.devices |= job->detour->plan->devices;
-    return true;
+    if (other != MOST_PLANS)
+        set_detour(job, routing->routes[other]);
+    return other != MOST_PLANS;
+}
+
+weir_status job_keep_pace(job *job, weir_error *error)
+{
+    if (!job->on_trial || !job->launches || job->committing || !job->input_count ||
+        job->inputs[0]->redone)
+        return WEIR_OK;
+    TRY(job_wait(job, error));
+    pthread_mutex_lock(&job->run->lock);
+    route *faster = faster_route(job);
+    if (faster) {
+        set_detour(job, faster);
+        job_leave_route(job, true); /* its pace is at best what it has shown */
+    }
+    pthread_mutex_unlock(&job->run->lock);
+    return faster ? weir_fail(error, WEIR_FATAL, "%s is too slow", job->device->info.name)
+                  : WEIR_OK;
 }
 
 static bool make_room(job *job, const weir_error *cause)
@@ -154,17 +177,23 @@ static bool make_room(job *job, const weir_error *cause)
     return outsize || hand_over(run, job->route, cause);
 }
 
-bool job_recover(job *job, const weir_error *cause)
+static bool find_remedy(job *job, const weir_error *cause)
 {
-    if (!cause->device || job->committing || job->run->aborted)
-        return false;
     /* Whatever is still enqueued may show that the trouble is worse than it seemed. */
     weir_error later;
     if (job_finish(job, &later) != WEIR_OK && cause->reason == WEIR_REASON_NO_MEMORY &&
         later.device)
         cause = &later;
-    if (!(cause->reason == WEIR_REASON_NO_MEMORY ? make_room(job, cause)
-                                                 : hand_over(job->run, job->route, cause)))
+    if (job->detour)
+        return true;
+    return cause->reason == WEIR_REASON_NO_MEMORY ? make_room(job, cause)
+                                                  : hand_over(job->run, job->route, cause);
+}
+
+bool job_recover(job *job, const weir_error *cause)
+{
+    if ((!cause->device && !job->detour) || job->committing || job->run->aborted ||
+        !find_remedy(job, cause))
         return false;
     for (const step *step = job->plan->steps; step < job->plan->steps + job->plan->step_count;
          step++)

@@ -92,6 +92,8 @@ route *choose_route(const weir_run *run);
 size_t route_batch(const routing *routing, const route *route);
 /* Puts a job that has not started on a route, perhaps off another. */
 void job_follow(job *job, route *route);
+/* One that is running out of work, and could have done the job while it waited; or NULL. */
+route *faster_route(const job *job);
 /* The job no longer counts against its route. If it `finished` there, it tells the pace. */
 void job_leave_route(job *job, bool finished);
 /* Once a job has loaded its inputs. It may move that job. False when out of memory. */
@@ -117,6 +119,9 @@ bool meter_read(weir_run *run, double seconds, double patience, reading *reading
 weir_status route_warm_up(weir_run *run, route *route, weir_error *error);
 /* With the lock, after each job that went well: what was short may be free again. */
 void route_relax(route *route, uint64_t memory);
+/* Before a launch. A job on trial goes a launch at a time, so that a slow device cannot hold up the
+ * run for a whole batch: it fails here, for job_recover to move it. */
+weir_status job_keep_pace(job *job, weir_error *error);
 /* After an error in a step: true if the job has been made ready to start again. */
 bool job_recover(job *job, const weir_error *cause);
 

@@ -22,6 +22,8 @@ bool job_holds_much(const job *job);
 weir_event **job_time(job *job, const char *what);
 weir_event **job_time_kernel(job *job, const step *step, const char *kernel);
 /* Waits for the pending commands, if any. */
+weir_status job_wait(job *job, weir_error *error);
+/* Also gives back the queue, and what the commands used. */
 weir_status job_finish(job *job, weir_error *error);
 
 /* On the job's queue, counted and timed. */

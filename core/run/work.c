@@ -127,6 +127,7 @@ static weir_status launch(weir_work *work, const char *kernel, const weir_grid *
     if (!whole.groups[0])
         return WEIR_OK;
     job *job = work->job;
+    TRY(job_keep_pace(job, work->error));
     job->launches++;
     job->run->totals.launches++;
     weir_event **event = job_time_kernel(job, work->step, kernel);

@@ -149,6 +149,13 @@ static weir_status evolve(tuner *self, double seconds, double deadline, weir_err
     return status;
 }
 
+/* On a busy machine, a lead in the mean alone is often luck. */
+static bool is_clear_win(const candidate *finalist, const candidate *usual)
+{
+    return mean_rate(finalist) > MARGIN * mean_rate(usual) &&
+           4 * finalist->wins >= 3 * finalist->trials;
+}
+
 /* They take turns with the default, afresh. The slowest of them leaves after every other round. */
 static weir_status hold_final(tuner *self, double seconds, double deadline,
                               const candidate **winner, weir_error *error)
@@ -167,14 +174,16 @@ static weir_status hold_final(tuner *self, double seconds, double deadline,
     for (size_t round = 0;
          count && round < MOST_ROUNDS && (round < LEAST_ROUNDS || now() < deadline); round++) {
         TRY(try_candidate(self, usual, seconds, false, error));
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             TRY(try_candidate(self, finalists[i], seconds, round == 0, error));
+            finalists[i]->wins += finalists[i]->latest > usual->latest;
+        }
         rank(self, finalists, count);
         count -= count > 1 && round % 2;
         while (count && finalists[count - 1]->rejected)
             count--;
     }
-    *winner = count && mean_rate(finalists[0]) > MARGIN * mean_rate(usual) ? finalists[0] : usual;
+    *winner = count && is_clear_win(finalists[0], usual) ? finalists[0] : usual;
     return WEIR_OK;
 }
 

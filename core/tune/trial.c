@@ -112,7 +112,7 @@ weir_status try_candidate(tuner *self, candidate *candidate, double seconds, boo
     if (status != WEIR_OK && candidate == self->usual)
         return status;
     candidate->rejected = status != WEIR_OK;
-    candidate->total += rate;
+    candidate->total += candidate->latest = rate;
     candidate->trials++;
     return announce(self, candidate, rate, error);
 }

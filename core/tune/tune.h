@@ -26,7 +26,9 @@ void genes_free(genes *genes);
 typedef struct candidate {
     uint8_t *alleles;
     double total; /* of its rates, in items a second */
+    double latest;
     size_t trials;
+    size_t wins; /* rounds of the final in which it beat the default */
     bool rejected;
 } candidate;
 

@@ -61,8 +61,25 @@ def test_two_pocl_devices_give_the_bytes_of_one(weir, check):
 
 def test_a_slow_device_takes_few_batches(faulty, check):
     faulty("name=slow launch_delay=0.25", "name=fast")
-    shares = items_by_device(check("--device", "all", "--batch", 1)[1])
-    assert 0 < shares["slow"] < shares["fast"] and sum(shares.values()) == 39
+    _, stats = check("--device", "all", "--batch", 1)
+    shares = items_by_device(stats)
+    assert 0 < shares["slow"] + stats["items"]["redone"] < shares["fast"]
+    assert sum(shares.values()) == 39
+
+
+def test_the_run_does_not_wait_for_a_slow_devices_first_input(faulty):
+    weir = faulty("name=slow launch_delay=1", "name=fast")
+    pipeline("[read] / " + " / ".join(f"[m{n}] / op = median" for n in range(30)) + " / [write]")
+    for number in range(12):
+        save(f"in/{number:02}.png", noise(40, 30, seed=number))
+    weir("run", "p.ini", "in", "-o", "good", "--device", "fast")
+    weir(
+        "run", "p.ini", "in", "-o", "out", "--device", "all", "--batch", 1, "--stats", "stats.json"
+    )
+    stats = json.loads(Path("stats.json").read_text())
+    assert outputs("out") == files("good")
+    assert items_by_device(stats) == {"slow": 0, "fast": 12}
+    assert stats["items"]["redone"] == 1 and not any(d["failed"] for d in stats["devices"])
 
 
 def assert_redone(log, stats):

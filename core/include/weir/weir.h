@@ -133,7 +133,7 @@ typedef struct weir_progress {
     double latency;      /* seconds from arrival to outputs, summed over the inputs that are done */
     double last_success; /* when the last of those was, in seconds since 1970 */
     bool endless;        /* the run ends only when it is stopped */
-    uint64_t redone;     /* inputs that started again, since a device failed or ran out of memory */
+    uint64_t redone; /* inputs that started again: a device failed, lagged or ran out of memory */
     uint64_t failed_devices;
     uint64_t replans; /* changes of plan that measured better */
 } weir_progress;
