@@ -48,8 +48,8 @@ size_t route_batch(const routing *routing, const route *route)
 {
     if (route->plan->batch)
         return route->plan->batch;
-    return is_shared(routing) ? MIN(route->batch_guess, MAX(GROWTH * route->last_batch, 1))
-                              : route->batch_guess;
+    size_t most = is_shared(routing) ? GROWTH * route->last_batch : SIZE_MAX;
+    return MAX(MIN(route->batch_guess, most), 1);
 }
 
 /* Whether the best route can go on until another has finished a job, at the end of the run or of

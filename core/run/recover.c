@@ -179,12 +179,15 @@ static bool make_room(job *job, const weir_error *cause)
 
 static bool find_remedy(job *job, const weir_error *cause)
 {
+    bool is_moving = job->detour;
+    if (!is_moving && !cause->device)
+        return false;
     /* Whatever is still enqueued may show that the trouble is worse than it seemed. */
     weir_error later;
     if (job_finish(job, &later) != WEIR_OK && cause->reason == WEIR_REASON_NO_MEMORY &&
         later.device)
         cause = &later;
-    if (job->detour)
+    if (is_moving)
         return true;
     return cause->reason == WEIR_REASON_NO_MEMORY ? make_room(job, cause)
                                                   : hand_over(job->run, job->route, cause);
@@ -192,8 +195,7 @@ static bool find_remedy(job *job, const weir_error *cause)
 
 bool job_recover(job *job, const weir_error *cause)
 {
-    if ((!cause->device && !job->detour) || job->committing || job->run->aborted ||
-        !find_remedy(job, cause))
+    if (job->committing || job->run->aborted || !find_remedy(job, cause))
         return false;
     for (const step *step = job->plan->steps; step < job->plan->steps + job->plan->step_count;
          step++)

@@ -117,7 +117,8 @@ void routes_free(weir_run *run)
 static weir_status install(weir_run *run, plan_set *set, weir_error *error)
 {
     route *made[MOST_PLANS];
-    for (size_t i = 0; i < set->count; i++) {
+    size_t count = set->count;
+    for (size_t i = 0; i < count; i++) {
         if (!(made[i] = calloc(1, sizeof(route)))) {
             while (i)
                 free(made[--i]);
@@ -126,10 +127,11 @@ static weir_status install(weir_run *run, plan_set *set, weir_error *error)
     }
     routing *routing = &run->routing;
     routes_free(run);
-    for (; routing->count < set->count; routing->count++) {
-        route *added = routing->routes[routing->count] = made[routing->count];
-        *added = (route){set->plans[routing->count], .references = 1, .batch_guess = 1};
+    for (size_t i = 0; i < count; i++) {
+        *made[i] = (route){set->plans[i], .references = 1, .batch_guess = 1};
+        routing->routes[i] = made[i];
     }
+    routing->count = count;
     set->count = 0;
     routing->sharing = route_bit(set->sharing) - 1;
     arrange(run, (arrangement){routing->sharing, 1});

@@ -25,7 +25,7 @@ static const double CHOICE_COST = 0.005;
 static size_t pick(tuner *self, size_t below)
 {
     self->random = self->random * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(self->random >> 33) % below;
+    return (size_t)((self->random >> 32) * below >> 32);
 }
 
 /* Of two that are as fast, the one that is nearer the default is better. */
