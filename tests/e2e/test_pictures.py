@@ -98,7 +98,7 @@ def test_pixels_cross_the_bus_once_each_way(kit):
     discrete = kit.stats(*arguments, "as-gpu")
     assert size <= discrete["bytes_to_device"] <= 1.001 * size
     assert discrete["bytes_from_device"] == size
-    assert discrete["devices"] == [{"name": "as-gpu", "index": 0, "items": 5}]
+    assert discrete["devices"] == [{"name": "as-gpu", "index": 0, "items": 5, "failed": False}]
 
 
 def test_a_cpu_copies_nothing(weir):
