@@ -10,9 +10,8 @@ from pictures import load
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "tests/unit").glob("*.c")))
 def test_unit(kit, german, name):
     program = kit.build / "tests/unit" / name
-    done = subprocess.run(
-        program, env=kit.env | german, capture_output=True, text=True, timeout=PATIENCE
-    )
+    limited = ["timeout", "--verbose", str(PATIENCE), program]  # so that a hang shows its place
+    done = subprocess.run(limited, env=kit.env | german, capture_output=True, text=True)
     assert done.returncode == 0 and "PASSED" in done.stderr, done.stdout + done.stderr
 
 

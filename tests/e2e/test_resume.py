@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -128,9 +128,19 @@ KILLED = """[pipeline] / checkpoint = 0.02 / [read] / [trap] / pause = 0.003 / [
 [window] / from = trap / count = 7 / slide = 3 / [sums] / op = report"""
 
 
+def bytes_written():
+    total = 0
+    for folder, _, names in os.walk("out"):
+        for name in names if ".weir" not in folder else []:
+            with suppress(FileNotFoundError):
+                total += 0 if name.startswith(".") else os.stat(f"{folder}/{name}").st_size
+    return total
+
+
 def kill_until_done(weir, arguments, seed, is_done):
-    """Most kills come soon after the lock is taken, so that many fall in the midst of the work."""
-    chance, kills = random.Random(seed), 0
+    """Most kills come soon after the lock is taken, so that many fall in the midst of the work.
+    After two lives in vain the next may get on, since six kills would condemn a sound input."""
+    chance, kills, most, in_vain = random.Random(seed), 0, 0, 0
     lock = Path("out/.weir/lock")
     while not is_done():
         before = lock.exists() and lock.stat().st_mtime_ns
@@ -138,8 +148,14 @@ def kill_until_done(weir, arguments, seed, is_done):
             if chance.random() < 0.9:
                 run.until(lambda old=before: lock.exists() and lock.stat().st_mtime_ns != old)
             time.sleep(chance.uniform(0, 0.05 + kills / 2000))
+            if in_vain >= 2:
+                patience = time.monotonic() + 3
+                while bytes_written() <= most and not is_done() and time.monotonic() < patience:
+                    time.sleep(0.005)
             assert run.process.poll() in (None, 0), run.log
-        kills += 1
+        written = bytes_written()
+        kills, most, in_vain = kills + 1, max(most, written), 0 if written > most else in_vain + 1
+        assert in_vain < 20, run.log
     return kills
 
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -109,8 +110,10 @@ def test_a_rename_waits_neither_to_settle_nor_for_a_batch(weir):
 
 
 def descriptors(run):
-    links = Path(f"/proc/{run.process.pid}/fd").iterdir()
-    found = [link for link in links if "inotify" in os.path.realpath(link)]
+    found = []
+    for link in Path(f"/proc/{run.process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # closed meanwhile
+            found += [link] * ("inotify" in os.readlink(link))
     return [link.parent.with_name("fdinfo") / link.name for link in found]
 
 

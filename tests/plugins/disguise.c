@@ -91,9 +91,10 @@ static weir_status launch(weir_queue *queue, weir_program *program, const char *
                           weir_event **event, weir_error *error)
 {
     weir_grid impossible = {.groups = {1, 1, 1}, .group_size = {256, 256, 64}};
-    bool broken = launches_left == 0;
-    if (launches_left > 0)
-        launches_left--;
+    int left = launches_left;
+    while (left > 0 && !atomic_compare_exchange_weak(&launches_left, &left, left - 1))
+        continue;
+    bool broken = left == 0;
     return real->launch(queue, program, kernel, broken ? &impossible : grid, args, count, event,
                         error);
 }
