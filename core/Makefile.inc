@@ -8,6 +8,7 @@ weirinclude_HEADERS = \
 	core/include/weir/item.h \
 	core/include/weir/operator.h \
 	core/include/weir/plugin.h \
+	core/include/weir/rows.h \
 	core/include/weir/stage.h \
 	core/include/weir/stream.h \
 	core/include/weir/types.h \
@@ -70,6 +71,7 @@ core_libcore_la_SOURCES = \
 	core/host/prebuilt.h \
 	core/host/program.c \
 	core/host/program.h \
+	core/host/rows.c \
 	core/host/select.c \
 	core/host/serial.c \
 	core/host/table.c \

@@ -81,7 +81,7 @@ WEIR_API weir_status weir_item_deserialize(weir_engine *engine, const void *data
 typedef struct weir_column {
     char name[104];
     uint32_t sample; /* a weir_sample */
-    uint32_t reserved;
+    uint32_t text;   /* zero, or 1 as in rows.h */
     uint64_t count;
     uint64_t offset; /* from the start of the table; weir_item_allocate_table sets it */
 } weir_column;
