@@ -22,6 +22,7 @@ static const char usage[] =
     "  model pull OWNER/NAME             fetch a model from the Hugging Face hub\n"
     "  model list [--json]               list the pulled models\n"
     "  model info MODEL                  show its inputs, outputs and unsupported operators\n"
+    "  new operator|device NAME          write a plugin's folder, ready for make\n"
     "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
@@ -70,6 +71,9 @@ static const command commands[] = {
     {"index", command_index, 0, 1, 1},
 };
 
+/* These are programs of their own. */
+static const char *const delegated[] = {"model", "new", "place", "schema", "selftest"};
+
 static void log_message(void *user, weir_level level, const char *message)
 {
     const arguments *arguments = user;
@@ -105,8 +109,9 @@ static int dispatch(int argc, char **argv, weir_error *error)
         return printf("weir %s\n", weir_version()) < 0;
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0)
         return fputs(usage, stdout) == EOF;
-    if (strcmp(name, "model") == 0 || strcmp(name, "place") == 0 || strcmp(name, "selftest") == 0)
-        return delegate(argv + 1, error);
+    for (size_t i = 0; i < sizeof delegated / sizeof *delegated; i++)
+        if (strcmp(name, delegated[i]) == 0)
+            return delegate(argv + 1, error);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(name, commands[i].name) != 0)
             continue;
