@@ -236,25 +236,19 @@ plugins_operators_libpublish_la_SOURCES = \
 	plugins/operators/files/publish.h \
 	plugins/operators/files/retry.h
 
-plugin_LTLIBRARIES += plugins/files.la
-plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
-plugins_files_la_LDFLAGS = $(plugin_flags)
-plugins_files_la_LIBADD = libweir.la plugins/operators/libpublish.la plugins/operators/libstreams.la
-plugins_files_la_SOURCES = \
+# Sources and sinks of files.
+noinst_LTLIBRARIES += plugins/operators/libfiles.la
+plugins_operators_libfiles_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_operators_libfiles_la_LIBADD = plugins/operators/libpublish.la plugins/operators/libstreams.la
+plugins_operators_libfiles_la_SOURCES = \
 	plugins/codecs/y4m/header.c \
-	plugins/operators/files/csv.c \
-	plugins/operators/files/csv.h \
+	plugins/operators/files/csv_text.c \
+	plugins/operators/files/csv_text.h \
 	plugins/operators/files/dispose.c \
-	plugins/operators/files/files.c \
-	plugins/operators/files/foreign.c \
-	plugins/operators/files/foreign.h \
 	plugins/operators/files/guard.c \
 	plugins/operators/files/guard.h \
 	plugins/operators/files/inputs.c \
 	plugins/operators/files/inputs.h \
-	plugins/operators/files/ledger.c \
-	plugins/operators/files/ledger.h \
-	plugins/operators/files/lines.c \
 	plugins/operators/files/listing.c \
 	plugins/operators/files/listing.h \
 	plugins/operators/files/load.c \
@@ -265,18 +259,38 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/outlet.h \
 	plugins/operators/files/outputs.c \
 	plugins/operators/files/outputs.h \
-	plugins/operators/files/piped.c \
-	plugins/operators/files/read.c \
-	plugins/operators/files/read.h \
-	plugins/operators/files/report.c \
-	plugins/operators/files/report.h \
-	plugins/operators/files/report_lines.c \
-	plugins/operators/files/report_name.c \
+	plugins/operators/files/reader.c \
+	plugins/operators/files/reader.h \
 	plugins/operators/files/waitlist.c \
 	plugins/operators/files/waitlist.h \
 	plugins/operators/files/walk.c \
 	plugins/operators/files/watch.c \
+	plugins/operators/files/writer.c \
+	plugins/operators/files/writer.h
+
+plugin_LTLIBRARIES += plugins/files.la
+plugins_files_la_CPPFLAGS = $(AM_CPPFLAGS)
+plugins_files_la_LDFLAGS = $(plugin_flags)
+plugins_files_la_LIBADD = libweir.la plugins/operators/libfiles.la
+plugins_files_la_SOURCES = \
+	plugins/operators/files/csv.c \
+	plugins/operators/files/csv.h \
+	plugins/operators/files/files.c \
+	plugins/operators/files/foreign.c \
+	plugins/operators/files/foreign.h \
+	plugins/operators/files/ledger.c \
+	plugins/operators/files/ledger.h \
+	plugins/operators/files/lines.c \
+	plugins/operators/files/piped.c \
+	plugins/operators/files/piped.h \
+	plugins/operators/files/read.c \
+	plugins/operators/files/report.c \
+	plugins/operators/files/report.h \
+	plugins/operators/files/report_lines.c \
+	plugins/operators/files/report_name.c \
 	plugins/operators/files/write.c
+
+include plugins/operators/tables/Makefile.inc
 
 plugin_LTLIBRARIES += plugins/records.la
 plugins_records_la_CPPFLAGS = $(AM_CPPFLAGS)

@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "csv.h"
-
-#define DIGITS "0123456789"
+#include "csv_text.h"
 
 typedef struct column {
     char *name;
@@ -14,73 +13,6 @@ typedef struct column {
     size_t last_row; /* that has a cell here, counting from 1 */
     char *cell;      /* of the row that is being written */
 } column;
-
-static size_t count_letters(const char *text)
-{
-    size_t count = 0;
-    while ((text[count] | 0x20) >= 'a' && (text[count] | 0x20) <= 'z')
-        count++;
-    return count;
-}
-
-/* Whether some letters are one of the words, or at least the first three letters of one. */
-static bool is_among(const char *letters, size_t length, const char *words)
-{
-    for (size_t whole; *words; words += whole + (words[whole] == ' ')) {
-        whole = count_letters(words);
-        size_t same = 0;
-        while (same < length && same < whole && (letters[same] | 0x20) == words[same])
-            same++;
-        if (same == length && (length == whole || length >= 3))
-            return true;
-    }
-    return false;
-}
-
-/* Such as 00123, 1e5, 50%, 3-4, 12:30 pm, mar1 or TRUE. */
-static bool looks_like_value(const char *text)
-{
-    static const char words[] = "e t am pm january february march april may june july august "
-                                "september october november december";
-    size_t length = count_letters(text);
-    if (!strpbrk(text, DIGITS))
-        return length >= 4 && !text[length] && is_among(text, length, "true false");
-    while (*(text += strspn(text, DIGITS " .,:/+-%$()"))) {
-        length = count_letters(text);
-        if (!length || !is_among(text, length, words))
-            return false;
-        text += length;
-    }
-    return true;
-}
-
-/* Spreadsheets may trim spaces, and in East Asia take the full-width signs too. */
-static bool looks_like_formula(const char *text)
-{
-    static const char *const signs[] = {"=",  "+",  "-",  "@",  "\t", "\r",
-                                        "\n", "＝", "＋", "－", "＠"};
-    text += strspn(text, " ");
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (strncmp(text, signs[i], strlen(signs[i])) == 0)
-            return true;
-    return false;
-}
-
-/* An apostrophe marks text. Text that begins with one gets another, so a reader may drop the first.
- * Semicolons and tabs are quoted since they are separators in some locales. */
-static void write_text(const char *text, FILE *file)
-{
-    bool quoted = strpbrk(text, ",;\t\"\r\n");
-    fputs(quoted ? "\"" : "", file);
-    if (*text == '\'' || looks_like_formula(text) || looks_like_value(text))
-        fputc('\'', file);
-    for (; *text; text++) {
-        if (*text == '"')
-            putc_unlocked('"', file);
-        putc_unlocked(*text, file);
-    }
-    fputs(quoted ? "\"" : "", file);
-}
 
 static void note_text(csv *self, const char *text)
 {
@@ -132,7 +64,7 @@ static bool add_cell(csv *self, const weir_value *value, const char *name)
     fprintf(self->spool, "%zu,", number);
     if (weir_as_text(value)) {
         note_text(self, weir_as_text(value));
-        write_text(weir_as_text(value), self->spool);
+        csv_write_text(weir_as_text(value), MARK_VALUES, self->spool);
     } else if (weir_type_of(value) != WEIR_VALUE_NULL) {
         char *json = weir_to_json(value);
         if (!json)
@@ -176,7 +108,7 @@ static void write_row(csv *self, FILE *file, bool header)
     do {
         column *at = &self->columns[number];
         if (header)
-            write_text(at->name, file);
+            csv_write_text(at->name, MARK_VALUES, file);
         else if (at->cell)
             fputs(strchr(at->cell, ',') + 1, file);
         free(at->cell);

@@ -8,7 +8,7 @@
 
 #include "draft.h"
 #include "load.h"
-#include "read.h"
+#include "reader.h"
 
 /* A lease is refused while anyone has the file open for writing. Where none can be had at all, the
  * answer is no. */

@@ -1,7 +1,4 @@
 /* Formats that may have no codec here, and the names of videos. */
-#include <string.h>
-#include <strings.h>
-
 #include <weir/codec.h>
 
 #include "foreign.h"
@@ -38,17 +35,6 @@ static const format formats[] = {
 
 static const format *const camera_raw = formats;
 static const format *const end = formats + sizeof formats / sizeof *formats;
-
-static bool is_listed(const char *list, const char *extension)
-{
-    for (const char *at = list; *at; at += *at == ',') {
-        size_t length = strcspn(at, ",");
-        if (strncasecmp(at, extension, length) == 0 && !extension[length])
-            return true;
-        at += length;
-    }
-    return false;
-}
 
 bool is_foreign_extension(const char *extension)
 {

@@ -2,8 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <weir/codec.h>
-
 #include "guard.h"
 #include "pages.h"
 
@@ -83,7 +81,7 @@ static weir_status compare_watched(void *place, const char *name, label label)
 
 bool guard_watches(const guard *guard, const inputs *inputs, const char *name)
 {
-    if (!weir_format_named(guard->engine, extension_of(name)))
+    if (!guard->is_input(guard->engine, FOUND_FILE, name))
         return false;
     weir_error error;
     char *folders[2] = {NULL, inputs->avoided[0] ? realpath(inputs->avoided[0], NULL) : NULL};

@@ -24,7 +24,7 @@ void guard_init(guard *guard, const weir_engine *engine, input_test is_input);
 void guard_free(guard *guard);
 /* A folder counts only if the user named it. In doubt, the answer is yes. */
 bool guard_covers(guard *guard, const inputs *inputs, const char *path);
-/* For a watch, whose inputs come and go: whether a picture of that name would be one. */
+/* For a watch, whose inputs come and go: whether a file of that name would be one. */
 bool guard_watches(const guard *guard, const inputs *inputs, const char *name);
 
 #endif

@@ -72,7 +72,7 @@ int open_stream(const char *path, weir_error *error)
     return is_pipe(path) ? open_now(path, error) : open_regular(path, &status, error);
 }
 
-static weir_status read_payload(int file, size_t size, weir_item *item, weir_error *error)
+weir_status load_bytes(int file, size_t size, weir_item *item, weir_error *error)
 {
     if (size > LARGEST_FILE)
         return weir_fail(error, WEIR_FAILED, "the file is larger than 4 GiB");
@@ -107,7 +107,7 @@ weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *erro
     if (size > large_file && pread(file, start, sizeof start, 0) == sizeof start &&
         !weir_format_of(weir_stage_engine(stage), start, sizeof start))
         size = sizeof start;
-    weir_status result = read_payload(file, size, item, error);
+    weir_status result = load_bytes(file, size, item, error);
     close(file);
     return result;
 }

@@ -15,7 +15,9 @@ int open_regular(const char *path, struct stat *status, weir_error *error);
 bool is_pipe(const char *path);
 /* For an inlet. Like open_regular, but also takes a pipe, whose writer may be yet to come. */
 int open_stream(const char *path, weir_error *error);
-/* Gives the item a payload of bytes. Of a large file that no codec knows, reads the start. */
+/* Gives the item a payload of that many bytes of an open file. */
+weir_status load_bytes(int file, size_t size, weir_item *item, weir_error *error);
+/* The same from its path. Of a large file that no codec knows, reads the start. */
 weir_status load_file(const weir_stage *stage, weir_item *item, weir_error *error);
 /* Whether the item's file is there, and has not changed since it was emitted. */
 bool is_as_stamped(const weir_item *item);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "paths.h"
 
@@ -159,4 +160,15 @@ path free_name(const char *name, bool (*is_taken)(const void *user, const char *
         *(is_taken(user, numbered(name, middle).text) ? &taken : &open) = middle;
     }
     return numbered(name, open);
+}
+
+bool is_listed(const char *list, const char *extension)
+{
+    for (const char *at = list; *at; at += *at == ',') {
+        size_t length = strcspn(at, ",");
+        if (strncasecmp(at, extension, length) == 0 && !extension[length])
+            return true;
+        at += length;
+    }
+    return false;
 }

@@ -8,7 +8,8 @@
 #include "../common/inlet.h"
 #include "foreign.h"
 #include "load.h"
-#include "read.h"
+#include "piped.h"
+#include "reader.h"
 
 #define JPEG_START "\xff\xd8\xff"
 

@@ -1,14 +1,9 @@
 /* The source of most pipelines: image files, folders of them, lists of them, or standard input. */
-#include <string.h>
-#include <unistd.h>
-
 #include "../../codecs/y4m/header.h"
-#include "draft.h"
 #include "foreign.h"
-#include "guard.h"
 #include "load.h"
-#include "read.h"
-#include "retry.h"
+#include "piped.h"
+#include "reader.h"
 
 static const weir_param params[] = {
     {"path", WEIR_PATH, "A file or folder to read instead of the run's inputs", .incidental = true},
@@ -20,74 +15,14 @@ static const weir_param params[] = {
      .max = 1e14, .incidental = true},
     {"frames", WEIR_CHOICE, "Fail an animated or multi-page file, or take its first picture",
      .choices = "fail,first"},
-    {"settle", WEIR_FLOAT, "In a watch, the seconds that a file must stay unchanged",
-     .fallback = "1", .min = 0, .max = 86400, .incidental = true},
-    {"poll", WEIR_FLOAT,
-     "In a watch, look this often, in seconds; otherwise only on network mounts", .min = 0.01,
-     .max = 86400, .incidental = true},
-    {"done_dir", WEIR_PATH, "Move an input here once its outputs are safe on disk",
-     .incidental = true},
-    {"failed_dir", WEIR_PATH, "Move an input here if it fails", .incidental = true},
+    READER_PARAMS,
     {"drop", WEIR_BOOL, "Drop the frames of a video that come faster than they are done",
      .fallback = "no", .incidental = true},
     {0},
 };
 
-typedef struct reader {
-    inputs inputs;
-    guard guard;
-} reader;
-
-static const char *const bins[] = {"done_dir", "failed_dir"};
-
-static weir_status prepare(weir_stage *stage, weir_error *error)
-{
-    (void)error;
-    reader *self = weir_stage_state(stage);
-    guard_init(&self->guard, weir_stage_engine(stage), is_image);
-    return WEIR_OK;
-}
-
-static weir_status open_inputs(weir_stage *stage, weir_error *error)
-{
-    reader *self = weir_stage_state(stage);
-    weir_status status = inputs_open(&self->inputs, stage, error);
-    if (status != WEIR_OK)
-        return status;
-    weir_stage_declare(stage, WEIR_STAMPS);
-    for (size_t i = 0; i < 2; i++) {
-        const char *folder = self->inputs.avoided[1 + i] = weir_key_text(stage, bins[i]);
-        if (folder && guard_covers(&self->guard, &self->inputs, folder))
-            return weir_key_error(stage, bins[i], error, "has a %s that is an input", bins[i]);
-        if (folder)
-            weir_stage_declare(stage, WEIR_CONSUMES);
-    }
-    if (!weir_stage_request(stage)->watch)
-        return WEIR_OK;
-    weir_stage_declare(stage, WEIR_WATCHES | WEIR_ENDLESS);
-    return watch_check(stage, &self->inputs, error);
-}
-
-static weir_status begin(weir_stage *stage, weir_error *error)
-{
-    for (size_t i = 0; i < 2 && !weir_stage_request(stage)->dry_run; i++) {
-        const char *folder = weir_key_text(stage, bins[i]);
-        if (folder && (!make_folder(folder) || access(folder, W_OK | X_OK) != 0))
-            return weir_fail(error, WEIR_FATAL, "cannot write to the folder %s: %m", folder);
-        if (folder)
-            drafts_sweep(stage, folder, true);
-    }
-    return WEIR_OK;
-}
-
-static void release(weir_stage *stage)
-{
-    reader *self = weir_stage_state(stage);
-    inputs_close(&self->inputs);
-    guard_free(&self->guard);
-}
-
-bool is_image(const weir_engine *engine, finding finding, const char *path)
+/* By its extension, so that a broken picture fails; or else by its content. */
+static bool is_image(const weir_engine *engine, finding finding, const char *path)
 {
     if (finding != FOUND_FILE)
         return finding == FOUND_NAMED || finding == FOUND_STANDARD;
@@ -98,69 +33,12 @@ bool is_image(const weir_engine *engine, finding finding, const char *path)
     return weir_format_of(engine, start, load_start(path, start, sizeof start));
 }
 
-weir_status emit_file(const weir_stage *stage, weir_emitter *out, const char *path, label label,
-                      const weir_stamp *stamp, weir_error *error)
+static weir_status prepare(weir_stage *stage, weir_error *error)
 {
-    weir_item *item = weir_item_new(weir_stage_engine(stage), label.key);
-    if (item && weir_item_set_path(item, path) &&
-        (!*label.retry || weir_item_attach(item, RETRY, label.retry, strlen(label.retry) + 1)) &&
-        (!stamp || weir_item_attach(item, WEIR_STAMP, stamp, sizeof *stamp)))
-        return weir_emit(out, item, error);
-    weir_item_free(item);
-    return weir_no_memory(error);
-}
-
-typedef struct search {
-    weir_stage *stage;
-    weir_emitter *out; /* NULL to count only */
-    uint64_t found;
-    weir_error *error;
-} search;
-
-static weir_status visit(void *user, finding finding, const char *path, label label)
-{
-    search *search = user;
-    const weir_stage *stage = search->stage;
-    if (weir_stage_stopping(stage))
-        return WEIR_END;
-    bool wanted = is_image(weir_stage_engine(stage), finding, path);
-    search->found += wanted;
-    if (search->out && !wanted && finding != FOUND_FOLDER)
-        weir_stage_tally(stage, WEIR_TALLY_PASSED_OVER);
-    if (!search->out || !wanted)
-        return WEIR_OK;
-    bool is_video = finding == FOUND_NAMED && is_stream(path);
-    if (is_video && weir_stage_request(stage)->resume)
-        return weir_fail(
-            search->error, WEIR_INVALID,
-            "[%s] cannot resume or move the video %s; the operator video can resume it",
-            weir_stage_name(stage), path);
-    if (is_video || finding == FOUND_STANDARD)
-        return read_stream(stage, search->out, path, label.key, search->error);
-    struct stat status;
-    bool stamped = weir_stage_request(stage)->resume && stat(path, &status) == 0;
-    weir_stamp stamp = stamped ? stamp_from(&status) : (weir_stamp){0};
-    return emit_file(stage, search->out, path, label, stamped ? &stamp : NULL, search->error);
-}
-
-static weir_status produce(weir_stage *stage, weir_emitter *out, weir_error *error)
-{
-    const reader *self = weir_stage_state(stage);
-    if (weir_stage_request(stage)->watch)
-        return watch_folders(stage, &self->inputs, out, error);
-    search search = {stage, out, 0, error};
-    weir_status status = inputs_walk(&self->inputs, visit, &search, error);
-    if (status != WEIR_OK || search.found || weir_key_given(stage, "done_dir"))
-        return status;
-    return no_input(&self->inputs, "holds no image", error);
-}
-
-static uint64_t count(weir_stage *stage)
-{
-    const reader *self = weir_stage_state(stage);
-    weir_error error;
-    search search = {stage, NULL, 0, &error};
-    return inputs_walk(&self->inputs, visit, &search, &error) == WEIR_OK ? search.found : 0;
+    (void)error;
+    static const file_kind images = {is_image, "holds no image", read_stream, is_stream};
+    reader_prepare(stage, &images);
+    return WEIR_OK;
 }
 
 static weir_status load(weir_stage *stage, weir_item *item, weir_error *error)
@@ -193,21 +71,6 @@ static bool decoding(const weir_stage *stage, weir_decoding *settings)
     return true;
 }
 
-static bool owns(weir_stage *stage, const char *path)
-{
-    reader *self = weir_stage_state(stage);
-    if (weir_stage_request(stage)->watch && !is_folder(path))
-        return guard_watches(&self->guard, &self->inputs, path);
-    return guard_covers(&self->guard, &self->inputs, path);
-}
-
-static weir_status settled(weir_stage *stage, const weir_item *item, bool failed, weir_error *error)
-{
-    (void)error;
-    const char *folder = weir_key_text(stage, bins[failed]);
-    return folder ? dispose_of(stage, item, folder) : WEIR_DROPPED;
-}
-
 const weir_operator weir_read = {
     .size = sizeof(weir_operator),
     .name = "read",
@@ -217,15 +80,15 @@ const weir_operator weir_read = {
             "damaged, cut short or in a format that Weir lacks fails alone. Y4M and MJPEG, on "
             "standard input or in a file that is named, give an item for each frame.",
     .params = WEIR_PARAMS(params),
-    .source = {.produce = produce,
+    .source = {.produce = reader_produce,
                .load = load,
                .decoding = decoding,
-               .count = count,
-               .owns = owns,
-               .settled = settled},
+               .count = reader_count,
+               .owns = reader_owns,
+               .settled = reader_settled},
     .state_size = sizeof(reader),
     .prepare = prepare,
-    .open = open_inputs,
-    .release = release,
-    .begin = begin,
+    .open = reader_open,
+    .release = reader_release,
+    .begin = reader_begin,
 };

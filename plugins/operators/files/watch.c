@@ -9,7 +9,7 @@
 #include <time.h>
 
 #include "notifier.h"
-#include "read.h"
+#include "reader.h"
 #include "waitlist.h"
 
 enum {
@@ -121,7 +121,7 @@ static bool is_unfinished(const char *path)
 /* What was there at the start goes to the engine even if it is done, to be counted or moved. */
 static weir_status take(watch *self, finding finding, const candidate *file)
 {
-    if (!is_image(weir_stage_engine(self->stage), finding, file->path)) {
+    if (!reader_wants(self->stage, finding, file->path)) {
         weir_stage_tally(self->stage, WEIR_TALLY_PASSED_OVER);
         return WEIR_OK;
     }
@@ -158,10 +158,9 @@ static weir_status consider(watch *self, finding finding, const char *path, cons
                       .key = key,
                       .stamp = stamp_from(&status),
                       .from_start = waiting ? waiting->from_start : self->occasion == FIRST_SCAN};
-    if (self->occasion == SCAN &&
-        (waiting ? same_stamp(waiting->stamp, file.stamp)
-                 : weir_stage_knows(self->stage, key, file.stamp) ||
-                       !is_image(weir_stage_engine(self->stage), finding, path)))
+    if (self->occasion == SCAN && (waiting ? same_stamp(waiting->stamp, file.stamp)
+                                           : weir_stage_knows(self->stage, key, file.stamp) ||
+                                                 !reader_wants(self->stage, finding, path)))
         return WEIR_OK;
     if (finding == FOUND_NAMED || is_ready(self, &status)) {
         if (waiting)

@@ -1,0 +1,237 @@
+/* Numbers to and from text. The C library, which is slow, gets only the hard cases. */
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <weir/value.h>
+
+#include "numeral.h"
+
+enum {
+    MOST_DIGITS = 19, /* that 64 bits always hold */
+    EXACT_POWER = 22, /* the largest of ten that is a double */
+    MOST_EXPONENT = 99999,
+};
+
+static const double tens[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                             1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                             1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+bool span_is(span text, const char *word)
+{
+    return span_size(text) == strlen(word) && strncasecmp(text.start, word, span_size(text)) == 0;
+}
+
+static bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
+
+/* Past MOST_DIGITS, the sum wraps around. */
+static const char *take_digits(const char *at, const char *end, uint64_t *sum)
+{
+    uint64_t value = *sum;
+    for (; at < end && is_digit(*at); at++)
+        value = value * 10 + (uint64_t)(*at - '0');
+    *sum = value;
+    return at;
+}
+
+/* NULL if there are no digits. */
+static const char *take_exponent(const char *at, const char *end, int *exponent)
+{
+    bool negative = at < end && *at == '-';
+    const char *first = at += at < end && (*at == '-' || *at == '+');
+    int value = 0;
+    for (; at < end && is_digit(*at); at++)
+        value = value < MOST_EXPONENT ? value * 10 + (*at - '0') : value;
+    *exponent += negative ? -value : value;
+    return at > first ? at : NULL;
+}
+
+/* One operation on exact operands rounds correctly. A long double takes more digits, and rounding
+ * it again is harmless unless it lies just halfway between two doubles. */
+static bool scale_exactly(uint64_t digits, int exponent, double *value)
+{
+    if (abs(exponent) > EXACT_POWER)
+        return false;
+    double power = tens[abs(exponent)];
+    if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
+        *value = exponent < 0 ? (double)digits / power : (double)digits * power;
+        return true;
+    }
+    long double wide = exponent < 0 ? (long double)digits / power : (long double)digits * power;
+    *value = (double)wide;
+    long double mirrored = wide + (wide - *value);
+    return LDBL_MANT_DIG >= 64 && (wide == *value || (double)mirrored != mirrored);
+}
+
+static bool read_by_library(span text, char decimal, double *value)
+{
+    char copy[LONGEST_NUMERAL + 1];
+    *(char *)mempcpy(copy, text.start, span_size(text)) = '\0';
+    char *mark = strchr(copy, decimal);
+    if (mark)
+        *mark = '.';
+    return weir_parse_real(copy, value);
+}
+
+static numeral_kind read_plain(span text, char decimal, numeral *value)
+{
+    bool negative = *text.start == '-';
+    const char *first = text.start += negative || *text.start == '+';
+    uint64_t digits = 0;
+    const char *at = take_digits(first, text.end, &digits);
+    ptrdiff_t count = at - first;
+    bool is_whole = at == text.end;
+    int exponent = 0;
+    if (at < text.end && *at == decimal) {
+        const char *fraction = at + 1;
+        at = take_digits(fraction, text.end, &digits);
+        exponent = (int)(fraction - at);
+        count -= exponent;
+    }
+    if (at < text.end && (*at | 0x20) == 'e')
+        at = take_exponent(at + 1, text.end, &exponent);
+    if (!count || at != text.end)
+        return NO_NUMERAL;
+    for (at = first; count > MOST_DIGITS && (*at == '0' || *at == decimal); at++)
+        count -= *at == '0';
+    if (!(count <= MOST_DIGITS && scale_exactly(digits, exponent, &value->real)) &&
+        !read_by_library(text, decimal, &value->real))
+        return NO_NUMERAL;
+    value->real = negative ? -value->real : value->real;
+    if (!is_whole)
+        return NUMERAL_REAL;
+    value->whole = (int64_t)(negative ? 0 - digits : digits);
+    bool fits = count <= MOST_DIGITS && digits <= (uint64_t)INT64_MAX + negative;
+    return fits && (*first != '0' || count == 1) ? NUMERAL_WHOLE : NUMERAL_CODE;
+}
+
+static size_t prefix_size(const char *at, const char *end, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return (size_t)(end - at) >= size && memcmp(at, prefix, size) == 0 ? size : 0;
+}
+
+/* Of a mark between thousands, which three digits follow; or 0. */
+static size_t mark_size(const char *at, const char *end, char decimal)
+{
+    const char *marks[] = {decimal == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        size_t size = prefix_size(at, end, marks[i]);
+        if (size && take_digits(at + size, end, &(uint64_t){0}) - at == (ptrdiff_t)size + 3)
+            return size;
+    }
+    return 0;
+}
+
+/* Infinity, a typographic minus, or digits in groups. */
+static numeral_kind read_ornate(span text, char decimal, numeral *value)
+{
+    size_t minus = prefix_size(text.start, text.end, "\u2212") + (*text.start == '-');
+    text.start += minus + (*text.start == '+');
+    if (span_is(text, "inf") || span_is(text, "infinity")) {
+        value->real = minus ? -INFINITY : INFINITY;
+        return NUMERAL_REAL;
+    }
+    const char *at = take_digits(text.start, text.end, &(uint64_t){0});
+    if (at == text.start)
+        return NO_NUMERAL;
+    char plain[LONGEST_NUMERAL + 1] = "-";
+    char *to = mempcpy(plain + (minus > 0), text.start, (size_t)(at - text.start));
+    if (at - text.start <= 3 && *text.start != '0')
+        for (size_t size; (size = mark_size(at, text.end, decimal)); at += size + 3)
+            to = mempcpy(to, at + size, 3);
+    to = mempcpy(to, at, (size_t)(text.end - at));
+    return read_plain((span){plain, to}, decimal, value);
+}
+
+numeral_kind numeral_read(span text, char decimal, numeral *value)
+{
+    if (!span_size(text) || span_size(text) > LONGEST_NUMERAL)
+        return NO_NUMERAL;
+    numeral_kind kind = read_plain(text, decimal, value);
+    return kind ? kind : read_ornate(text, decimal, value);
+}
+
+/* With a decimal mark before the last `places` digits. */
+static char *write_digits(char *to, uint64_t digits, int places, char decimal)
+{
+    char room[NUMERAL_ROOM], *end = room + sizeof room, *at = end;
+    for (; digits || places >= 0; digits /= 10) {
+        *--at = (char)('0' + digits % 10);
+        if (--places == 0)
+            *--at = decimal;
+    }
+    return mempcpy(to, at, (size_t)(end - at));
+}
+
+char *numeral_write_whole(char *to, int64_t value)
+{
+    *to = '-';
+    return write_digits(to + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0, 0);
+}
+
+static bool is_same(double found, double value, bool single)
+{
+    return single ? (float)found == (float)value : found == value;
+}
+
+/* NULL unless that many significant digits are enough. */
+static char *write_briefly(char *to, double value, int count, bool single, char decimal)
+{
+    int places = count - 1 - (int)floor(log10(value));
+    if (places < 0 || places > EXACT_POWER)
+        return NULL;
+    uint64_t digits = (uint64_t)llrint(value * tens[places]);
+    if (!is_same((double)digits / tens[places], value, single))
+        return NULL;
+    for (; places && digits % 10 == 0; places--)
+        digits /= 10;
+    return write_digits(to, digits, places, decimal);
+}
+
+static char *write_by_library(char *to, double value, int count, char decimal)
+{
+    char room[2 * NUMERAL_ROOM];
+    snprintf(room, sizeof room, "%.*g", count, value);
+    for (const char *at = room; *at; at++) {
+        if (is_digit(*at) || strchr("e+-", *at))
+            *to++ = *at;
+        else if (to[-1] != decimal) /* the locale's mark may have several bytes */
+            *to++ = decimal;
+    }
+    return to;
+}
+
+char *numeral_write_real(char *to, double value, bool single, char decimal)
+{
+    if (isnan(value))
+        return mempcpy(to, "NaN", 3);
+    *to = '-';
+    to += signbit(value) != 0;
+    value = fabs(value);
+    if (isinf(value))
+        return mempcpy(to, "inf", 3);
+    if (value == 0)
+        return write_digits(to, 0, 0, 0);
+    int least = single ? FLT_DIG : DBL_DIG, most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    bool is_usual = value >= 1e-7 && value < tens[least];
+    for (int count = least;; count++) {
+        char *end;
+        numeral back;
+        if (is_usual && count <= DBL_DIG) {
+            if ((end = write_briefly(to, value, count, single, decimal)))
+                return end;
+            continue;
+        }
+        end = write_by_library(to, value, count, decimal);
+        if (count >= most ||
+            (read_plain((span){to, end}, decimal, &back) && is_same(back.real, value, single)))
+            return end;
+    }
+}
