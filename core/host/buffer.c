@@ -26,7 +26,12 @@ void buffer_release(buffer *buffer)
 {
     if (!buffer || --buffer->references)
         return;
-    pool_return(buffer->engine, buffer->host_block);
+    if (buffer->lender) {
+        buffer->lender->lent = false;
+        buffer_release(buffer->lender);
+    } else {
+        pool_return(buffer->engine, buffer->host_block);
+    }
     for (size_t i = 0; i < MAX_DEVICES; i++)
         pool_return(buffer->engine, buffer->device_blocks[i]);
     if (buffer->release)
@@ -53,6 +58,20 @@ weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error)
     TRY(status);
     buffer->host = buffer->host_block->host;
     return WEIR_OK;
+}
+
+bool buffer_borrow(buffer *borrower, buffer *lender, const device *near)
+{
+    const block *block = lender->host_block;
+    if (!block || !lender->on_host || lender->lender ||
+        block->device != (near->info.zero_copy ? NULL : near) ||
+        atomic_exchange(&lender->lent, true))
+        return false;
+    borrower->lender = buffer_share(lender);
+    borrower->host_block = lender->host_block;
+    borrower->host = lender->host;
+    borrower->on_host = true;
+    return true;
 }
 
 weir_status buffer_memory(buffer *buffer, device *device, weir_memory **memory, weir_error *error)

@@ -13,6 +13,8 @@ typedef struct buffer {
     block *host_block;
     void (*release)(void *owner);
     void *owner;
+    struct buffer *lender; /* whose host memory it only reads; see buffer_borrow */
+    atomic_bool lent;
     block *device_blocks[MAX_DEVICES]; /* on devices that are not zero-copy */
 
     /* Where the content is, once the commands that are enqueued have run. Only the job that
@@ -31,6 +33,9 @@ void buffer_release(buffer *buffer);
 
 /* Gives it host memory if it has none, of the kind that is quickest to and from `near`, if any. */
 weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error);
+/* Gives a buffer with no memory that of another, to read, if a copy would reach `near` no sooner.
+ * There is one borrower at a time, since a block's views have no lock. */
+bool buffer_borrow(buffer *borrower, buffer *lender, const device *near);
 /* Its memory on a device, made if need be. */
 weir_status buffer_memory(buffer *buffer, device *device, weir_memory **memory, weir_error *error);
 

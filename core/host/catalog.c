@@ -53,6 +53,26 @@ static bool add_offer(catalog *catalog, const char *line)
     return added || !wanted;
 }
 
+/* Takes over the index of the last plugin, which is NULL when out of memory. */
+static weir_status add_offers(catalog *catalog, char *index, weir_error *error)
+{
+    bool listed = index;
+    for (char *rest = index; listed && rest;)
+        listed = add_offer(catalog, strsep(&rest, "\n"));
+    free(index);
+    return listed ? WEIR_OK : weir_no_memory(error);
+}
+
+weir_status catalog_link(catalog *catalog, const weir_plugin *linked, weir_error *error)
+{
+    plugin *added = APPEND(catalog->plugins, catalog->plugin_count);
+    if (!added || !(added->path = strdup("the program's own plugin")))
+        return weir_no_memory(error);
+    added->linked = linked;
+    TRY(plugin_load(added, error));
+    return add_offers(catalog, plugin_index(added), error);
+}
+
 static weir_status add_plugin(catalog *catalog, const char *folder, const char *name,
                               weir_error *error)
 {
@@ -68,11 +88,7 @@ static weir_status add_plugin(catalog *catalog, const char *folder, const char *
         TRY(plugin_load(added, error));
         index = plugin_index(added);
     }
-    bool listed = index;
-    for (char *rest = index; listed && rest;)
-        listed = add_offer(catalog, strsep(&rest, "\n"));
-    free(index);
-    return listed ? WEIR_OK : weir_no_memory(error);
+    return add_offers(catalog, index, error);
 }
 
 static int is_plugin(const struct dirent *entry)

@@ -28,6 +28,7 @@ typedef struct catalog {
     size_t plugin_count, offer_count;
 } catalog;
 
+weir_status catalog_link(catalog *catalog, const weir_plugin *linked, weir_error *error);
 weir_status catalog_scan(catalog *catalog, const char *folder, weir_error *error);
 /* Folders separated by colons, or NULL. */
 weir_status catalog_scan_path(catalog *catalog, const char *path, weir_error *error);

@@ -31,6 +31,8 @@ static weir_status set_up(weir_engine *engine, const weir_engine_options *option
         return fail_too_new(error, "an option of the engine");
     if (!(engine->library_folder = find_library_folder()))
         return weir_no_memory(error);
+    if (engine->options.plugin)
+        TRY(catalog_link(&engine->catalog, engine->options.plugin, error));
     TRY(catalog_scan_path(&engine->catalog, engine->options.plugin_path, error));
     TRY(catalog_scan_path(&engine->catalog, secure_getenv("WEIR_PLUGIN_PATH"), error));
     char *installed = format_string("%s/weir", engine->library_folder);

@@ -155,7 +155,7 @@ void *weir_item_allocate(weir_item *item, const weir_shape *shape, weir_error *e
         buffer->owner = buffer->host = malloc(buffer->size ? buffer->size : 1);
         buffer->release = free;
     } else {
-        buffer_reserve_host(buffer, NULL, error);
+        buffer_reserve_host(buffer, item->near, error);
     }
     void *data = buffer->host;
     if (data)

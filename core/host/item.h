@@ -27,6 +27,7 @@ struct weir_item {
     weir_shape shape;
     buffer *buffer; /* NULL with no payload */
     size_t offset;
+    device *near; /* where a payload that is allocated for it will go, if that is known */
 };
 
 /* Shares `buffer`. */

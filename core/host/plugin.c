@@ -147,10 +147,12 @@ static weir_status adopt_driver(plugin *plugin, const weir_driver *given, weir_e
 static weir_status open_plugin(plugin *plugin, weir_error *error)
 {
     /* Drivers leave threads and exit handlers behind, so code is never unmapped. */
-    plugin->handle = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    plugin->handle =
+        dlopen(plugin->linked ? NULL : plugin->path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!plugin->handle)
         return weir_fail(error, WEIR_INVALID, "cannot be loaded: %s", dlerror());
-    const weir_plugin *given = dlsym(plugin->handle, "weir_plugin_entry");
+    const weir_plugin *given =
+        plugin->linked ? plugin->linked : dlsym(plugin->handle, "weir_plugin_entry");
     if (!given)
         return weir_fail(error, WEIR_INVALID,
                          "not a Weir plugin: it lacks the symbol weir_plugin_entry, which "

@@ -24,7 +24,8 @@ typedef struct operator_info {
 
 typedef struct plugin {
     char *path;
-    void *handle; /* NULL until loaded */
+    void *handle;              /* NULL until loaded */
+    const weir_plugin *linked; /* in place of a file: part of the program */
     operator_info *operators;
     weir_codec *codecs;
     weir_driver *drivers;

@@ -55,6 +55,15 @@ const char *weir_ini_section(const weir_ini *ini, size_t section)
     return section < ini->document.section_count ? ini->document.sections[section].name : NULL;
 }
 
+const char *weir_ini_entry(const weir_ini *ini, size_t section, size_t index, const char **value)
+{
+    const struct section *own = &ini->document.sections[section];
+    if (index >= own->entry_count)
+        return NULL;
+    *value = own->entries[index].value;
+    return own->entries[index].key;
+}
+
 bool weir_ini_has(const weir_ini *ini, size_t section, const char *key)
 {
     return section_find(&ini->document.sections[section], key);

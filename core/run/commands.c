@@ -84,12 +84,26 @@ static void collect_timings(job *job, bool completed)
     job->timing_count = 0;
 }
 
+/* A program that has pushed one batch is waiting for it, and a doze would only make it late. */
+static bool is_awaited(const job *job)
+{
+    weir_run *run = job->run;
+    if (operator_of(run->feeds->stage)->source.produce)
+        return false;
+    pthread_mutex_lock(&run->lock);
+    bool alone = run->jobs_alive == 1 && !run->feeds->queue.count;
+    pthread_mutex_unlock(&run->lock);
+    return alone;
+}
+
 weir_status job_wait(job *job, weir_error *error)
 {
     if (!job->pending)
         return WEIR_OK;
     device *device = job->device;
     double start = now();
+    if (device->driver->hurry && is_awaited(job))
+        device->driver->hurry(job->queue);
     lend_permit(job->run);
     weir_status status = device_blame(device, device->driver->finish(job->queue, error), error);
     regain_permit(job->run);

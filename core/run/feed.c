@@ -204,6 +204,18 @@ static bool is_pushed(const feed *feed)
     return !operator_of(feed->stage)->source.produce;
 }
 
+weir_item *weir_run_new_item(weir_run *run, const char *key)
+{
+    pthread_mutex_lock(&run->lock);
+    device *near = lead_route(&run->routing, run->routing.current)->plan->device;
+    pthread_mutex_unlock(&run->lock);
+    weir_item *item = weir_item_new(run->engine, key);
+    weir_error ignored; /* the run meets it too, and deals with it */
+    if (item && near && !run->one_thread && device_open(near, &ignored) == WEIR_OK)
+        item->near = near;
+    return item;
+}
+
 weir_status weir_run_push(weir_run *run, const char *name, const weir_item *item, double timeout,
                           weir_error *error)
 {

@@ -182,6 +182,20 @@ static weir_status pack(job *job, batch *batch, buffer *packed, device *near, we
     return WEIR_OK;
 }
 
+/* Spares a batch of one item the copy. Not an image, which pointwise stages change in place. */
+static bool borrow(batch *batch, buffer *packed, const device *near)
+{
+    const slot *only = batch->slots;
+    while (!is_live(only))
+        only++;
+    weir_item *item = only->item;
+    if (!(item->shape.payload & (WEIR_TABLE | WEIR_TENSOR)) || item->offset ||
+        !buffer_borrow(packed, item->buffer, near))
+        return false;
+    item_set_payload(item, &item->shape, packed, 0);
+    return true;
+}
+
 weir_status batch_to_device(job *job, batch *batch, device *device, buffer **packed,
                             weir_error *error)
 {
@@ -191,7 +205,10 @@ weir_status batch_to_device(job *job, batch *batch, device *device, buffer **pac
     *packed = common_buffer(job, batch, &size);
     if (!*packed && live) {
         buffer *fresh = job_buffer(job, size);
-        weir_status status = fresh ? pack(job, batch, fresh, device, error) : weir_no_memory(error);
+        if (!fresh)
+            return weir_no_memory(error);
+        bool borrowed = live == 1 && borrow(batch, fresh, device);
+        weir_status status = borrowed ? WEIR_OK : pack(job, batch, fresh, device, error);
         buffer_release(fresh);
         TRY(status);
         *packed = common_buffer(job, batch, &size);

@@ -142,6 +142,10 @@ typedef struct weir_driver {
     /* It reaches cards that other drivers usually do. So it is started last, and only if it is
      * asked for or they have no discrete GPU. */
     bool in_reserve;
+
+    /* The host has nothing else to do until this queue's next `finish` returns, so that may spin.
+     */
+    void (*hurry)(weir_queue *queue);
 } weir_driver;
 
 #endif

@@ -12,6 +12,9 @@ WEIR_API void weir_ini_free(weir_ini *ini);
 
 /* Its name; NULL past the last. */
 WEIR_API const char *weir_ini_section(const weir_ini *ini, size_t section);
+/* For keys that the user names: each as it is written, and its value. NULL past the last. */
+WEIR_API const char *weir_ini_entry(const weir_ini *ini, size_t section, size_t index,
+                                    const char **value);
 WEIR_API bool weir_ini_has(const weir_ini *ini, size_t section, const char *key);
 /* Checks a section against a table, and gives a record, for the caller to free, of the keys that
  * are given or have a fallback. A choice reads as its index, and a list of numbers as text. */

@@ -20,6 +20,9 @@ typedef struct weir_engine_options {
     const char *plugin_path; /* folders, separated by colons, searched before WEIR_PLUGIN_PATH */
     void (*log)(void *user, weir_level level, const char *message); /* from any thread */
     void *user;
+    /* The program's own operators, codecs and drivers, which come before any other plugin's. After
+     * WEIR_PLUGIN(), this is &weir_plugin_entry. */
+    const struct weir_plugin *plugin;
 } weir_engine_options;
 
 /* `options` may be NULL. Free an engine after every run, pipeline and item made from it. */
@@ -144,6 +147,9 @@ typedef struct weir_progress {
 WEIR_API weir_status weir_run_start(const weir_pipeline *pipeline, const weir_run_options *options,
                                     weir_run **run, weir_error *error);
 
+/* Like weir_item_new, but a payload that is allocated for it lies in memory that the run's device
+ * reads at full speed. A table or a tensor that fills a batch then gets there with no copy. */
+WEIR_API weir_item *weir_run_new_item(weir_run *run, const char *key);
 /* `stage` names a `push` stage, or is NULL for the only one. The item stays the caller's, but its
  * payload must no longer be written. Waits for room: WEIR_TIMEOUT means that results have to be
  * pulled first, and WEIR_END that the run takes no more. */

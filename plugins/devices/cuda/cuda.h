@@ -30,6 +30,7 @@ struct weir_queue {
     cu_stream stream;
     struct stopwatch *stopwatches; /* the first `running` time commands since the last finish */
     size_t running, stopwatch_count;
+    bool hurried;
 };
 
 struct weir_program {
@@ -84,6 +85,7 @@ weir_status cuda_create_queue(weir_context *context, bool timed, weir_queue **qu
 void cuda_release_queue(weir_queue *queue);
 /* Waits as `finish` does, but leaves the queue's events as they are. */
 weir_status cuda_wait(weir_queue *queue, weir_error *error);
+void cuda_hurry(weir_queue *queue);
 weir_status cuda_finish(weir_queue *queue, weir_error *error);
 
 /* events.c. A command is enqueued between the first two, which do nothing if `event` is NULL. The

@@ -40,6 +40,7 @@ static const weir_driver cuda = {
     .copy_from_peer = cuda_copy_from_peer,
     .native = native,
     .in_reserve = true,
+    .hurry = cuda_hurry,
 };
 
 WEIR_PLUGIN(.drivers = WEIR_DRIVERS(&cuda));

@@ -40,13 +40,20 @@ weir_status cuda_wait(weir_queue *queue, weir_error *error)
     for (long pause = FIRST_PAUSE;
          (code = CUDA_CALL(queue->context, cuStreamQuery, queue->stream)) == CU_NOT_READY;
          pause += pause < LONGEST_PAUSE ? pause / 4 : 0)
-        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+        if (!queue->hurried)
+            nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     return cuda_check(queue->context->api, code, "a kernel or a transfer", error);
+}
+
+void cuda_hurry(weir_queue *queue)
+{
+    queue->hurried = true;
 }
 
 weir_status cuda_finish(weir_queue *queue, weir_error *error)
 {
     weir_status status = cuda_wait(queue, error);
+    queue->hurried = false;
     cuda_read_stopwatches(queue);
     return status;
 }

@@ -38,6 +38,7 @@ static const weir_driver opencl = {
     .save_program = opencl_save_program,
     .load_program = opencl_load_program,
     .native = native,
+    .hurry = opencl_hurry,
 };
 
 WEIR_PLUGIN(.drivers = WEIR_DRIVERS(&opencl));

@@ -33,6 +33,7 @@ struct weir_queue {
     cl_command_queue queue;
     event_list pending; /* of commands since the last finish, to learn how they ended */
     bool ends_unseen;   /* the last of those commands has no event */
+    bool hurried;
 };
 
 struct weir_program {
@@ -72,6 +73,7 @@ weir_status opencl_upload(weir_queue *queue, weir_memory *to, size_t offset, con
                           size_t bytes, weir_event **event, weir_error *error);
 weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size_t offset,
                             size_t bytes, weir_event **event, weir_error *error);
+void opencl_hurry(weir_queue *queue);
 weir_status opencl_finish(weir_queue *queue, weir_error *error);
 bool opencl_time_event(weir_event *event, double *start, double *end);
 void opencl_release_event(weir_event *event);

@@ -115,10 +115,15 @@ static void doze_until_done(weir_queue *queue)
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
 }
 
+void opencl_hurry(weir_queue *queue)
+{
+    queue->hurried = true;
+}
+
 /* clFinish need not tell of a command that failed; its event does. */
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
-    if (queue->context->is_gpu)
+    if (queue->context->is_gpu && !queue->hurried)
         doze_until_done(queue);
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
     for (size_t i = 0; i < queue->pending.count; i++) {
@@ -128,7 +133,7 @@ weir_status opencl_finish(weir_queue *queue, weir_error *error)
         clReleaseEvent(queue->pending.events[i]);
     }
     queue->pending.count = 0;
-    queue->ends_unseen = false;
+    queue->ends_unseen = queue->hurried = false;
     return status;
 }
 
