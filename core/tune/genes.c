@@ -85,6 +85,7 @@ static void find_placements(finder *self, const selection *selected, bool may_ch
         return;
     }
     genes->devices = (size_t)__builtin_popcount(devices);
+    genes->usual_device = (size_t)__builtin_popcount(devices & (2 * selected->devices - 1));
     add_devices(self, devices);
     add_device_list(self, devices);
     for (size_t i = 0; i < self->graph->stage_count; i++) {

@@ -79,17 +79,24 @@ static weir_status try_new(tuner *self, const uint8_t *alleles, double seconds, 
     return WEIR_OK;
 }
 
+/* Naming the default device would race a plan against itself, and luck could have it stored. */
+static void choose_device(const genes *genes, uint8_t *alleles, size_t allele)
+{
+    alleles[0] = allele == genes->usual_device ? 0 : (uint8_t)allele;
+}
+
 /* The default, and then each device alone. Gives those worth trying further, as bits by allele. */
 static weir_status seed(tuner *self, uint8_t *alleles, double seconds, uint64_t *hopeful,
                         weir_error *error)
 {
     for (size_t i = 0; i <= self->genes.devices; i++) {
-        alleles[0] = (uint8_t)i;
-        TRY(try_new(self, alleles, seconds, error));
+        choose_device(&self->genes, alleles, i);
+        if (!find(self, alleles))
+            TRY(try_new(self, alleles, seconds, error));
     }
     *hopeful = UINT64_MAX;
     for (size_t i = 1; i <= self->genes.devices; i++) {
-        alleles[0] = (uint8_t)i;
+        choose_device(&self->genes, alleles, i);
         if (HOPELESS * mean_rate(find(self, alleles)) < mean_rate(self->candidates[0]))
             *hopeful &= ~(UINT64_C(1) << i);
     }
@@ -131,6 +138,7 @@ static bool breed(tuner *self, uint8_t *child, uint64_t hopeful)
             child[i] = parents[i <= genes->placements ? i > border : pick(self, 2)]->alleles[i];
         for (size_t left = pick(self, 2) + attempt / POPULATION; left; left--)
             mutate(self, child, hopeful);
+        choose_device(genes, child, child[0]);
         if (!find(self, child))
             return true;
     }

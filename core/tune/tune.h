@@ -16,6 +16,7 @@ typedef struct genes {
     gene *list;
     size_t count, placements;
     size_t devices;
+    size_t usual_device; /* the allele of the first gene that changes nothing, or 0 */
 } genes;
 
 /* What the user has given stays out. */

@@ -72,7 +72,7 @@ def test_a_plan_with_other_results_is_rejected(faulty, samples, between):
     Path("kit").mkdir()
     Path("kit/streams.so").symlink_to(weir.build / "tests/plugins/.libs/streams.so")
     report = tune(weir, pipeline(STAGES.replace("[sepia]", between + "[sepia]")), samples)
-    assert report["choices"] in ([], ["pipeline.device=0"])  # one plan, under two names
+    assert report["choices"] == []
     assert report["rejected"] == [
         {"choices": ["pipeline.device=1"], "rejected": "its output differs from the default plan's"}
     ]
