@@ -2,8 +2,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "selftest.h"
+
+static const char lacks_a_stage[] = "the device cannot run one of its stages";
 
 static weir_status read_sheet(const char *path, weir_value **sheet, weir_error *error)
 {
@@ -43,18 +46,39 @@ static weir_status meet_needs(const subject *subject, const weir_value *needs, w
     return WEIR_OK;
 }
 
-/* A device that runs no programs may still have its own implementation of each stage. */
-static bool may_run(const subject *subject, const weir_pipeline *pipeline,
-                    const weir_plan_options *plan)
+/* A device that runs no programs may still have its own implementation of each stage. Asking first
+ * spares the compiles of a case that would only run on another device. A map may be host code, so
+ * for one that is not implemented only the run can tell. */
+static bool implements_enough(const weir_opened_device *device, const weir_pipeline *pipeline)
+{
+    weir_error ignored;
+    weir_value *stages = NULL;
+    weir_pipeline_stages(pipeline, &stages, &ignored);
+    bool any = false, lacks_one = false;
+    for (size_t i = 0; i < weir_count_of(stages); i++) {
+        const weir_value *stage = weir_list_get(stages, i);
+        const char *op = weir_as_text(weir_record_get(stage, "op"));
+        bool has = device->driver->implements(device->platform, device->index_in_platform, op);
+        any |= has;
+        lacks_one |= !has && strcmp(weir_as_text(weir_record_get(stage, "role")), "pointwise") == 0;
+    }
+    weir_value_free(stages);
+    return any && !lacks_one;
+}
+
+static weir_status may_run(const subject *subject, const weir_pipeline *pipeline,
+                           const weir_plan_options *plan, weir_error *error)
 {
     if (subject->device.runs_programs)
-        return true;
+        return WEIR_OK;
     weir_error ignored;
     char *description = NULL;
     bool planned = subject->device.driver->implements &&
                    weir_pipeline_describe(pipeline, plan, false, &description, &ignored) == WEIR_OK;
     free(description);
-    return planned;
+    if (!planned)
+        return skip(error, NO_PROGRAMS);
+    return implements_enough(&subject->device, pipeline) ? WEIR_OK : skip(error, lacks_a_stage);
 }
 
 static bool ran_elsewhere(const subject *subject, const weir_value *found)
@@ -81,13 +105,14 @@ static weir_status run_case(const subject *subject, const char *path, weir_value
     weir_status status = weir_pipeline_open(subject->engine, path, &pipeline, error);
     if (status != WEIR_OK)
         return status;
-    status = may_run(subject, pipeline, &plan) ? gather_results(pipeline, &plan, found, error)
-                                               : skip(error, NO_PROGRAMS);
+    status = may_run(subject, pipeline, &plan, error);
+    if (status == WEIR_OK)
+        status = gather_results(pipeline, &plan, found, error);
     weir_pipeline_free(pipeline);
     if (status == WEIR_OK && weir_as_int(weir_value_at(*found, "stats.items.redone")))
         return weir_fail(error, WEIR_FAILED, "the device failed, and its work was done again");
     if (status == WEIR_OK && ran_elsewhere(subject, *found))
-        return skip(error, "the device cannot run one of its stages");
+        return skip(error, lacks_a_stage);
     return status;
 }
 
