@@ -35,14 +35,15 @@ dist_pipeline_DATA = \
 	pipelines/web-sizes.ini \
 	pipelines/wordcount.ini
 
-# libweir finds plugins and pipelines from where it lies itself. These links give the build tree
-# the layout of an install, so that bin/weir works in it.
+# libweir finds plugins, headers and pipelines from where it lies itself. These links give the build
+# tree the layout of an install, so that bin/weir works in it.
 all-local: libweir.la
 	$(AM_V_at)$(MKDIR_P) share/weir
-	$(AM_V_at)rm -f .libs/weir share/weir/pipelines share/weir/selftest
+	$(AM_V_at)rm -f .libs/weir include share/weir/pipelines share/weir/selftest
+	$(AM_V_at)$(LN_S) "$(abs_srcdir)/core/include" include
 	$(AM_V_at)$(LN_S) ../plugins/.libs .libs/weir
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/pipelines" share/weir/pipelines
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/tools/selftest/cases" share/weir/selftest
 
 clean-local:
-	rm -rf share
+	rm -rf include share

@@ -53,6 +53,10 @@ core_libcore_la_SOURCES = \
 	core/host/cache.h \
 	core/host/catalog.c \
 	core/host/catalog.h \
+	core/host/compile.c \
+	core/host/compile.h \
+	core/host/compiler.c \
+	core/host/compiler.h \
 	core/host/decode.c \
 	core/host/decode.h \
 	core/host/device.c \
@@ -63,6 +67,8 @@ core_libcore_la_SOURCES = \
 	core/host/formats.c \
 	core/host/item.c \
 	core/host/item.h \
+	core/host/named.c \
+	core/host/named.h \
 	core/host/plugin.c \
 	core/host/plugin.h \
 	core/host/pool.c \
@@ -74,6 +80,8 @@ core_libcore_la_SOURCES = \
 	core/host/rows.c \
 	core/host/select.c \
 	core/host/serial.c \
+	core/host/snapshot.c \
+	core/host/snapshot.h \
 	core/host/table.c \
 	core/pipeline/contracts.c \
 	core/pipeline/document.c \
@@ -86,6 +94,8 @@ core_libcore_la_SOURCES = \
 	core/pipeline/ini.c \
 	core/pipeline/keys.c \
 	core/pipeline/keys.h \
+	core/pipeline/lookup.c \
+	core/pipeline/lookup.h \
 	core/pipeline/outline.c \
 	core/pipeline/pipeline.c \
 	core/pipeline/reference.c \

@@ -106,6 +106,12 @@ bool contains(const char *string, const char *part)
     return false;
 }
 
+bool ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string), end = strlen(suffix);
+    return length >= end && strcmp(string + length - end, suffix) == 0;
+}
+
 char *trim(char *string)
 {
     while (is_blank(*string))

@@ -51,6 +51,9 @@ bool same_name(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);
 bool contains(const char *string, const char *part);
 
+/* This one heeds case, as the names of files do. */
+bool ends_with(const char *string, const char *suffix);
+
 /* Cuts the blanks off both ends, in place. */
 char *trim(char *string);
 /* The place of `word` in a list with that separator, ignoring case, or -1. */

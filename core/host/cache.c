@@ -68,6 +68,18 @@ cache_result cache_load(const weir_engine *engine, hash key, void **binary, size
     return result;
 }
 
+char *cache_find(const weir_engine *engine, hash key)
+{
+    void *binary;
+    size_t size;
+    bool is_sound = cache_load(engine, key, &binary, &size) == CACHE_HIT;
+    char *folder = is_sound ? cache_folder("programs") : NULL;
+    char *path = folder ? cache_path(folder, key) : NULL;
+    free(folder);
+    free(binary);
+    return path;
+}
+
 typedef struct cached_file {
     char name[48];
     time_t used;
@@ -107,17 +119,19 @@ static void prune(const char *folder)
     closedir(listing);
 }
 
-void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size)
+bool cache_store(const weir_engine *engine, hash key, const void *binary, size_t size)
 {
     char *folder = cache_folder("programs");
     char *path = folder ? cache_path(folder, key) : NULL;
     hash check = hash_bytes(binary, size, key);
-    if (path && !(make_folders(folder, 0700) && is_private(folder) &&
-                  replace_file(path, binary, size, &check, sizeof check)))
+    bool stored = path && make_folders(folder, 0700) && is_private(folder) &&
+                  replace_file(path, binary, size, &check, sizeof check);
+    if (path && !stored)
         engine_log(engine, WEIR_WARNING, "cannot cache programs in %s: %m; every run will compile",
                    folder);
     else if (path)
         prune(folder);
     free(path);
     free(folder);
+    return stored;
 }

@@ -15,6 +15,8 @@ char *cache_folder(const char *name);
 
 /* After a hit, the caller frees `binary`. */
 cache_result cache_load(const weir_engine *engine, hash key, void **binary, size_t *size);
-void cache_store(const weir_engine *engine, hash key, const void *binary, size_t size);
+/* The path of a sound entry, for the caller to free, or NULL. The file begins with the binary. */
+char *cache_find(const weir_engine *engine, hash key);
+bool cache_store(const weir_engine *engine, hash key, const void *binary, size_t size);
 
 #endif

@@ -50,6 +50,7 @@ weir_status weir_engine_new(const weir_engine_options *options, weir_engine **re
     if (!engine)
         return weir_no_memory(error);
     pthread_mutex_init(&engine->catalog.lock, NULL);
+    pthread_mutex_init(&engine->named.lock, NULL);
     pthread_mutex_init(&engine->devices.lock, NULL);
     pthread_mutex_init(&engine->pool.lock, NULL);
 
@@ -67,9 +68,11 @@ void weir_engine_free(weir_engine *engine)
         return;
     pool_empty(engine);
     devices_free(&engine->devices);
+    named_plugins_free(&engine->named);
     catalog_free(&engine->catalog);
     pthread_mutex_destroy(&engine->pool.lock);
     pthread_mutex_destroy(&engine->devices.lock);
+    pthread_mutex_destroy(&engine->named.lock);
     pthread_mutex_destroy(&engine->catalog.lock);
     free(engine->library_folder);
     free(engine);

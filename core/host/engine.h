@@ -6,12 +6,14 @@
 
 #include "host/catalog.h"
 #include "host/device.h"
+#include "host/named.h"
 #include "host/pool.h"
 
 struct weir_engine {
     weir_engine_options options;
     char *library_folder; /* plugins and pipelines are found from here, so an install can move */
     catalog catalog;
+    named_plugins named;
     device_list devices;
     pool pool;
     atomic_uint_fast64_t last_job;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/text.h"
-#include "host/engine.h"
-#include "pipeline/document.h"
+#include "pipeline/lookup.h"
 
 #define SPACES " \t\r\n"
 
@@ -34,31 +34,25 @@ static bool take_word(const char **at, char *word)
     return !quote;
 }
 
-/* A repeated operator gets the names sepia, sepia2, sepia3. */
+/* A repeated operator gets the names sepia, sepia2, sepia3. Both own/dim.c and many.c:dim give
+ * dim. */
 static weir_status add_stage(document *document, const char *op, int number, weir_error *error)
 {
+    const char *stem = op + strlen(op);
+    while (stem > op && !strchr("/:", stem[-1]))
+        stem--;
+    int length = (int)MIN(strcspn(stem, ".,=[]"), 128);
     char name[160];
-    snprintf(name, sizeof name, "%.128s", op);
+    snprintf(name, sizeof name, "%.*s", length, stem);
     for (int repeat = 2; document_find(document, name); repeat++)
-        snprintf(name, sizeof name, "%.128s%d", op, repeat);
+        snprintf(name, sizeof name, "%.*s%d", length, stem, repeat);
     TRY(document_add_section(document, name, number, error));
     return document_add_entry(document, "op", op, number, number, error);
 }
 
-static weir_status read_stage(document *document, weir_engine *engine, const char **at, char *word,
-                              int number, role *role, weir_error *error)
+static weir_status read_keys(document *document, const char **at, char *word, int number,
+                             weir_error *error)
 {
-    const operator_info *op;
-    *at += strspn(*at, SPACES);
-    if (!take_word(at, word) || !*word)
-        return document_error(document, number, error, "expected the name of an operator");
-    if (catalog_operator(&engine->catalog, word, &op, error) != WEIR_OK)
-        return document_blame(document, number, error);
-    *role = number > 1 && op->descriptor.sink_name ? ROLE_SINK : op->role;
-    if (number == 1 && op->role != ROLE_SOURCE)
-        TRY(add_stage(document, "read", number, error));
-    TRY(add_stage(document, word, number, error));
-
     while (!ends_word(*at)) {
         if (!take_word(at, word))
             return document_error(document, number, error, "a quote is not closed");
@@ -70,6 +64,27 @@ static weir_status read_stage(document *document, weir_engine *engine, const cha
                                   word);
         *equals = '\0';
         TRY(document_add_entry(document, word, equals + 1, number, 1, error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status read_stage(document *document, weir_engine *engine, const char **at, char *word,
+                              int number, role *role, weir_error *error)
+{
+    *at += strspn(*at, SPACES);
+    if (!take_word(at, word) || !*word)
+        return document_error(document, number, error, "expected the name of an operator");
+    TRY(add_stage(document, word, number, error));
+    TRY(read_keys(document, at, word, number, error));
+
+    meaning found;
+    section written = document->sections[document->section_count - 1];
+    TRY(lookup_stage(engine, document, &written, NULL, &found, error));
+    *role = number > 1 && found.op->descriptor.sink_name ? ROLE_SINK : found.op->role;
+    if (number == 1 && found.op->role != ROLE_SOURCE) {
+        TRY(add_stage(document, "read", number, error));
+        document->sections[0] = document->sections[1];
+        document->sections[1] = written;
     }
     return WEIR_OK;
 }

@@ -10,6 +10,7 @@
 
 static const weir_param pipeline_params[] = {
     {.name = "description", .type = WEIR_TEXT},
+    {.name = "plugin", .type = WEIR_TEXT},
     {.name = "device", .type = WEIR_TEXT, .fallback = "auto", .tunable = true},
     {.name = "jobs", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .tunable = true},
     {.name = "batch", .type = WEIR_INT, .min = 1, .max = LARGEST_BATCH, .tunable = true},
@@ -28,6 +29,7 @@ static const weir_param pipeline_params[] = {
 
 static const weir_param stage_params[] = {
     {.name = "op", .type = WEIR_TEXT, .incidental = true},
+    {.name = "plugin", .type = WEIR_PATH, .incidental = true},
     {.name = "from", .type = WEIR_TEXT, .incidental = true},
     {.name = "device", .type = WEIR_TEXT, .tunable = true, .incidental = true},
     {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .incidental = true},
@@ -58,23 +60,23 @@ static bool is_taken_from(const graph *graph, const section *own)
     return taken;
 }
 
-static weir_status find_operator(const graph *graph, const section *section, const char *name,
-                                 const operator_info **op, weir_error *error)
+static weir_status find_operator(const graph *graph, const section *section, meaning *found,
+                                 weir_error *error)
 {
-    TRY(catalog_operator(&graph->engine->catalog, name, op, error));
-    const char *sink_name = (*op)->descriptor.sink_name;
-    if (sink_name && !is_taken_from(graph, section))
-        return catalog_operator(&graph->engine->catalog, sink_name, op, error);
+    TRY(lookup_stage(graph->engine, &graph->document, section, &graph->plugins, found, error));
+    const char *sink_name = found->op->descriptor.sink_name;
+    if (sink_name && !is_taken_from(graph, section) &&
+        lookup_sibling(graph->engine, sink_name, found, error) != WEIR_OK)
+        return document_blame(&graph->document, section->line, error);
     return WEIR_OK;
 }
 
 weir_status graph_add_stage(graph *graph, const section *section, weir_error *error)
 {
     const document *document = &graph->document;
-    const entry *named = section_find(section, "op");
-    const operator_info *op;
-    if (find_operator(graph, section, named ? named->value : section->name, &op, error))
-        return document_blame(document, named ? named->line : section->line, error);
+    meaning found;
+    TRY(find_operator(graph, section, &found, error));
+    const operator_info *op = found.op;
 
     weir_stage *stage = calloc(1, sizeof *stage);
     weir_stage **slot = stage ? APPEND(graph->stages, graph->stage_count) : NULL;
@@ -84,6 +86,8 @@ weir_status graph_add_stage(graph *graph, const section *section, weir_error *er
     }
     *slot = stage;
     *stage = (weir_stage){.graph = graph, .section = section, .op = op};
+    if (found.plugin)
+        stage->loaded = found.plugin->contents;
     TRY(keys_read(&stage->keys, op->params, op->param_count, document, section, error));
     TRY(keys_read(&stage->keys, stage_params, LENGTH(stage_params), document, section, error));
     return keys_check(&stage->keys, document, section, error);
@@ -104,6 +108,7 @@ static weir_status build(graph *graph, const document *original, weir_error *err
     if (!document_copy(&graph->document, original))
         return weir_no_memory(error);
     TRY(read_settings(graph, error));
+    TRY(lookup_shared_plugins(graph->engine, &graph->document, &graph->plugins, error));
     for (size_t i = 0; i < graph->document.section_count; i++)
         if (!same_name(graph->document.sections[i].name, "pipeline"))
             TRY(graph_add_stage(graph, &graph->document.sections[i], error));
@@ -149,6 +154,7 @@ void graph_free(graph *graph)
         graph->shared[i].destroy(graph->shared[i].object);
     contracts_free(graph->contracts);
     free(graph->shared);
+    free(graph->plugins.plugins);
     free(graph->stages);
     keys_free(&graph->settings);
     document_free(&graph->document);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "host/plugin.h"
 #include "pipeline/keys.h"
+#include "pipeline/lookup.h"
 
 enum {
     LARGEST_BATCH = 32768
@@ -56,6 +57,7 @@ typedef struct graph {
     weir_engine *engine;
     document document;
     keys settings; /* of [pipeline] */
+    plugin_list plugins;
     weir_stage **stages;
     size_t stage_count;
     contract *contracts;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "host/engine.h"
+#include "pipeline/lookup.h"
 
 static weir_value *describe_choices(const char *choices)
 {
@@ -68,8 +69,9 @@ static weir_value *describe_ports(const operator_info *op)
 static weir_status add_operator(weir_engine *engine, const char *name, weir_value *list,
                                 weir_error *error)
 {
-    const operator_info *op;
-    TRY(catalog_operator(&engine->catalog, name, &op, error));
+    meaning found;
+    TRY(lookup_word(engine, name, &found, error));
+    const operator_info *op = found.op;
     const char *help = op->descriptor.help;
     weir_value *record = weir_record();
     bool built = weir_record_set(record, "name", weir_text(op->descriptor.name)) &&

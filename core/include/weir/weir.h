@@ -42,7 +42,9 @@ WEIR_API weir_status weir_plugin_index(const char *path, char **index, weir_erro
 typedef struct weir_pipeline weir_pipeline;
 
 /* From a file or the name of an installed pipeline; from INI text, with `name` for messages; or
- * from an expression such as "sepia amount=0.5 ! negative". These check syntax alone. */
+ * from an expression such as "sepia amount=0.5 ! negative". These check syntax alone, except that
+ * an expression's operators are looked up. A pipeline may name a plugin's source or library, whose
+ * code any function that takes the pipeline may then run: take one only from whom you trust. */
 WEIR_API weir_status weir_pipeline_open(weir_engine *engine, const char *name,
                                         weir_pipeline **pipeline, weir_error *error);
 WEIR_API weir_status weir_pipeline_parse(weir_engine *engine, const char *name, const char *text,
