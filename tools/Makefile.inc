@@ -1,5 +1,9 @@
+# A moved install finds its library. These flags are for the programs in libexec/weir.
+AM_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib'
+
 bin_PROGRAMS = bin/weir
 bin_weir_CPPFLAGS = $(AM_CPPFLAGS) -DWEIR_LIBEXECDIR='"$(libexecdir)"'
+bin_weir_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib'
 bin_weir_LDADD = libweir.la
 bin_weir_SOURCES = \
 	tools/weir/arguments.c \
@@ -35,6 +39,7 @@ libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la
 libexec_weir_weir_model_SOURCES += tools/model/info.c
 endif
 
+include tools/new/Makefile.inc
 include tools/place/Makefile.inc
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel

@@ -1,0 +1,41 @@
+/* Finding the parts of the install from where libweir lies, so that it can be moved. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "new.h"
+
+static bool exists_in(const char *folder, const char *part, char *path)
+{
+    return snprintf(path, PATH_MAX, "%s/%s", folder, part) < PATH_MAX && access(path, F_OK) == 0;
+}
+
+static bool go_up(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (slash)
+        *slash = '\0';
+    return slash;
+}
+
+weir_status find_install(install *found, weir_error *error)
+{
+    Dl_info info;
+    if (!dladdr(weir_version(), &info) || !realpath(info.dli_fname, found->libdir))
+        return weir_fail(error, WEIR_FATAL, "cannot tell where Weir is installed");
+    go_up(found->libdir);
+
+    /* The library may lie deeper than in lib, as in lib/x86_64-linux-gnu. */
+    char header[PATH_MAX];
+    memcpy(found->prefix, found->libdir, sizeof found->prefix);
+    while (!exists_in(found->prefix, "include/weir/operator.h", header))
+        if (!go_up(found->prefix))
+            return weir_fail(error, WEIR_FATAL, "Weir's headers are not installed beside %s",
+                             found->libdir);
+    if (!exists_in(found->prefix, "share/weir/templates", found->templates))
+        snprintf(found->templates, PATH_MAX, "%s/weir/templates", WEIR_DATADIR);
+    if (!exists_in(found->prefix, "libexec/weir/embed-kernel", found->embed_kernel))
+        snprintf(found->embed_kernel, PATH_MAX, "%s/weir/embed-kernel", WEIR_LIBEXECDIR);
+    return WEIR_OK;
+}
