@@ -120,6 +120,7 @@ core_libcore_la_SOURCES = \
 	core/run/adapt.c \
 	core/run/advance.c \
 	core/run/commands.c \
+	core/run/compute.c \
 	core/run/constant.c \
 	core/run/cut.c \
 	core/run/decode.c \

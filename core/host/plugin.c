@@ -108,6 +108,10 @@ static weir_status adopt_operator(plugin *plugin, const weir_operator *given, we
                              op->name, param->name ? param->name : "");
     }
     TRY(find_role(info, error));
+    if (op->kernels && (info->form_count || !(op->map.process || op->reduce.take)))
+        return weir_fail(error, WEIR_INVALID,
+                         "operator \"%s\" has kernels, but no host code that could launch them",
+                         op->name);
     return check_ports(info, error);
 }
 

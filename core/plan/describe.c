@@ -87,6 +87,8 @@ static void add_action(text *out, const plan *plan, const step *step)
     text_format(out, " on %s", place_name(step->kind == STEP_KERNEL ? step->place.device : NULL));
     if (step->kind == STEP_DECODE || step->kind == STEP_ENCODE)
         add_device_formats(out, plan, step, "; for ");
+    if (step_computes(step))
+        text_format(out, "; its kernels on %s", place_name(step->place.device));
     if (step->kind == STEP_DECODE && step_may_shrink(step))
         text_add(out, "; may shrink");
     if (is_contract(step->stages[0])) {

@@ -70,6 +70,8 @@ static void add_step(burden *sum, const plan *plan, const step *step, const weir
     double pixels = MAX(pixels_of(input), pixels_of(&shapes[step->output]));
     if (step->kind == STEP_KERNEL)
         charge(sum, step->place.device, kernel_cost(step, pixels));
+    else if (step_computes(step))
+        charge(sum, step->place.device, OPERATION * step->stages[0]->operations);
     else if (step->kind == STEP_DECODE || step->kind == STEP_ENCODE)
         charge(sum, codec_device(step, codec),
                (step->kind == STEP_DECODE ? DECODE : ENCODE) * pixels);

@@ -73,9 +73,10 @@ static weir_status warm_step(plan *plan, step *step, const weir_item *item, weir
     passage passage;
     if (step->place.device)
         TRY(device_open(step->place.device, error));
-    if (!foresee_step(step, item, shapes, &passage) || step->place.native)
+    bool is_known = foresee_step(step, item, shapes, &passage) && !step->place.native;
+    if (!is_known && !step_computes(step))
         return WEIR_OK;
-    signature signature = signature_of(step, &passage, NULL);
+    signature signature = is_known ? signature_of(step, &passage, NULL) : (struct signature){0};
     weir_program *program;
     return step_program(plan, step, &signature, &program, error);
 }

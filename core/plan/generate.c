@@ -229,6 +229,13 @@ char *generate_source(const plan *plan, const step *step, const signature *signa
                                                  : signature->codec->encode_kernels);
         return text_finish(&out);
     }
+    if (step_computes(step)) {
+        const weir_stage *stage = step->stages[0];
+        const char *source = stage->source ? stage->source : operator_of(stage)->kernels;
+        define_keys(&out, plan, stage, source);
+        text_add(&out, source);
+        return text_finish(&out);
+    }
     add_fragments(&out, step);
     const format *first = &signature->inputs[0];
     cursor at = {plan, step, .shape = weir_image_shape(1, 1, first->channels, first->sample)};

@@ -7,7 +7,8 @@
 
 bool stage_has_kernels(const weir_stage *stage)
 {
-    return stage->op->role == ROLE_POINTWISE || stage->op->form_count;
+    return stage->op->role == ROLE_POINTWISE || stage->op->form_count ||
+           operator_of(stage)->kernels;
 }
 
 bool stage_wants_device(const weir_stage *stage)
@@ -15,6 +16,11 @@ bool stage_wants_device(const weir_stage *stage)
     weir_side side = stage_codec_side(stage);
     return stage_has_kernels(stage) || side == WEIR_SIDE_DEVICE ||
            (side == WEIR_SIDE_AUTO && weir_key_text(stage, "device"));
+}
+
+static bool needs_no_device(const weir_stage *stage)
+{
+    return operator_of(stage)->map.process && !operator_of(stage)->kernels;
 }
 
 static const weir_form *suitable_form(const operator_info *op, const weir_device_info *device)
@@ -29,6 +35,8 @@ static const weir_form *suitable_form(const operator_info *op, const weir_device
 static bool can_run(device *device, const weir_stage *stage, placement *place)
 {
     *place = (placement){.device = device};
+    if (operator_of(stage)->kernels)
+        return device_runs_programs(device);
     if (device->driver->implements && stage_has_kernels(stage))
         place->native = device->driver->implements(device->platform, device->index_in_platform,
                                                    operator_of(stage)->name);
@@ -52,7 +60,7 @@ static weir_status wanted_device(const plan *plan, const weir_stage *stage, devi
         if (!stage_has_kernels(stage))
             return weir_key_error(stage, "device", error,
                                   "is on the host, but its codec is to be on a device");
-        return !operator_of(stage)->map.process
+        return !needs_no_device(stage)
                    ? weir_key_error(stage, "device", error, "has no host code; say device = cpu")
                    : WEIR_OK;
     }
@@ -83,7 +91,7 @@ weir_status place_stage(const plan *plan, const weir_stage *stage, placement *pl
     *place = (placement){0};
     if (able)
         can_run(devices_best(list, able), stage, place);
-    else if (!operator_of(stage)->map.process)
+    else if (!needs_no_device(stage))
         return weir_fail(error, WEIR_FATAL, "no device here can run [%s]", weir_stage_name(stage));
     engine_log(plan->graph->engine, WEIR_DETAIL, "%s cannot run [%s], so %s does",
                wanted->info.name, weir_stage_name(stage),

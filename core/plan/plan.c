@@ -53,9 +53,9 @@ static weir_status build(plan *plan, const weir_plan_options *options, weir_erro
     plan->waits_from = plan->step_count;
     for (size_t i = plan->step_count; i-- > 0;) {
         const step *step = &plan->steps[i];
+        plan->devices |= step->place.device ? device_bit(step->place.device) : 0;
         if (step_is_ordered(step) && !plan->devices)
             plan->waits_from = i;
-        plan->devices |= step->place.device ? device_bit(step->place.device) : 0;
     }
     return WEIR_OK;
 }

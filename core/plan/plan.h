@@ -95,6 +95,13 @@ static inline bool step_is_ordered(const step *step)
     return step->kind == STEP_REDUCE || step->kind == STEP_COMMIT;
 }
 
+/* Host code that launches kernels of its own, on the step's device. */
+static inline bool step_computes(const step *step)
+{
+    return (step->kind == STEP_HOST || step->kind == STEP_REDUCE) &&
+           operator_of(step->stages[0])->kernels;
+}
+
 static inline weir_enqueue step_survey(const step *step)
 {
     return step->place.form ? step->place.form->survey : NULL;

@@ -125,7 +125,8 @@ static weir_status add_stage(builder *b, weir_stage *stage)
         return add_sink(b, stage, place);
     if (stage->op->role == ROLE_REDUCE)
         return add_step(b, STEP_REDUCE, stage, place);
-    return place.device ? add_kernel(b, stage, place) : add_step(b, STEP_HOST, stage, place);
+    bool is_kernel = place.device && !operator_of(stage)->kernels;
+    return is_kernel ? add_kernel(b, stage, place) : add_step(b, STEP_HOST, stage, place);
 }
 
 static weir_status add_commits(builder *b, bool of_fields)

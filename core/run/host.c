@@ -30,7 +30,8 @@ weir_status run_host(job *job, step *step, weir_error *error)
     size_t count;
     TRY(join_inputs(job, step, &matches, &count, error));
     weir_stage *stage = step->stages[0];
-    weir_emitter out = {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]};
+    weir_emitter out = {job->run, .job = job, .step = step, .stage = stage,
+                        .batch = &job->batches[step->output]};
     weir_status status = WEIR_OK;
     for (const match *match = matches; match < matches + count && status == WEIR_OK; match++)
         if (!match->input->failed)

@@ -124,6 +124,7 @@ struct weir_emitter {
     bool samples; /* for a rehearsal, rather than for the feed */
 
     job *job;
+    step *step;
     const weir_stage *stage;
     batch *batch;
     input *input;            /* being handled; NULL at a marker that is of no input */

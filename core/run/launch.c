@@ -142,9 +142,7 @@ static weir_status launch_group(weir_work *work, const signature *signature)
     weir_frame *table = calloc(work->count + 1, (work->step->input_count + 1) * sizeof *table);
     weir_status status = table ? perform(work, signature, table) : weir_no_memory(work->error);
     free(table);
-    for (size_t i = 0; i < work->temporary_count; i++)
-        buffer_release(work->temporaries[i]);
-    free(work->temporaries);
+    work_release(work);
     /* After a read-back there is nothing to wait for, and this only frees the memory. */
     if (status == WEIR_OK && !work->job->pending)
         status = job_finish(work->job, work->error);

@@ -87,7 +87,6 @@ typedef struct lane {
     batch *in;
     size_t next;
     weir_emitter out;
-    const step *step;
     double seconds;
 } lane;
 
@@ -141,23 +140,25 @@ static weir_status run_lanes(job *job, lane *lanes, size_t count, weir_error *er
         for (const lane *lane = lanes; lane < lanes + count; lane++)
             TRY(approve(lane, input, error));
         for (lane *lane = lanes; lane < lanes + count; lane++) {
-            double start = now();
+            double start = now(), waited = job->waited;
             TRY(pass_input(job, lane, input, error));
-            lane->seconds += now() - start;
+            lane->seconds += now() - start - (job->waited - waited);
         }
     }
     for (const lane *lane = lanes; lane < lanes + count; lane++)
-        tally_seconds(job->run, lane->step, lane->seconds);
+        tally_seconds(job->run, lane->out.step, lane->seconds);
     return WEIR_OK;
 }
 
-static weir_status open_lane(job *job, const step *step, lane *opened, weir_error *error)
+static weir_status open_lane(job *job, step *step, lane *opened, weir_error *error)
 {
     weir_stage *stage = step->stages[0];
-    *opened =
-        (lane){stage, &job->batches[step->inputs[0]],
-               0,     {job->run, .job = job, .stage = stage, .batch = &job->batches[step->output]},
-               step,  0};
+    *opened = (lane){
+        .stage = stage,
+        .in = &job->batches[step->inputs[0]],
+        .out = {job->run, .job = job, .step = step, .stage = stage,
+                .batch = &job->batches[step->output]},
+    };
     return step_inputs_to_host(job, step, error);
 }
 
@@ -189,7 +190,7 @@ weir_status run_commits(job *job, step *first, weir_error *error)
     lane *lanes = calloc((size_t)(end - first), sizeof *lanes);
     weir_status status = lanes ? WEIR_OK : weir_no_memory(error);
     size_t count = 0;
-    for (const step *step = first; step < end && status == WEIR_OK; step++)
+    for (step *step = first; step < end && status == WEIR_OK; step++)
         if (step->kind == STEP_COMMIT)
             status = open_lane(job, step, &lanes[count++], error);
     if (status == WEIR_OK)

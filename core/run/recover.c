@@ -156,6 +156,21 @@ weir_status job_keep_pace(job *job, weir_error *error)
                   : WEIR_OK;
 }
 
+device *job_stand_in(job *job, const weir_error *cause, uint32_t *shunned)
+{
+    weir_run *run = job->run;
+    if (!cause->device || run->aborted ||
+        (cause->reason != WEIR_REASON_NO_MEMORY && !hand_over(run, job->route, cause)))
+        return NULL;
+    *shunned |= culprit_of(cause);
+    pthread_mutex_lock(&run->lock);
+    size_t other = find_route(&run->routing, NULL, *shunned);
+    device *found = other < MOST_PLANS ? run->routing.routes[other]->plan->device : NULL;
+    run->totals.devices |= found ? device_bit(found) : 0;
+    pthread_mutex_unlock(&run->lock);
+    return found;
+}
+
 static bool make_room(job *job, const weir_error *cause)
 {
     weir_run *run = job->run;

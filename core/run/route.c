@@ -71,7 +71,8 @@ uint64_t routes_usable(const routing *routing)
 static void note_devices(weir_run *run, const plan *plan)
 {
     for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        for (size_t i = 0; i < step->stage_count && step->kind == STEP_KERNEL; i++)
+        for (size_t i = 0;
+             i < step->stage_count && (step->kind == STEP_KERNEL || step_computes(step)); i++)
             run->posts[step->stages[i]->index].device = step->place.device;
 }
 

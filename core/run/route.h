@@ -124,6 +124,8 @@ void route_relax(route *route, uint64_t memory);
 weir_status job_keep_pace(job *job, weir_error *error);
 /* After an error in a step: true if the job has been made ready to start again. */
 bool job_recover(job *job, const weir_error *cause);
+/* For work that moves without its job: another device, or NULL. Adds the culprit to `shunned`. */
+device *job_stand_in(job *job, const weir_error *cause, uint32_t *shunned);
 
 /* adapt.c. Watches the run's speed until the end, and tries other arrangements when it drifts. */
 void adapt(weir_run *run);

@@ -1,4 +1,5 @@
 /* The memory that lasts as long as a weir_work, and transfers to and from it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -27,6 +28,13 @@ static buffer *add_temporary(weir_work *work, size_t bytes)
         buffer_release(added);
     work->status = slot ? job_hold(work->job, added, work->error) : weir_no_memory(work->error);
     return slot && work->status == WEIR_OK ? added : NULL;
+}
+
+void work_release(weir_work *work)
+{
+    for (size_t i = 0; i < work->temporary_count; i++)
+        buffer_release(work->temporaries[i]);
+    free(work->temporaries);
 }
 
 static buffer *add_on_host(weir_work *work, size_t bytes, bool pinned)

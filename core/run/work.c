@@ -113,8 +113,8 @@ static weir_status launch(weir_work *work, const char *kernel, const weir_grid *
         return weir_fail(work->error, WEIR_FATAL, "[%s] launches %s with %s",
                          weir_stage_name(step_stage(work->step)), kernel,
                          work->program ? "too many arguments" : "no program");
-    size_t total = 3;
-    for (size_t port = 0; port < work->step->input_count; port++)
+    size_t total = work->count ? 3 : 0; /* without items there is no BATCH */
+    for (size_t port = 0; port < work->step->input_count && work->count; port++)
         all[total++] = WEIR_MEMORY_ARG(work->memories[port]);
     for (size_t i = 0; i < count; i++)
         all[total++] = args[i];

@@ -53,6 +53,9 @@ weir_status launch_tasks(job *job, step *step, task *tasks, size_t count,
 /* work.c. Has the job hold all that the work uses, on a queue of its device. */
 weir_status work_resume(weir_work *work);
 
+/* temporaries.c. The job still holds what its commands need. */
+void work_release(weir_work *work);
+
 /* strips.c. Runs a task whose inputs and output are on the host, a piece at a time. */
 weir_status launch_in_strips(job *job, step *step, task *task, weir_error *error);
 

@@ -236,6 +236,9 @@ typedef struct weir_operator {
     /* For a source: the operator that its name means in a stage that is neither the first nor named
      * by a `from`. */
     const char *sink_name;
+
+    /* For a reduce, or a map without forms: OpenCL C that it launches through weir_compute. */
+    const char *kernels;
 } weir_operator;
 
 #endif

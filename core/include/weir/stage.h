@@ -101,6 +101,12 @@ typedef struct weir_emitter weir_emitter;
 /* Takes over `item`, and treats NULL as out of memory. In a source it waits for room, and returns
  * WEIR_END once the run is stopping. Whatever else than WEIR_OK it returns, return it too. */
 WEIR_API weir_status weir_emit(weir_emitter *out, weir_item *item, weir_error *error);
+/* For an operator with `kernels`: calls `enqueue` with a work of no items on the stage's device,
+ * and waits for it. Those kernels have no BATCH. After trouble with the device, `enqueue` is called
+ * again on another, so it must not write over what it starts from. */
+WEIR_API weir_status weir_compute(weir_emitter *out,
+                                  weir_status (*enqueue)(weir_work *work, void *user), void *user,
+                                  weir_error *error);
 /* For sources. */
 WEIR_API weir_status weir_emit_watermark(weir_emitter *out, double time, weir_error *error);
 WEIR_API weir_status weir_emit_checkpoint(weir_emitter *out, uint64_t number, weir_error *error);
