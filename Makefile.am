@@ -26,10 +26,12 @@ dist_pipeline_DATA = \
 	pipelines/grayscale.ini \
 	pipelines/label-counts.ini \
 	pipelines/negative.ini \
+	pipelines/predict.ini \
 	pipelines/recognize.ini \
 	pipelines/sepia.ini \
 	pipelines/skyline.ini \
 	pipelines/thumbnail.ini \
+	pipelines/train.ini \
 	pipelines/watermark.ini \
 	pipelines/watermark.png \
 	pipelines/web-sizes.ini \

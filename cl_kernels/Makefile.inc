@@ -54,6 +54,10 @@ kernels = \
 	cl_kernels/jpeg/slices.cl \
 	cl_kernels/jpeg/stuff.cl \
 	cl_kernels/jpeg/symbols.cl \
+	cl_kernels/learn/basis.cl \
+	cl_kernels/learn/genetic.cl \
+	cl_kernels/learn/sizes.cl \
+	cl_kernels/learn/strips.cl \
 	cl_kernels/measure/sums.cl \
 	cl_kernels/neural/contract.cl \
 	cl_kernels/neural/contract_cpu.cl \

@@ -482,6 +482,8 @@ else
 plugins_skyline_la_SOURCES += plugins/operators/skyline/unmodelled.c
 endif
 
+include plugins/operators/learn/Makefile.inc
+
 # An index says what a plugin offers, so that it is loaded only when something of it is needed.
 plugin_DATA = $(plugin_LTLIBRARIES:plugins/%.la=plugins/.libs/%.index)
 

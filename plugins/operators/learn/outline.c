@@ -1,0 +1,159 @@
+/* What the first rows decide about a model. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "numbers.h"
+#include "trainer.h"
+
+enum {
+    FEW_VALUES = 20, /* so many whole numbers are taken for classes */
+    USUAL_DEGREE = 4,
+    ROWS_FOR_A_GENE = 10, /* or the degree is lowered */
+};
+
+/* A feature's range ends this many deviations from its mean, so that outliers do not flatten it. */
+static const double REACH = 2.5;
+
+/* Numbers come before text. */
+static int compare_labels(const void *first, const void *second)
+{
+    const weir_value *one = *(weir_value *const *)first, *other = *(weir_value *const *)second;
+    if (is_number(one) && is_number(other))
+        return (weir_as_real(one) > weir_as_real(other)) -
+               (weir_as_real(one) < weir_as_real(other));
+    return is_number(one) || is_number(other) ? is_number(other) - is_number(one)
+                                              : strcmp(weir_as_text(one), weir_as_text(other));
+}
+
+/* A list that may have been saved must not change, so this makes another. */
+static weir_value *sorted_from(const weir_value *list, size_t first)
+{
+    const weir_value *all[MOST_CLASSES];
+    size_t count = weir_count_of(list);
+    for (size_t i = 0; i < count; i++)
+        all[i] = weir_list_get(list, i);
+    qsort(all + first, count - first, sizeof(weir_value *), compare_labels);
+    weir_value *copy = weir_list();
+    bool built = copy;
+    for (size_t i = 0; i < count && built; i++)
+        built = weir_list_add(copy, weir_value_share(all[i]));
+    return value_if(built, copy);
+}
+
+static bool reorder_classes(model *model, size_t first)
+{
+    weir_value *copy = sorted_from(model->classes, first);
+    if (copy) {
+        weir_value_free(model->classes);
+        model->classes = copy;
+    }
+    return copy;
+}
+
+bool outline_classes(model *model, const examples *window)
+{
+    size_t known = weir_count_of(model->classes), count = known;
+    bool built = reorder_classes(model, known);
+    for (size_t i = 0; i < window->count && count < MOST_CLASSES && built; i++) {
+        if (model_find_class(model, window->labels[i]) == count) {
+            built = weir_list_add(model->classes, weir_value_share(window->labels[i]));
+            count++;
+        }
+    }
+    return built && reorder_classes(model, known);
+}
+
+static bool has_every_class(const model *model, const examples *window)
+{
+    for (size_t i = 0; i < window->count; i++)
+        if (model_find_class(model, window->labels[i]) == weir_count_of(model->classes))
+            return false;
+    return true;
+}
+
+weir_status outline_task(model *model, const weir_stage *stage, const examples *window,
+                         weir_error *error)
+{
+    const char *task = weir_key_text(stage, "task"), *text = NULL;
+    bool is_whole = true;
+    for (size_t i = 0; i < window->count; i++) {
+        text = text ? text : weir_as_text(window->labels[i]);
+        is_whole &= weir_type_of(window->labels[i]) == WEIR_VALUE_INT;
+    }
+    if (strcmp(task, "regress") == 0)
+        return text ? weir_key_error(stage, "task", error,
+                                     "is to regress, but its label %s holds \"%.40s\"",
+                                     model->label.name, text)
+                    : WEIR_OK;
+    if (!outline_classes(model, window))
+        return weir_no_memory(error);
+    size_t count = weir_count_of(model->classes);
+    bool is_discrete = count <= 2 || (is_whole && count <= MIN(FEW_VALUES, window->count / 2));
+    if (strcmp(task, "auto") == 0 && !text && !is_discrete) {
+        weir_value_free(model->classes);
+        model->classes = NULL;
+    } else if (!has_every_class(model, window)) {
+        return weir_key_error(
+            stage, "label", error,
+            "takes %s for the label, but that has more than %d classes; name another",
+            model->label.name, MOST_CLASSES);
+    }
+    return WEIR_OK;
+}
+
+/* Welford's method. A column with no value at all comes out as zeros. */
+typedef struct spread {
+    double count, mean, squares, least, most;
+} spread;
+
+static void spread_add(spread *sum, double value)
+{
+    if (isnan(value))
+        return;
+    sum->least = sum->count ? fmin(sum->least, value) : value;
+    sum->most = sum->count ? fmax(sum->most, value) : value;
+    double before = sum->mean;
+    sum->count++;
+    sum->mean += value / sum->count - before / sum->count;
+    sum->squares += (value - before) * (value - sum->mean);
+}
+
+static void set_range(column *column, const spread *sum, double reach)
+{
+    double deviation = sqrt(sum->squares / fmax(sum->count, 1));
+    column->mean = sum->mean;
+    column->low = fmax(sum->least, sum->mean - reach * deviation);
+    column->high = fmin(sum->most, sum->mean + reach * deviation);
+}
+
+weir_status outline_terms(model *model, const weir_stage *stage, const examples *training,
+                          weir_error *error)
+{
+    spread *sums = calloc(training->width, sizeof *sums), label = {0};
+    if (!sums)
+        return weir_no_memory(error);
+    for (size_t row = 0; row < training->count; row++) {
+        spread_add(&label, weir_as_real(training->labels[row]));
+        for (size_t i = 0; i < training->width; i++)
+            spread_add(&sums[i], training->features[row * training->width + i]);
+    }
+    for (size_t i = 0; i < training->width; i++)
+        set_range(&model->features[i], &sums[i], REACH);
+    set_range(&model->label, &label, INFINITY);
+    free(sums);
+
+    bool is_given = weir_key_given(stage, "degree");
+    model->shared = weir_key_bool(stage, "shared");
+    model->degree = is_given ? (uint32_t)weir_key_int(stage, "degree") : USUAL_DEGREE;
+    while (!is_given && model->degree > 1 &&
+           model_genes(model) > MIN(training->count / ROWS_FOR_A_GENE, MOST_GENES))
+        model->degree--;
+    if (model_genes(model) <= MOST_GENES)
+        return WEIR_OK;
+    return weir_key_error(stage, "degree", error,
+                          "would have %zu coefficients for %zu features, and %d is the most; lower "
+                          "the degree, ignore some, or set shared",
+                          model_genes(model), model->feature_count, MOST_GENES);
+}
