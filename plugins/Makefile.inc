@@ -288,7 +288,8 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/report.h \
 	plugins/operators/files/report_lines.c \
 	plugins/operators/files/report_name.c \
-	plugins/operators/files/write.c
+	plugins/operators/files/write.c \
+	plugins/operators/files/write_bytes.c
 
 include plugins/operators/tables/Makefile.inc
 

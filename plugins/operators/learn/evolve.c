@@ -195,8 +195,7 @@ const weir_operator weir_evolve = {
     .name = "evolve",
     .help =
         "Train a classifier or a regressor by genetic algorithm\n"
-        "It gives the files model.json, fitness.svg and confusion.csv, for write with format = "
-        "copy, "
+        "It gives the files model.json, fitness.svg and confusion.csv, for write_bytes, "
         "and with windows a model after each. The models have the fields training and held_out.",
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_ANY}, .gives = WEIR_BYTES, .many = true, .renames = true},

@@ -12,6 +12,11 @@ enum {
     ROWS_FOR_A_GENE = 5, /* with fewer, the rows do not settle every gene */
 };
 
+enum {
+    FITTER,
+    CHILD
+};
+
 /* Operations in a span, which keep a CPU busy for about a second. */
 static const double SPAN_WORK = 5e10;
 /* Enough that rounding errors in the moments never reward a huge gene. */
@@ -162,7 +167,7 @@ static void rank(weir_work *work, const evolution *run, const arena *at, size_t 
 static void breed_span(weir_work *work, const evolution *run, arena *at, size_t count)
 {
     const weir_stage *stage = run->stage;
-    bool contested = strcmp(weir_key_text(stage, "survival"), "fitter") == 0;
+    bool contested = weir_key_int(stage, "survival") == FITTER;
     uint64_t seed = chance((uint64_t)weir_key_int(stage, "seed"), 2);
     int64_t elite = weir_key_int(stage, "elite"), selection = weir_key_int(stage, "selection");
     int64_t rivals = weir_key_int(stage, "tournament");

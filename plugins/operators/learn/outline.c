@@ -13,6 +13,12 @@ enum {
     ROWS_FOR_A_GENE = 10, /* or the degree is lowered */
 };
 
+enum {
+    AUTO,
+    CLASSIFY,
+    REGRESS
+};
+
 /* A feature's range ends this many deviations from its mean, so that outliers do not flatten it. */
 static const double REACH = 2.5;
 
@@ -76,13 +82,14 @@ static bool has_every_class(const model *model, const examples *window)
 weir_status outline_task(model *model, const weir_stage *stage, const examples *window,
                          weir_error *error)
 {
-    const char *task = weir_key_text(stage, "task"), *text = NULL;
+    int64_t task = weir_key_int(stage, "task");
+    const char *text = NULL;
     bool is_whole = true;
     for (size_t i = 0; i < window->count; i++) {
         text = text ? text : weir_as_text(window->labels[i]);
         is_whole &= weir_type_of(window->labels[i]) == WEIR_VALUE_INT;
     }
-    if (strcmp(task, "regress") == 0)
+    if (task == REGRESS)
         return text ? weir_key_error(stage, "task", error,
                                      "is to regress, but its label %s holds \"%.40s\"",
                                      model->label.name, text)
@@ -91,7 +98,7 @@ weir_status outline_task(model *model, const weir_stage *stage, const examples *
         return weir_no_memory(error);
     size_t count = weir_count_of(model->classes);
     bool is_discrete = count <= 2 || (is_whole && count <= MIN(FEW_VALUES, window->count / 2));
-    if (strcmp(task, "auto") == 0 && !text && !is_discrete) {
+    if (task == AUTO && !text && !is_discrete) {
         weir_value_free(model->classes);
         model->classes = NULL;
     } else if (!has_every_class(model, window)) {
