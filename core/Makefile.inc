@@ -9,6 +9,7 @@ weirinclude_HEADERS = \
 	core/include/weir/operator.h \
 	core/include/weir/plugin.h \
 	core/include/weir/rows.h \
+	core/include/weir/schema.h \
 	core/include/weir/stage.h \
 	core/include/weir/stream.h \
 	core/include/weir/types.h \
@@ -172,6 +173,13 @@ core_libcore_la_SOURCES = \
 	core/run/transfer.h \
 	core/run/work.c \
 	core/run/work.h \
+	core/schema/columns.c \
+	core/schema/layout.c \
+	core/schema/layout.h \
+	core/schema/pack.c \
+	core/schema/packing.c \
+	core/schema/packing.h \
+	core/schema/unpack.c \
 	core/tune/genes.c \
 	core/tune/search.c \
 	core/tune/trial.c \

@@ -41,6 +41,7 @@ endif
 
 include tools/new/Makefile.inc
 include tools/place/Makefile.inc
+include tools/schema/Makefile.inc
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
 

@@ -93,8 +93,8 @@ typedef struct weir_shape {
     uint32_t original_left, original_top; /* where that picture begins in this one, in its pixels */
     uint32_t rank;                        /* tensors, which are row-major */
     uint32_t reserved[3];                 /* zero */
-    uint64_t dimensions[WEIR_MAX_RANK];
-    uint64_t length; /* bytes and tables, in bytes */
+    uint64_t dimensions[WEIR_MAX_RANK];   /* a table of schema.h has a hash of its columns here */
+    uint64_t length;                      /* bytes and tables, in bytes */
 } weir_shape;
 
 WEIR_API weir_shape weir_image_shape(uint32_t width, uint32_t height, uint32_t channels,
