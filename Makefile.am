@@ -15,6 +15,7 @@ include core/Makefile.inc
 include plugins/Makefile.inc
 include tools/Makefile.inc
 include tools/selftest/Makefile.inc
+include docs/examples/Makefile.inc
 include tests/Makefile.inc
 
 pipelinedir = $(pkgdatadir)/pipelines

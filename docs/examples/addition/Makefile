@@ -1,0 +1,4 @@
+PROGRAM = addition
+MODEL = entries
+KERNEL = add
+include ../common/rules.mk

@@ -1,0 +1,4 @@
+PROGRAM = salesman
+MODEL = roads
+KERNEL = tour
+include ../common/rules.mk

@@ -1,0 +1,4 @@
+PROGRAM = similarity
+MODEL = elements
+KERNEL = propagate
+include ../common/rules.mk
