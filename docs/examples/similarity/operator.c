@@ -20,17 +20,22 @@ static weir_status shape(const weir_stage *stage, const weir_item *item, const w
 
 static weir_status enqueue(weir_work *work)
 {
+    const weir_device_info *device = weir_work_device(work);
+    bool cpu = device->type == WEIR_CPU;
     elements_counts most = propagate_begin(work);
-    size_t items = weir_work_count(work);
+    size_t items = weir_work_count(work), lanes = cpu ? 8 : 1;
+    size_t sums = most.Element * (lanes + cpu) * sizeof(float);
+    if (sums > device->local_memory)
+        return weir_fail(weir_work_error(work), WEIR_FAILED, "too many elements for local memory");
     weir_memory *spare = weir_work_scratch(work, items * most.Element_similarity * sizeof(float));
-    weir_grid grid = {.groups = {most.Element, items},
-                      .group_size = {weir_work_device(work)->type == WEIR_CPU ? 1 : 256}};
     int32_t steps = (int32_t)weir_key_int(weir_work_stage(work), "steps"), to_spare = steps % 2;
     weir_arg args[] = {WEIR_MEMORY_ARG(spare),
                        WEIR_VALUE_ARG(uint64_t, most.Element_similarity),
                        {.kind = WEIR_ARG_VALUE, .size = sizeof to_spare, .value = &to_spare},
-                       WEIR_LOCAL_ARG(most.Element * sizeof(float))};
+                       WEIR_LOCAL_ARG(sums)};
+    weir_grid grid = {.groups = {most.Element, items}, .group_size = {cpu ? 1 : 256}};
     weir_status status = weir_work_launch(work, "begin", &grid, args, 3);
+    grid.groups[0] = (most.Element + lanes - 1) / lanes;
     while (steps--) {
         to_spare = steps % 2;
         status = weir_work_launch(work, "flow", &grid, args, 4);

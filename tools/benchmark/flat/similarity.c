@@ -40,8 +40,8 @@ int main(int argc, char **argv)
         flows[to] = new_kernel(&device, "flow",
                                (cl_mem[]){starts.memory, sources.memory, weights.memory,
                                           squares[!to].memory, squares[to].memory, 0});
-        check(clSetKernelArg(flows[to], 5, row, NULL));
-        check(clSetKernelArg(flows[to], 6, sizeof(float), &(float){SHARE}));
+        check(clSetKernelArg(flows[to], 5, device.is_cpu ? 9 * row : row, NULL));
+        check(clSetKernelArg(flows[to], 6, sizeof trial.size, &trial.size));
     }
 
     do {
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
         upload(&device, sources);
         launch(&device, begin, count, 1);
         for (int left = trial.steps; left--;)
-            launch(&device, flows[left % 2], count, 1);
+            launch(&device, flows[left % 2], device.is_cpu ? (count + 7) / 8 : count, 1);
         download(&device, squares[0]);
         end_round(begun);
     } while (--trial.rounds);
