@@ -7,7 +7,9 @@
 #include "schema/layout.h"
 
 enum {
-    DESCRIBERS = 4096 /* work-items for each item on a GPU, which share the starts of its lists */
+    /* On a GPU, work-groups share the copying of where lists start. */
+    OBJECTS_IN_A_GROUP = 1024,
+    MOST_GROUPS = 256,
 };
 
 static void find_columns(const layout *layout, const uint8_t *table, const void **columns)
@@ -72,10 +74,14 @@ void weir_schema_begin(const weir_schema *schema, weir_work *work, void *largest
     }
     memcpy(largest, most, counts_size(schema));
 
+    uint64_t objects = 0;
+    for (size_t i = 0; i < schema->entity_count; i++)
+        objects = MAX(objects, most[i]);
     const weir_device_info *device = weir_work_device(work);
-    bool cpu = device->type == WEIR_CPU;
-    size_t group_size = cpu ? 1 : MAX(MIN(device->max_group_size, 64), 1);
-    weir_grid grid = {.groups = {cpu ? 1 : DESCRIBERS / group_size, weir_work_count(work)},
-                      .group_size = {group_size}};
+    weir_grid grid = {.groups = {1, weir_work_count(work)}};
+    if (device->type != WEIR_CPU) {
+        grid.groups[0] = MIN(objects / OBJECTS_IN_A_GROUP + 1, MOST_GROUPS);
+        grid.group_size[0] = MIN(device->max_group_size, 64);
+    }
     weir_work_launch(work, "describe_results", &grid, WEIR_NO_ARGS);
 }

@@ -17,6 +17,7 @@ from . import (
     probes,
     race,
     recognise,
+    records,
     streams,
     throughput,
 )
@@ -25,6 +26,7 @@ from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
+PARTS += ["records"]
 PARTS += ["all", "tune", "replan"]
 
 
@@ -38,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
         "--on",
         action="append",
         choices=["cpu", "gpu"],
-        help="of recognise, tune and place; repeatable",
+        help="of recognise, records, tune and place; repeatable",
     )
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
@@ -101,6 +103,7 @@ def main() -> None:
                 streams.measure(machine, corpus, arguments.disk, rounds, scale),
             ),
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
+            "records": (records.HEADER, records.measure(machine, kinds, arguments.case, rounds)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
             "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),

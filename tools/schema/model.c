@@ -82,6 +82,13 @@ static weir_status check_count_name(const model *model, const attribute *list, w
                      name, list->owner->name);
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 128)
+        text++;
+    return !*text;
+}
+
 static weir_status add_attribute(model *model, const entity *owner, const char *name,
                                  const char *value, weir_error *error)
 {
@@ -94,8 +101,8 @@ static weir_status add_attribute(model *model, const entity *owner, const char *
     if (!added.type) {
         weir_fail(error, WEIR_INVALID,
                   "%s must be bool, byte, int, long, float, double or an entity, perhaps after "
-                  "\"many\", and not \"%s\"",
-                  name, word);
+                  "\"many\", and not \"%s\"%s",
+                  name, word, is_ascii(word) ? "" : ", which is not all ASCII (a no-break space?)");
         return suggest_entity(model, word, TYPE_NAMES, error);
     }
     if (added.many) {

@@ -23,6 +23,7 @@ static const char usage[] =
     "  model list [--json]               list the pulled models\n"
     "  model info MODEL                  show its inputs, outputs and unsupported operators\n"
     "  new operator|device NAME          write a plugin's folder, ready for make\n"
+    "  schema MODEL.ini [-o DIR]         generate types, accessors and packing for records\n"
     "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
