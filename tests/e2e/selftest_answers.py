@@ -14,6 +14,7 @@ import zlib
 from functools import partial
 from pathlib import Path
 
+import learning
 import numpy as np
 import test_color as color
 import test_compose as compose
@@ -123,6 +124,25 @@ def stats_sheet(weir, name):
     return {"answer": {"items": items}}
 
 
+def evolution_sheet(weir, name):
+    """Its two scores must add up to the errors that NumPy finds in its model."""
+    run_instead(weir, name, "[pull]", "[write_bytes]")
+    model, table = (
+        learning.model_in(name),
+        np.loadtxt(inputs_of(name)[0], delimiter=",", skiprows=1),
+    )
+    learnt, held_out = model["training"], model["held_out"]
+    span = model["label"]["high"] - model["label"]["low"]
+    squares = (
+        learnt["rows"] * (1 - learnt["fitness"]) + held_out["rows"] * (held_out["rmse"] / span) ** 2
+    )
+    assert (
+        abs(1 - squares / len(table) - learning.fitness_of(model, table[:, :-1], table[:, -1]))
+        < 1e-6
+    )
+    return {"answer": {"items": [{"fields": {"training": learnt, "held_out": held_out}}, {}]}}
+
+
 def by_model(name, model, size):
     """The case's picture, resized by Pillow in float, and then through ONNX Runtime."""
     planes = np.float32(load(inputs_of(name)[0]) / 255).transpose(2, 0, 1)
@@ -158,6 +178,7 @@ MODELS = {
     "skyline-model": modelled_skyline_sheet,
 }
 EXACT = dict.fromkeys(PICTURES, picture_sheet) | {
+    "evolve": evolution_sheet,
     "jpeg-encode": encoding_sheet,
     "stats": stats_sheet,
 }
@@ -222,6 +243,7 @@ def write_data():
         save(DATA / name, content)
     lut.write_cube("LUT_3D_SIZE 5", lut.GRID)
     save(DATA / "look.cube", Path("a.cube").read_bytes())
+    learning.save_table(DATA / "curves.csv", *learning.curved(20))
     write_models()
 
 

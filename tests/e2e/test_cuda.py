@@ -73,6 +73,7 @@ EVERY_FAMILY = [
     "convolve weights='1 2 1 / 2 4 2 / 1 2 1' ! kernel file=k.cl ! overlay file=a.png",
     "equalize ! profile ! stats ! skyline draw=yes",
     "tensor size=8 ! report",
+    "read_table ! evolve ! write_bytes",
     "skyline model=m.onnx class=1 precision=fp16",
 ]
 

@@ -15,8 +15,10 @@ from test_filters import blur, edges, rank, sharpen
 WITH_OWN_TESTS = ["develop", "edges", "find-blurry", "thumbnail", "watermark", "web-sizes"]
 WITH_OWN_TESTS += [
     "label-counts",
+    "predict",
     "recognize",
     "skyline",
+    "train",
     "wordcount",
 ]  # in the files of their operators
 OTHERS = [path.stem for path in ROOT.glob("pipelines/*.ini") if path.stem not in WITH_OWN_TESTS]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from . import (
     cuda,
+    learning,
     nvjpeg,
     operators,
     placement,
@@ -26,7 +27,7 @@ from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
-PARTS += ["records"]
+PARTS += ["evolve", "records"]
 PARTS += ["all", "tune", "replan"]
 
 
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
         "--on",
         action="append",
         choices=["cpu", "gpu"],
-        help="of recognise, records, tune and place; repeatable",
+        help="of recognise, evolve, records, tune and place; repeatable",
     )
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
@@ -103,6 +104,7 @@ def main() -> None:
                 streams.measure(machine, corpus, arguments.disk, rounds, scale),
             ),
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
+            "evolve": (learning.HEADER, learning.measure(machine, kinds, rounds, scale)),
             "records": (records.HEADER, records.measure(machine, kinds, arguments.case, rounds)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
