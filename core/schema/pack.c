@@ -2,7 +2,8 @@
 #include "base/error.h"
 #include "schema/packing.h"
 
-/* These take their rolls and attribute by value, so that no store can be thought to change them. */
+/* These take their rolls and attribute by value, so that no store can be thought to change them.
+ * Single values of given objects are most of any model, and have loops of their own. */
 
 static void pack_starts(roll owners, weir_attribute attribute, int32_t *starts)
 {
@@ -13,8 +14,11 @@ static void pack_starts(roll owners, weir_attribute attribute, int32_t *starts)
 
 static void pack_numbers(roll owners, weir_attribute attribute, uint8_t *column)
 {
-    size_t size = weir_sample_size(attribute.sample);
-    for (size_t i = 0; i < owners.followed; i++) {
+    size_t size = weir_sample_size(attribute.sample), i = 0;
+    if (size == 4 && !(attribute.traits & WEIR_MANY))
+        for (; i < owners.given_count; i++, column += 4)
+            memcpy(column, owners.given + i * owners.size + attribute.offset, 4);
+    for (; i < owners.followed; i++) {
         members own = members_of(roll_object(&owners, i), &attribute);
         copy_values(column, own.first, own.count * size);
         column += own.count * size;
@@ -23,10 +27,15 @@ static void pack_numbers(roll owners, weir_attribute attribute, uint8_t *column)
 
 static void pack_references(roll owners, roll targets, weir_attribute attribute, int32_t *column)
 {
-    for (size_t i = 0; i < owners.followed; i++) {
+    size_t i = 0;
+    if (!(attribute.traits & WEIR_MANY))
+        for (; i < owners.given_count; i++)
+            *column++ = roll_index(&targets,
+                                   reference_at(owners.given + i * owners.size + attribute.offset));
+    for (; i < owners.followed; i++) {
         members own = members_of(roll_object(&owners, i), &attribute);
         for (size_t member = 0; member < own.count; member++)
-            *column++ = roll_index(&targets, member_target(own, member));
+            *column++ = roll_index(&targets, reference_at(own.first + member * sizeof(void *)));
     }
 }
 

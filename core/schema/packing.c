@@ -50,6 +50,16 @@ static weir_status enrol(roll *roll, uint8_t *object, weir_error *error)
     return WEIR_OK;
 }
 
+/* The usual case, in a loop with nothing else in it. Returns the first object from `index` on whose
+ * single reference is not to a given object, or that is not given itself. */
+static size_t skip_given(const roll *owners, size_t index, size_t offset, const roll *targets)
+{
+    while (index < owners->given_count &&
+           is_given(targets, reference_at(owners->given + index * owners->size + offset)))
+        index++;
+    return index;
+}
+
 /* One attribute of the objects that have not been followed, up to `end`. */
 static weir_status follow(weir_packing *packing, const weir_attribute *attribute, size_t end,
                           weir_error *error)
@@ -59,6 +69,8 @@ static weir_status follow(weir_packing *packing, const weir_attribute *attribute
     bool many = attribute->traits & WEIR_MANY, read = attribute->traits & WEIR_READ;
     bool leads_on = read && attribute->traits & WEIR_REFERENCE;
     for (size_t i = owners->followed; i < end && (many || leads_on); i++) {
+        if (!many && (i = skip_given(owners, i, attribute->offset, targets)) == end)
+            break;
         members own = members_of(roll_object(owners, i), attribute);
         if (own.count >= INT32_MAX || (read && own.count && !own.first))
             return weir_fail(error, WEIR_FAILED, "a list in %s is %s, with a count of %zu",
@@ -67,8 +79,8 @@ static weir_status follow(weir_packing *packing, const weir_attribute *attribute
         if (many)
             packing->counts[attribute->total] += own.count;
         for (size_t member = 0; leads_on && member < own.count; member++) {
-            uint8_t *target = member_target(own, member);
-            if (target && roll_index(targets, target) == WEIR_NONE)
+            uint8_t *target = reference_at(own.first + member * sizeof(void *));
+            if (!is_given(targets, target) && target && roll_search(targets, target) == WEIR_NONE)
                 TRY(enrol(targets, target, error));
         }
     }

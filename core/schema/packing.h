@@ -35,7 +35,7 @@ typedef struct members {
 weir_status packing_new(const weir_schema *schema, const weir_objects *given,
                         weir_packing **packing, weir_error *error);
 /* WEIR_NONE for an object that references have not led to. */
-int32_t roll_search(const roll *roll, const void *object);
+__attribute__((pure)) int32_t roll_search(const roll *roll, const void *object);
 
 static inline uint8_t *roll_object(const roll *roll, size_t index)
 {
@@ -43,10 +43,15 @@ static inline uint8_t *roll_object(const roll *roll, size_t index)
                                      : roll->found[index - roll->given_count];
 }
 
+static inline bool is_given(const roll *roll, const void *object)
+{
+    return (uintptr_t)object - (uintptr_t)roll->given < roll->given_count * roll->size;
+}
+
 static inline int32_t roll_index(const roll *roll, const void *object)
 {
     uintptr_t offset = (uintptr_t)object - (uintptr_t)roll->given;
-    if (offset < roll->given_count * roll->size)
+    if (is_given(roll, object))
         return (int32_t)((double)(int64_t)(offset + roll->size / 2) * roll->reciprocal);
     return object ? roll_search(roll, object) : WEIR_NONE;
 }
@@ -61,10 +66,10 @@ static inline members members_of(uint8_t *object, const weir_attribute *attribut
     return own;
 }
 
-static inline uint8_t *member_target(members references, size_t index)
+static inline uint8_t *reference_at(const uint8_t *place)
 {
     uint8_t *target;
-    memcpy(&target, references.first + index * sizeof target, sizeof target);
+    memcpy(&target, place, sizeof target);
     return target;
 }
 
