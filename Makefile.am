@@ -31,6 +31,8 @@ dist_pipeline_DATA = \
 	pipelines/recognize.ini \
 	pipelines/sepia.ini \
 	pipelines/skyline.ini \
+	pipelines/solver.ini \
+	pipelines/solver.mtx \
 	pipelines/thumbnail.ini \
 	pipelines/train.ini \
 	pipelines/watermark.ini \

@@ -292,6 +292,7 @@ plugins_files_la_SOURCES = \
 	plugins/operators/files/write_bytes.c
 
 include plugins/operators/tables/Makefile.inc
+include plugins/operators/solve/Makefile.inc
 
 plugin_LTLIBRARIES += plugins/records.la
 plugins_records_la_CPPFLAGS = $(AM_CPPFLAGS)

@@ -67,6 +67,12 @@ static weir_shape usual_image(void)
     return weir_image_shape(1920, 1080, 3, WEIR_U8);
 }
 
+static weir_shape usual_payload(const weir_stage *source)
+{
+    weir_shape vector = {WEIR_TENSOR, WEIR_F64, .rank = 1, .dimensions = {1024}};
+    return source->gives & WEIR_TENSOR && !(source->gives & WEIR_IMAGE) ? vector : usual_image();
+}
+
 static weir_status warm_step(plan *plan, step *step, const weir_item *item, weir_shape *shapes,
                              weir_error *error)
 {
@@ -86,8 +92,9 @@ weir_status plan_warm_up(plan *plan, weir_error *error)
     weir_shape *shapes = calloc(plan->value_count, sizeof *shapes);
     weir_item *item = weir_item_new(plan->graph->engine, NULL);
     weir_status status = shapes && item ? WEIR_OK : weir_no_memory(error);
-    for (size_t i = 0; i < plan->source_count && status == WEIR_OK; i++)
-        shapes[i] = usual_image();
+    for (size_t i = 0, source = 0; i < plan->graph->stage_count && status == WEIR_OK; i++)
+        if (plan->graph->stages[i]->op->role == ROLE_SOURCE)
+            shapes[source++] = usual_payload(plan->graph->stages[i]);
     for (size_t i = 0; i < plan->step_count && status == WEIR_OK; i++)
         status = warm_step(plan, &plan->steps[i], item, shapes, error);
     weir_item_free(item);

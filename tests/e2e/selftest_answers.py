@@ -1,7 +1,8 @@
 """Where the answers in tools/selftest/cases come from.
 
 A picture's answer is the checksum of what Weir gives, and stands only if that picture agrees with
-the reference that the operator's own tests use. A model's answer is ONNX Runtime's.
+the reference that the operator's own tests use. A model's answer is ONNX Runtime's, and a
+solver's is SciPy's.
 
 Usage: selftest_answers.py BUILD    writes the cases' data and answers, by way of that build
 """
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import learning
 import numpy as np
+import systems
 import test_color as color
 import test_compose as compose
 import test_custom as custom
@@ -30,6 +32,8 @@ from networks import by_onnx_runtime, make_model
 from operators import any_noise, assert_close
 from pictures import encoded, grayscale, load, negative, photo, save, sepia, through
 from PIL import Image
+from scipy.io import mmread, mmwrite
+from scipy.sparse import coo_matrix
 from skyline_reference import horizon
 from test_skyline import drawn
 from test_stats import assert_measured
@@ -171,11 +175,31 @@ def modelled_skyline_sheet(weir, name):
     return model_sheet({"fields": {"skyline": rows}}, 0)
 
 
+def solver_sheet(item):
+    return {"needs": {"extension": "cl_khr_fp64"}, "tolerance": 1e-8, "answer": {"items": [item]}}
+
+
+def solution_sheet(weir, name):
+    sides = np.loadtxt(DATA / "sides.csv", delimiter=",")
+    once = systems.solution(mmread(DATA / "grid.mtx"), sides)
+    twice = systems.solution(systems.tridiagonal(len(sides)), once)
+    return solver_sheet({"sides": list(sides.shape), "values": twice.round(9).ravel().tolist()})
+
+
+def shared_solution_sheet(weir, name):
+    side = mmread(DATA / "long.mtx").toarray().ravel()
+    *_, last = steps = systems.residuals(systems.tridiagonal(len(side), 40), side, 3)
+    assert steps[-2] > 1e-4 > last
+    return solver_sheet({"fields": {"iterations": len(steps), "residual": round(last, 12)}})
+
+
 MODELS = {
     "network-fp16": network_sheet,
     "network-fp32": network_sheet,
     "segment": segment_sheet,
     "skyline-model": modelled_skyline_sheet,
+    "solve": solution_sheet,
+    "solve-shared": shared_solution_sheet,
 }
 EXACT = dict.fromkeys(PICTURES, picture_sheet) | {
     "evolve": evolution_sheet,
@@ -217,6 +241,14 @@ def write_models():
     onnx.save(sky, DATA / "sky.onnx")
 
 
+def write_systems():
+    mmwrite(DATA / "grid.mtx", systems.grid(4, 3), precision=2)
+    sides = np.random.default_rng(3).integers(-99, 99, (12, 2)) / [1, 8]
+    np.savetxt(DATA / "sides.csv", sides, "%g", ",")
+    spikes = ([3, -2, 5, 1], ([0, 255, 512, 1026], [0] * 4))
+    mmwrite(DATA / "long.mtx", coo_matrix(spikes))
+
+
 def write_data():
     above = np.arange(SKY_SIZE[1])[:, None, None] < np.array(RIDGE)[:, None]
     scene = np.asarray(photo(45, 35)) // 2 + any_noise(45, 35) // 8
@@ -245,6 +277,7 @@ def write_data():
     save(DATA / "look.cube", Path("a.cube").read_bytes())
     learning.save_table(DATA / "curves.csv", *learning.curved(20))
     write_models()
+    write_systems()
 
 
 def main(build):

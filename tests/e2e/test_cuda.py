@@ -125,6 +125,7 @@ def test_every_shipped_kernel_compiles(cold, onnx):
     # A card before Ampere takes other branches.
     check_alone(cold, "segment model=m.onnx", env={"WEIR_TEST_CUDA_CARD": "75 13000"})
     cold("check", pipeline("[read] / [negative] / [blend] / from = read, negative / [write]"))
+    cold("check", "solver")
     cold("selftest", "--device", "cuda", "order", status=1)  # the stand-in runs no kernel
 
     binaries = b"".join(files("cache/weir/programs").values())

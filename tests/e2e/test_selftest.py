@@ -125,7 +125,9 @@ def test_rusticl_passes(weir, onnx):
     if not os.environ.get("WEIR_RUSTICL"):
         pytest.skip("needs WEIR_RUSTICL, the path of mesa-opencl-icd's rusticl.icd")
     weir.env |= {"OCL_ICD_VENDORS": os.environ["WEIR_RUSTICL"], "RUSTICL_ENABLE": "llvmpipe"}
-    assert having("passed", verdicts(weir, "--device", "llvmpipe")) > set(NAMES)
+    assert having("passed", verdicts(weir, "--device", "llvmpipe")) > {
+        name for name in NAMES if "extension" not in sheet(name).get("needs", {})
+    }
 
 
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])

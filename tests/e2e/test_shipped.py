@@ -18,6 +18,7 @@ WITH_OWN_TESTS += [
     "predict",
     "recognize",
     "skyline",
+    "solver",
     "train",
     "wordcount",
 ]  # in the files of their operators

@@ -43,6 +43,9 @@ static weir_status meet_needs(const subject *subject, const weir_value *needs, w
                          local_memory);
     if (info->max_group_size < group_size)
         return weir_fail(error, SKIPPED, "it needs work-groups of %" PRIu64, group_size);
+    const char *extension = weir_as_text(weir_record_get(needs, "extension"));
+    if (extension && !strstr(info->extensions, extension))
+        return weir_fail(error, SKIPPED, "it needs the extension %s", extension);
     return WEIR_OK;
 }
 

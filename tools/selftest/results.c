@@ -44,14 +44,20 @@ static weir_value *describe_sides(const weir_shape *shape)
     return unless_failed(list, built);
 }
 
+static weir_value *describe_value(const void *data, weir_sample sample, size_t index)
+{
+    return sample == WEIR_U8    ? weir_int(((const uint8_t *)data)[index])
+           : sample == WEIR_U16 ? weir_int(((const uint16_t *)data)[index])
+           : sample == WEIR_F32 ? weir_real(((const float *)data)[index])
+                                : weir_real(((const double *)data)[index]);
+}
+
 static weir_value *describe_values(const void *data, weir_sample sample, size_t count)
 {
     weir_value *list = weir_list();
     bool built = true;
     for (size_t i = 0; i < count && built; i++)
-        built = weir_list_add(list, sample == WEIR_U8    ? weir_int(((const uint8_t *)data)[i])
-                                    : sample == WEIR_U16 ? weir_int(((const uint16_t *)data)[i])
-                                                         : weir_real(((const float *)data)[i]));
+        built = weir_list_add(list, describe_value(data, sample, i));
     return unless_failed(list, built);
 }
 
@@ -68,7 +74,7 @@ static weir_value *describe_item(const weir_item *item)
     if (built && data && (shape->payload & (WEIR_IMAGE | WEIR_TENSOR))) {
         size_t count = size / weir_sample_size(shape->sample);
         built = weir_record_set(record, "sides", describe_sides(shape)) &&
-                (count > MOST_VALUES || shape->sample > WEIR_F32 ||
+                (count > MOST_VALUES || (shape->sample > WEIR_F32 && shape->sample != WEIR_F64) ||
                  weir_record_set(record, "values", describe_values(data, shape->sample, count)));
     }
     return unless_failed(record, built);

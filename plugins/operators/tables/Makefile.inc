@@ -1,7 +1,15 @@
+noinst_LTLIBRARIES += plugins/operators/libmarket.la
+plugins_operators_libmarket_la_LIBADD = -lm
+plugins_operators_libmarket_la_SOURCES = \
+	plugins/operators/tables/market.c \
+	plugins/operators/tables/market.h \
+	plugins/operators/tables/numeral.c \
+	plugins/operators/tables/numeral.h
+
 plugin_LTLIBRARIES += plugins/tables.la
 plugins_tables_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_tables_la_LDFLAGS = $(plugin_flags)
-plugins_tables_la_LIBADD = libweir.la plugins/operators/libfiles.la -lm
+plugins_tables_la_LIBADD = libweir.la plugins/operators/libfiles.la plugins/operators/libmarket.la
 plugins_tables_la_SOURCES = \
 	plugins/operators/tables/cells.c \
 	plugins/operators/tables/cells.h \
@@ -13,13 +21,9 @@ plugins_tables_la_SOURCES = \
 	plugins/operators/tables/csv_write.h \
 	plugins/operators/tables/layout.c \
 	plugins/operators/tables/layout.h \
-	plugins/operators/tables/market.c \
-	plugins/operators/tables/market.h \
 	plugins/operators/tables/npy.h \
 	plugins/operators/tables/npy_read.c \
 	plugins/operators/tables/npy_write.c \
-	plugins/operators/tables/numeral.c \
-	plugins/operators/tables/numeral.h \
 	plugins/operators/tables/read_table.c \
 	plugins/operators/tables/samples.c \
 	plugins/operators/tables/samples.h \

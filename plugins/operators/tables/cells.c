@@ -153,10 +153,19 @@ weir_status scan_row(scanner *self, row *row, weir_error *error)
     return WEIR_END;
 }
 
+/* Programs write ="007" for Excel to keep the zeros. */
+static span without_formula(span text)
+{
+    bool is_constant = span_size(text) > 2 && memcmp(text.start, "=\"", 2) == 0 &&
+                       memchr(text.start + 2, '"', span_size(text) - 2) == text.end - 1;
+    return is_constant ? (span){text.start + 2, text.end - 1} : text;
+}
+
 char *copy_cell(char *to, const cell *cell)
 {
     char *start = to;
-    for (const char *at = cell->text.start; at < cell->text.end; at++) {
+    span text = cell->quoted ? cell->text : without_formula(cell->text);
+    for (const char *at = text.start; at < text.end; at++) {
         *to++ = *at;
         at += cell->quoted && *at == '"';
     }

@@ -67,17 +67,28 @@ static size_t agreement(const sample *sample, char separator)
     return whole > best ? 0 : best;
 }
 
-/* In a tie the comma loses, since it may be a decimal one. */
+static size_t count_numbers(const sample *sample)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        count += sample->rows[i].numbers;
+    return count;
+}
+
+/* In a tie, the one that leaves more numbers. Failing that the comma loses: it may be decimal. */
 static char guess_separator(scanner from, sample *sample)
 {
     char chosen = ',';
-    size_t best = 0;
+    size_t best = 0, most_numbers = 0;
     for (const char *at = "\t;,| "; *at && !(best && *at == BLANKS); at++) {
         from.separator = *at;
         take_sample(from, sample);
-        size_t score = agreement(sample, *at);
-        chosen = score > best ? *at : chosen;
-        best = score > best ? score : best;
+        size_t score = agreement(sample, *at), numbers = count_numbers(sample);
+        if (score > best || (score && score == best && numbers > most_numbers)) {
+            chosen = *at;
+            best = score;
+            most_numbers = numbers;
+        }
     }
     return chosen;
 }
