@@ -67,6 +67,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(weir):
         CLEAN.replace(",,", ",n/a,"),
         CLEAN.replace("007", "'007"),
         CLEAN.replace("007", '="007"'),
+        CLEAN.replace("-3", "(3.00)"),
+        CLEAN.replace("-3", "3.00-"),
+        CLEAN + "Total,1197,2501.75,\n,,,\n",
         "sep=;\n" + SEMICOLONS,
         "Sizes\n\n" + CLEAN,
         "Sizes, as measured, in May\n" + SEMICOLONS,
@@ -152,6 +155,7 @@ def test_keys_override_the_guesses(weir):
     keys = "encoding=IBM500 skip=2 separator=bar decimal=comma header=yes missing=y,X text=3"
     assert_becomes(weir, [(given, '1;2;3\n1234;;"1,50"\n2;5;2\n')], keys, "decimal=comma")
     assert_becomes(weir, [("a,b\nc,d\n", "a\tb\nc\td\n")], "header=no", "header=no separator=tab")
+    assert_becomes(weir, [("a,b\nx,1\ny,2\nSum,3\n",) * 2], "total=keep")
     assert 'no column "z"' in convert(weir, {}, "text=z", status=1)
     assert "more than max_size" in convert(weir, {}, "max_size=4", status=1)
     assert "no encoding" in convert(weir, {}, "encoding=runes", status=2)

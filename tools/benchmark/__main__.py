@@ -20,6 +20,7 @@ from . import (
     recognise,
     records,
     streams,
+    tables,
     throughput,
 )
 from .contenders import Machine
@@ -27,7 +28,7 @@ from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
-PARTS += ["evolve", "records"]
+PARTS += ["evolve", "records", "tables"]
 PARTS += ["all", "tune", "replan"]
 
 
@@ -80,7 +81,7 @@ def main() -> None:
         ]
         stages = arguments.stage or list(operators.STAGES)
         kinds = arguments.on or ["cpu", "gpu"]
-        tables = {
+        parts = {
             "throughput": (
                 throughput.HEADER,
                 throughput.measure(machine, corpus, cases, rounds, scale),
@@ -110,11 +111,12 @@ def main() -> None:
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
             "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),
             "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
+            "tables": (tables.HEADER, tables.measure(machine, rounds, scale)),
             "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, rounds, scale)),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:
-            print_table(*tables[part])
+            print_table(*parts[part])
 
 
 main()

@@ -175,17 +175,22 @@ char *copy_cell(char *to, const cell *cell)
     return to + 1;
 }
 
-bool is_missing(span text, const char *words)
+bool is_among(span text, const char *words)
 {
     size_t size = span_size(text);
-    for (const char *at = words; size && *at; at += *at == ',') {
+    for (const char *at = words; *at; at += *at == ',') {
         span word = {at, strchrnul(at, ',')};
         at = word.end;
         word = trimmed(word);
         if (span_size(word) == size && strncasecmp(word.start, text.start, size) == 0)
             return true;
     }
-    return !size;
+    return false;
+}
+
+bool is_missing(span text, const char *words)
+{
+    return !span_size(text) || is_among(text, words);
 }
 
 int shown_size(span text)

@@ -36,7 +36,9 @@ void skip_lines(scanner *self, uint64_t count);
 span trimmed(span text);
 /* Writes what a cell says, and a terminator. That takes at most one byte more than its span. */
 char *copy_cell(char *to, const cell *cell);
-/* Whether it is empty, or in a list with commas. */
+/* In a list with commas, whatever its case. */
+bool is_among(span text, const char *words);
+/* That, or empty. */
 bool is_missing(span text, const char *words);
 /* How much of it to show in a message. */
 int shown_size(span text);

@@ -45,6 +45,7 @@ typedef struct table {
     scanner body;
     column *columns;
     size_t count, capacity; /* rows */
+    size_t total;           /* the line of a row of sums that was passed over, or 0 */
     int64_t *values;
     char *strings, *free_string;
 } table;
@@ -145,7 +146,8 @@ static void note_other(const table *self, census *seen, span text, size_t line)
         seen->word_line = line;
     }
     if (seen->foreign + 1 == seen->kinds[NO_NUMERAL])
-        seen->foreign += numeral_read(text, self->layout.decimal ^ '.' ^ ',', &(numeral){0}) != 0;
+        seen->foreign +=
+            numeral_read(text, self->layout.decimal == '.' ? ',' : '.', &(numeral){0}) != 0;
 }
 
 static void turn_real(column *column, size_t count)
@@ -194,6 +196,18 @@ static weir_status check_width(const table *self, const row *row, weir_error *er
     return WEIR_OK;
 }
 
+/* A last row of sums, which `after` follows. */
+static bool is_total(const row *row, const scanner *after)
+{
+    for (const char *at = after->rest.start; at < after->rest.end; at++)
+        if (*at != after->separator && !strchr(" \t\r\n\"", *at))
+            return false;
+    const cell *first = row->cells;
+    while (!span_size(first->text))
+        first++;
+    return is_among(first->text, "total,totals,total:,grand total,sum,summe,gesamt,totale,totaal");
+}
+
 static weir_status read_body(table *self, weir_error *error)
 {
     scanner from = self->body;
@@ -202,6 +216,10 @@ static weir_status read_body(table *self, weir_error *error)
     for (size_t i = 0; i < self->layout.width; i++)
         self->columns[i].seen = (census){0};
     for (self->count = 0; (status = scan_row(&from, &row, error)) == WEIR_OK; self->count++) {
+        if (!self->settings->keeps_total && self->count > 1 && is_total(&row, &from)) {
+            self->total = row.line;
+            break;
+        }
         if (check_width(self, &row, error) != WEIR_OK)
             return WEIR_FAILED;
         for (size_t i = 0; i < self->layout.width; i++)
@@ -303,6 +321,8 @@ static weir_status read_table(table *self, weir_item *item, weir_error *error)
         return error->status;
     if (self->layout.title)
         warn(self, "row %zu is passed over as a title", self->layout.title);
+    if (self->total)
+        warn(self, "row %zu is passed over as a total", self->total);
     return deliver(self, item, error);
 }
 

@@ -19,6 +19,7 @@ typedef struct csv_settings {
     csv_header header;
     bool skips; /* exactly `skip` lines, and not what looks like a title */
     uint64_t skip;
+    bool keeps_total;
     const char *missing; /* words that stand for no number, with commas between; never NULL */
     const char *text;    /* the same of names and numbers of columns that are to be text */
 

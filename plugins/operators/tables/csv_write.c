@@ -76,7 +76,8 @@ static weir_status write_array(const weir_item *item, const csv_style *style, FI
                              "CSV cannot hold an array of %u dimensions; set format = npy",
                              shape.rank);
     size_t count = weir_shape_size(&shape) / weir_sample_size(shape.sample);
-    size_t width = shape.rank > 1 && count ? shape.dimensions[shape.rank - 1] : 1;
+    size_t width = shape.rank > 1 ? shape.dimensions[shape.rank - 1] : 1;
+    width = count && width ? width : 1;
     for (size_t i = 1; i <= width && style->header == HEADER_YES; i++) {
         fprintf(file, "column%zu", i);
         end_cell(i == width, style, file);

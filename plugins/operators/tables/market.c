@@ -120,6 +120,13 @@ static weir_status read_sizes(parser *self, market *matrix)
     return WEIR_OK;
 }
 
+/* A comma could only be a decimal one here, and must not pass for a mark between thousands. */
+static bool is_finite(span word, numeral *value)
+{
+    return numeral_read(word, '.', value) && isfinite(value->real) &&
+           !memchr(word.start, ',', span_size(word));
+}
+
 static weir_status read_entry(const parser *self, const market *matrix, market_entry *entry)
 {
     if (self->word_count != (self->is_array ? 1 : self->is_pattern ? 2 : 3))
@@ -127,10 +134,7 @@ static weir_status read_entry(const parser *self, const market *matrix, market_e
                               : self->is_pattern ? "a row and a column"
                                                  : "a row, a column and a number");
     numeral value = {.real = 1};
-    if (!self->is_pattern &&
-        (!numeral_read(self->words[self->word_count - 1], '.', &value) || !isfinite(value.real) ||
-         memchr(self->words[self->word_count - 1].start, ',',
-                span_size(self->words[self->word_count - 1]))))
+    if (!self->is_pattern && !is_finite(self->words[self->word_count - 1], &value))
         return expected(self, "a finite number, with a decimal point if any");
     entry->value = value.real;
     if (self->is_array)

@@ -152,7 +152,8 @@ static weir_status convert(const array *self, size_t count, uint8_t *to, weir_er
 
 weir_status npy_read(span bytes, weir_item *item, weir_error *error)
 {
-    array self = {.shape.payload = WEIR_TENSOR, .element_size = 1};
+    array self = {
+        .shape.payload = WEIR_TENSOR, .elements = (const uint8_t *)bytes.end, .element_size = 1};
     weir_status status = read_header(bytes, &self, error);
     if (status != WEIR_OK)
         return status;

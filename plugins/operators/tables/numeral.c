@@ -150,12 +150,26 @@ static numeral_kind read_ornate(span text, char decimal, numeral *value)
     return read_plain((span){plain, to}, decimal, value);
 }
 
+/* Accountants write (1.50) or 1.50- for a loss. Without decimals, those could be labels. */
+static numeral_kind read_loss(span text, char decimal, numeral *value)
+{
+    bool bracketed = *text.start == '(' && text.end[-1] == ')';
+    if (span_size(text) < 3 || !(bracketed || text.end[-1] == '-'))
+        return NO_NUMERAL;
+    span size = {text.start + bracketed, text.end - 1};
+    if (!is_digit(*size.start) || read_ornate(size, decimal, value) != NUMERAL_REAL)
+        return NO_NUMERAL;
+    value->real = -value->real;
+    return NUMERAL_REAL;
+}
+
 numeral_kind numeral_read(span text, char decimal, numeral *value)
 {
     if (!span_size(text) || span_size(text) > LONGEST_NUMERAL)
         return NO_NUMERAL;
     numeral_kind kind = read_plain(text, decimal, value);
-    return kind ? kind : read_ornate(text, decimal, value);
+    kind = kind ? kind : read_ornate(text, decimal, value);
+    return kind ? kind : read_loss(text, decimal, value);
 }
 
 /* With a decimal mark before the last `places` digits. */
