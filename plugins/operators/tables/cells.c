@@ -22,7 +22,7 @@ static bool is_break(char c)
     return c == '\n' || c == '\r';
 }
 
-static span trim_ends(span text)
+span trim_ends(span text)
 {
     for (size_t before = 0; before != span_size(text);) {
         before = span_size(text);
@@ -32,13 +32,6 @@ static span trim_ends(span text)
         text.end -= span_size(text) >= 2 && !memcmp(text.end - 2, HARD_SPACE, 2) ? 2 : 0;
     }
     return text;
-}
-
-/* As signed bytes, the blanks and both halves of a hard space come before all that is printed. */
-span trimmed(span text)
-{
-    bool is_bare = !span_size(text) || ((int8_t)*text.start > ' ' && (int8_t)text.end[-1] > ' ');
-    return is_bare ? text : trim_ends(text);
 }
 
 static const char *skip_padding(const scanner *self, const char *at)
@@ -73,16 +66,14 @@ static const char *close_quote(scanner *self, const char *at)
     return NULL;
 }
 
-/* Finds the separator or a control character among eight bytes at once, so that cells of uneven
- * length cost no mispredicted branch. */
+/* Finds the separator or a control character, among eight bytes at once. */
 static const char *find_stop(const char *at, const char *end, char separator)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
     for (uint64_t word; (size_t)(end - at) >= sizeof word; at += sizeof word) {
         memcpy(&word, at, sizeof word);
         word = le64toh(word);
-        uint64_t others = word ^ ones * (uint8_t)separator;
-        uint64_t found = (((others - ones) & ~others) | ((word - ones * ' ') & ~word)) & ones << 7;
+        uint64_t others = word ^ ONES * (uint8_t)separator;
+        uint64_t found = (((others - ONES) & ~others) | ((word - ONES * ' ') & ~word)) & ONES << 7;
         if (found)
             return at + __builtin_ctzll(found) / 8;
     }

@@ -33,7 +33,15 @@ typedef struct row {
 weir_status scan_row(scanner *self, row *row, weir_error *error);
 void skip_lines(scanner *self, uint64_t count);
 
-span trimmed(span text);
+span trim_ends(span text);
+
+/* As signed bytes, the blanks and both halves of a hard space come before all that is printed. */
+static inline span trimmed(span text)
+{
+    bool is_bare = !span_size(text) || ((int8_t)*text.start > ' ' && (int8_t)text.end[-1] > ' ');
+    return is_bare ? text : trim_ends(text);
+}
+
 /* Writes what a cell says, and a terminator. That takes at most one byte more than its span. */
 char *copy_cell(char *to, const cell *cell);
 /* In a list with commas, whatever its case. */

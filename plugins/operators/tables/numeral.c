@@ -1,4 +1,5 @@
 /* Numbers to and from text. The C library, which is slow, gets only the hard cases. */
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -30,10 +31,43 @@ static bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
+/* One to eight bytes, with the first lowest, and without reading past them. */
+static uint64_t load_word(const char *at, size_t size)
+{
+    const uint8_t *bytes = (const uint8_t *)at;
+    if (size < 4)
+        return bytes[0] | (uint64_t)bytes[size / 2] << size / 2 * 8 |
+               (uint64_t)bytes[size - 1] << (size - 1) * 8;
+    uint32_t head, tail;
+    memcpy(&head, at, 4);
+    memcpy(&tail, at + size - 4, 4);
+    return le32toh(head) | (uint64_t)le32toh(tail) << (size - 4) * 8;
+}
+
+/* Joins neighbours into pairs, then fours, then all eight. */
+static uint64_t join_digits(uint64_t word)
+{
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+/* The top bit of each byte that is over 9. */
+static uint64_t find_others(uint64_t word)
+{
+    return ((word + ONES * (0x80 - 10)) | word) & ONES << 7;
+}
+
 /* Past MOST_DIGITS, the sum wraps around. */
 static const char *take_digits(const char *at, const char *end, uint64_t *sum)
 {
     uint64_t value = *sum;
+    for (; end - at >= 8; at += 8) {
+        uint64_t word = load_word(at, 8) ^ ONES * '0';
+        if (find_others(word))
+            break;
+        value = value * 100000000 + join_digits(word);
+    }
     for (; at < end && is_digit(*at); at++)
         value = value * 10 + (uint64_t)(*at - '0');
     *sum = value;
@@ -79,6 +113,31 @@ static bool read_by_library(span text, char decimal, double *value)
     return weir_parse_real(copy, value);
 }
 
+/* Most cells are a sign and up to eight digits or a mark. As one word they need no loop, whose end
+ * a processor would fail to predict. */
+static numeral_kind read_short(span text, char decimal, numeral *value)
+{
+    int64_t negative = *text.start == '-', sign = 1 - 2 * negative;
+    const char *first = text.start + negative;
+    size_t size = (size_t)(text.end - first);
+    if (size < 1 || size > 8)
+        return NO_NUMERAL;
+    uint64_t word = (load_word(first, size) ^ ONES * '0') << (8 - size) * 8;
+    uint64_t others = find_others(word);
+    if (!others) {
+        value->whole = sign * (int64_t)join_digits(word);
+        value->real = (double)value->whole;
+        return *first != '0' || size == 1 ? NUMERAL_WHOLE : NUMERAL_CODE;
+    }
+    int places = __builtin_clzll(others) / 8;
+    if (others & (others - 1) || size == 1 || text.end[-1 - places] != decimal)
+        return NO_NUMERAL;
+    uint64_t before = (others >> 7) - 1, after = 0 - (others << 1);
+    int64_t digits = (int64_t)join_digits((word & before) << 8 | (word & after));
+    value->real = (double)digits / tens[places] * (double)sign;
+    return NUMERAL_REAL;
+}
+
 static numeral_kind read_plain(span text, char decimal, numeral *value)
 {
     bool negative = *text.start == '-';
@@ -103,7 +162,7 @@ static numeral_kind read_plain(span text, char decimal, numeral *value)
     if (!(count <= MOST_DIGITS && scale_exactly(digits, exponent, &value->real)) &&
         !read_by_library(text, decimal, &value->real))
         return NO_NUMERAL;
-    value->real = negative ? -value->real : value->real;
+    value->real *= 1 - 2 * negative;
     if (!is_whole)
         return NUMERAL_REAL;
     value->whole = (int64_t)(negative ? 0 - digits : digits);
@@ -167,7 +226,8 @@ numeral_kind numeral_read(span text, char decimal, numeral *value)
 {
     if (!span_size(text) || span_size(text) > LONGEST_NUMERAL)
         return NO_NUMERAL;
-    numeral_kind kind = read_plain(text, decimal, value);
+    numeral_kind kind = read_short(text, decimal, value);
+    kind = kind ? kind : read_plain(text, decimal, value);
     kind = kind ? kind : read_ornate(text, decimal, value);
     return kind ? kind : read_loss(text, decimal, value);
 }

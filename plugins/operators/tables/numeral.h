@@ -4,6 +4,9 @@
 
 #include <weir/types.h>
 
+/* In each byte of a word. */
+#define ONES UINT64_C(0x0101010101010101)
+
 enum {
     LONGEST_NUMERAL = 400, /* bytes; a longer one is no number */
     NUMERAL_ROOM = 32,     /* for one that is written */
