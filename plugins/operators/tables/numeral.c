@@ -255,14 +255,12 @@ static bool is_same(double found, double value, bool single)
     return single ? (float)found == (float)value : found == value;
 }
 
-/* NULL unless that many significant digits are enough. */
-static char *write_briefly(char *to, double value, int count, bool single, char decimal)
+/* NULL unless the value rounded to so many places is sure to read back. */
+static char *write_rounded(char *to, double value, int places, bool single, char decimal)
 {
-    int places = count - 1 - (int)floor(log10(value));
-    if (places < 0 || places > EXACT_POWER)
-        return NULL;
-    uint64_t digits = (uint64_t)llrint(value * tens[places]);
-    if (!is_same((double)digits / tens[places], value, single))
+    uint64_t digits = (uint64_t)llrintl((long double)value * tens[places]);
+    double back;
+    if (!scale_exactly(digits, -places, &back) || !is_same(back, value, single))
         return NULL;
     for (; places && digits % 10 == 0; places--)
         digits /= 10;
@@ -294,18 +292,17 @@ char *numeral_write_real(char *to, double value, bool single, char decimal)
     if (value == 0)
         return write_digits(to, 0, 0, 0);
     int least = single ? FLT_DIG : DBL_DIG, most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-    bool is_usual = value >= 1e-7 && value < tens[least];
-    for (int count = least;; count++) {
-        char *end;
+    int before_mark = (int)floor(log10(value)) + 1;
+    bool is_usual = before_mark <= least && most - before_mark <= EXACT_POWER;
+    char *end = NULL;
+    for (int count = least; is_usual && !end && count <= most; count++)
+        end = write_rounded(to, value, count - before_mark, single, decimal);
+    for (int count = least; !end; count++) {
         numeral back;
-        if (is_usual && count <= DBL_DIG) {
-            if ((end = write_briefly(to, value, count, single, decimal)))
-                return end;
-            continue;
-        }
-        end = write_by_library(to, value, count, decimal);
+        char *last = write_by_library(to, value, count, decimal);
         if (count >= most ||
-            (read_plain((span){to, end}, decimal, &back) && is_same(back.real, value, single)))
-            return end;
+            (read_plain((span){to, last}, decimal, &back) && is_same(back.real, value, single)))
+            end = last;
     }
+    return end;
 }

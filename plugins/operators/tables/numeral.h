@@ -42,7 +42,8 @@ numeral_kind numeral_read(span text, char decimal, numeral *value);
 
 /* These write no terminator, and return the end. */
 char *numeral_write_whole(char *to, int64_t value);
-/* The fewest digits that read back as the same double or, if `single`, the same float. */
+/* Enough digits, and seldom more, to read back as the same double or, if `single`, the same float.
+ */
 char *numeral_write_real(char *to, double value, bool single, char decimal);
 
 #endif
