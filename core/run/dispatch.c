@@ -151,7 +151,8 @@ void job_leave_route(job *job, bool finished)
         route->first_busy = route->busy;
     if (job->inputs[0]->devices)
         route_relax(route, job->memory);
-    meter_count(job);
+    if (!job->detour) /* or it counts once it is done there */
+        meter_count(job);
 }
 
 /* The inputs that there are to do, if the sources have found them all; or else SIZE_MAX. */

@@ -73,10 +73,7 @@ def test_the_run_does_not_wait_for_a_slow_devices_first_input(faulty):
     for number in range(12):
         save(f"in/{number:02}.png", noise(40, 30, seed=number))
     weir("run", "p.ini", "in", "-o", "good", "--device", "fast")
-    weir(
-        "run", "p.ini", "in", "-o", "out", "--device", "all", "--batch", 1, "--stats", "stats.json"
-    )
-    stats = json.loads(Path("stats.json").read_text())
+    stats = weir.stats("p.ini", "in", "-o", "out", "--device", "all", "--batch", 1)
     assert outputs("out") == files("good")
     assert items_by_device(stats) == {"slow": 0, "fast": 12}
     assert stats["items"]["redone"] == 1 and not any(d["failed"] for d in stats["devices"])

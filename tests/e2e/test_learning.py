@@ -305,6 +305,21 @@ def test_a_watch_goes_on_where_it_stopped(weir):
     assert outputs("out") == {k: v for k, v in files("expected").items() if k.startswith("windows")}
 
 
+def test_an_interrupted_training_leaves_no_model_and_is_resumed(faulty):
+    save_table("t.csv", *curved())
+    keys = {"population": 16, "generations": 1500}
+    Path("log").mkdir()
+    weir = faulty("name=slow launch_delay=0.002 log=log", "name=quick")
+    train(weir, "t.csv", "--device", "quick", out="expected", **keys)
+    arguments = ["train", "t.csv", "--resume", "-o", "out", *settings("evolve", keys)]
+    with weir.serve(*arguments, "--device", "slow") as run:
+        run.until(lambda: b"breed" in files("log").get("launches", b""))
+        run.stop(143)
+    assert not outputs("out")
+    stats = weir.stats(*arguments, "--device", "quick")
+    assert outputs("out") == files("expected") and stats["kernel_launches"] < 2 * 1500
+
+
 @pytest.mark.parametrize(
     ("stage", "keys"),
     [("stats", "fields = deviation, means"), ("tensor", "")],

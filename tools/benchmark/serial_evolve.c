@@ -173,7 +173,7 @@ static void breed(const chromosome *from, const size_t *order, float *restrict c
         }
     }
     if (stride > 0 && draw() % 2)
-        child[draw() % genes] += (2 * fraction() - 1) / (float)(4 << draw() % 10);
+        child[(uint64_t)draw() * genes >> 32] += (2 * fraction() - 1) / (float)(4 << draw() % 10);
 }
 
 /* For so few, counting in vectors is quicker than sorting. */

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "trainer.h"
 
@@ -151,14 +152,24 @@ static weir_status take_in(trainer *self, const weir_stage *stage, const weir_it
     return status;
 }
 
-static weir_status learn_window(trainer *self, const weir_stage *stage, size_t count,
-                                weir_emitter *out, weir_error *error)
+/* Goes on while `least` rows are pending. After a stop, generations may still be owed. */
+static weir_status learn_windows(trainer *self, const weir_stage *stage, size_t least,
+                                 weir_emitter *out, weir_error *error)
 {
     size_t window = window_of(stage);
-    TRY(trainer_learn(self, stage, count, window, out, error));
-    char key[48];
-    snprintf(key, sizeof key, "windows/%06llu.json", (unsigned long long)self->windows);
-    return window == SIZE_MAX ? WEIR_OK : results_emit(self, stage, key, false, out, error);
+    while (self->population.owed || self->pending.count >= least) {
+        if (!self->population.owed)
+            TRY(trainer_take_window(self, stage, MIN(self->pending.count, window), window, out,
+                                    error));
+        TRY(trainer_evolve(self, stage, out, error));
+        if (self->population.owed)
+            break;
+        char key[48];
+        snprintf(key, sizeof key, "windows/%06llu.json", (unsigned long long)self->windows);
+        if (window != SIZE_MAX)
+            TRY(results_emit(self, stage, key, false, out, error));
+    }
+    return WEIR_OK;
 }
 
 static weir_status take(weir_stage *stage, const weir_item *item, weir_emitter *out,
@@ -171,9 +182,10 @@ static weir_status take(weir_stage *stage, const weir_item *item, weir_emitter *
     weir_item_free(view.table);
     if (status != WEIR_OK && is_first)
         model_free(&self->model);
-    while (status == WEIR_OK && self->pending.count >= window_of(stage))
-        status = learn_window(self, stage, window_of(stage), out, error);
-    return status;
+    TRY(status);
+    /* What it has summed up cannot be taken back, so from here on no single input is to blame. */
+    status = learn_windows(self, stage, window_of(stage), out, error);
+    return status == WEIR_FAILED ? error->status = WEIR_FATAL : status;
 }
 
 static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_emitter *out,
@@ -185,9 +197,10 @@ static weir_status mark(weir_stage *stage, const weir_marker *marker, weir_emitt
     if (marker->kind != WEIR_STREAM_END ||
         (is_stopped && (request->resumable || !request->endless)))
         return WEIR_OK;
-    if (self->pending.count)
-        TRY(learn_window(self, stage, self->pending.count, out, error));
-    return self->windows ? results_emit(self, stage, "model.json", true, out, error) : WEIR_OK;
+    TRY(learn_windows(self, stage, 1, out, error));
+    return self->windows && !self->population.owed
+               ? results_emit(self, stage, "model.json", true, out, error)
+               : WEIR_OK;
 }
 
 const weir_operator weir_evolve = {

@@ -8,7 +8,8 @@
 #include "genetic.h"
 
 enum {
-    LONGEST_SPAN = 500,  /* generations between looks at the goal and at whether to stop */
+    LONGEST_SPAN = 500,  /* generations between looks at whether to stop */
+    GOAL_SPAN = 20,      /* and at the goal, if there is one */
     ROWS_FOR_A_GENE = 5, /* with fewer, the rows do not settle every gene */
 };
 
@@ -32,7 +33,7 @@ typedef struct evolution {
 
     float *genes_after;
     uint32_t *order;
-    uint64_t generations;
+    uint64_t generations, owed;
     curve curve;
 } evolution;
 
@@ -218,6 +219,7 @@ static weir_status evolve(weir_work *work, void *user)
 {
     evolution *run = user;
     run->generations = run->before->generations;
+    run->owed = run->before->owed;
     run->curve = run->before->curve;
     arena at = arena_open(work, run);
     float *best = weir_work_pinned(work, LONGEST_SPAN * run->outputs * sizeof *best);
@@ -225,19 +227,19 @@ static weir_status evolve(weir_work *work, void *user)
     rank(work, run, &at, 0);
     TRY(note_span(work, run, &at, best, run->generations, 1));
 
-    uint64_t end = run->generations + (uint64_t)weir_key_int(run->stage, "generations");
     double goal =
         weir_key_given(run->stage, "goal") ? weir_key_float(run->stage, "goal") : INFINITY;
     double work_each = (double)(chromosomes_of(run) * (run->length * run->length + run->size));
-    size_t span = (size_t)fmax(fmin(SPAN_WORK / work_each, isfinite(goal) ? 20 : LONGEST_SPAN), 1);
-    while (run->generations < end && run->curve.latest < goal) {
-        if (is_interrupted(run->stage))
-            return WEIR_END;
-        size_t count = MIN(span, end - run->generations);
+    size_t span =
+        (size_t)fmax(fmin(SPAN_WORK / work_each, isfinite(goal) ? GOAL_SPAN : LONGEST_SPAN), 1);
+    while (run->owed && run->curve.latest < goal && !is_interrupted(run->stage)) {
+        size_t count = MIN(span, run->owed);
         breed_span(work, run, &at, count);
         TRY(note_span(work, run, &at, best, run->generations + 1, count));
         run->generations += count;
+        run->owed -= count;
     }
+    run->owed = run->curve.latest < goal ? run->owed : 0;
     weir_work_read(work, at.order, 0, run->order, chromosomes_of(run) * sizeof *run->order);
     return weir_work_read(work, at.now.genes, 0, run->genes_after,
                           chromosomes_of(run) * run->length * sizeof(float));
@@ -272,7 +274,7 @@ weir_status population_evolve(population *population, const weir_stage *stage,
                      .outputs = outputs};
     for (size_t i = 0, target = 1 + genes + run.first_target; i < outputs; i++)
         run.variance += moments_covariance(moments, target + i, target + i) / (double)outputs;
-    run.genes_after = calloc(outputs * stride, sizeof *run.genes_after);
+    run.genes_after = calloc(outputs * stride + 1, sizeof *run.genes_after);
     run.order = calloc(chromosomes_of(&run), sizeof *run.order);
     free(model->coefficients);
     model->coefficients = calloc(outputs * (1 + genes), sizeof *model->coefficients);
@@ -284,6 +286,7 @@ weir_status population_evolve(population *population, const weir_stage *stage,
         memcpy(population->genes + run.first_target * stride, run.genes_after,
                outputs * stride * sizeof(float));
         population->generations = run.generations;
+        population->owed = run.owed;
         population->curve = run.curve;
     }
     free(run.genes_after);

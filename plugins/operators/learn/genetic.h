@@ -20,6 +20,7 @@ typedef struct population {
     float *genes;   /* for each target: the chromosomes, padded as the kernels have them */
     size_t targets; /* that have any */
     uint64_t generations;
+    uint64_t owed; /* generations more, for the latest window */
     curve curve;
 } population;
 
@@ -27,8 +28,8 @@ typedef struct population {
 uint64_t chance(uint64_t seed, uint64_t number);
 /* Floats for each target. */
 size_t population_stride(const weir_stage *stage, const model *model);
-/* Breeds as the stage's keys say, and leaves the fittest in the model. WEIR_END if the run was
- * stopped before that. */
+/* Breeds the generations that it owes, or some of them if the run is stopped, and leaves the
+ * fittest in the model. */
 weir_status population_evolve(population *population, const weir_stage *stage,
                               const moments *moments, model *model, weir_emitter *out,
                               weir_error *error);

@@ -24,6 +24,7 @@ static weir_value *save_learnt(const trainer *self, const weir_stage *stage)
         weir_record_set(saved, "model", model_to_value(&self->model)) &&
             set_count(saved, "windows", self->windows) && set_count(saved, "rows", self->rows) &&
             set_count(saved, "generations", population->generations) &&
+            set_count(saved, "owed", population->owed) &&
             weir_record_set(saved, "held_out", examples_save(&self->held_out)) &&
             (!self->held_out_score ||
              weir_record_set(saved, "score", weir_value_share(self->held_out_score))) &&
@@ -58,6 +59,7 @@ static bool restore_learnt(trainer *self, const weir_stage *stage, const weir_va
     self->rows = count_in(saved, "rows");
     self->held_out_score = weir_value_share(weir_record_get(saved, "score"));
     population->generations = count_in(saved, "generations");
+    population->owed = count_in(saved, "owed");
     population->targets = model_targets(&self->model);
     self->moments.size = 1 + model_genes(&self->model) + population->targets;
     curve->count = weir_count_of(weir_record_get(saved, "curve"));

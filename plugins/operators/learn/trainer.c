@@ -59,8 +59,8 @@ static bool split(trainer *self, const weir_stage *stage, const examples *window
     return true;
 }
 
-static weir_status learn(trainer *self, const weir_stage *stage, const examples *window,
-                         examples *training, weir_emitter *out, weir_error *error)
+static weir_status sum_up(trainer *self, const weir_stage *stage, const examples *window,
+                          examples *training, weir_emitter *out, weir_error *error)
 {
     model *model = &self->model;
     if (!self->windows)
@@ -75,25 +75,32 @@ static weir_status learn(trainer *self, const weir_stage *stage, const examples 
     TRY(moments_add(&self->moments, memory, model, training, out, error));
     self->rows += training->count;
     self->windows++;
-    return population_evolve(&self->population, stage, &self->moments, model, out, error);
+    self->population.owed = (uint64_t)weir_key_int(stage, "generations");
+    return WEIR_OK;
 }
 
-weir_status trainer_learn(trainer *self, const weir_stage *stage, size_t count, size_t kept,
-                          weir_emitter *out, weir_error *error)
+weir_status trainer_take_window(trainer *self, const weir_stage *stage, size_t count, size_t kept,
+                                weir_emitter *out, weir_error *error)
 {
     examples window = self->pending, training = {.width = window.width};
     window.count = count;
     self->held_out.width = window.width;
-    weir_value_free(self->saved);
-    weir_value_free(self->held_out_score);
-    self->saved = self->held_out_score = NULL;
-    weir_status status = learn(self, stage, &window, &training, out, error);
+    weir_status status = sum_up(self, stage, &window, &training, out, error);
     examples_free(&training);
     examples_drop(&self->pending, count);
     if (self->held_out.count > kept)
         examples_drop(&self->held_out, self->held_out.count - kept);
-    if (status == WEIR_OK && self->held_out.count)
-        status = score_model(&self->model, &self->held_out, &self->held_out_score, out, error);
-    /* What it has taken in cannot be given back, so no single input is to blame. */
-    return status == WEIR_FAILED ? error->status = WEIR_FATAL : status;
+    return status;
+}
+
+weir_status trainer_evolve(trainer *self, const weir_stage *stage, weir_emitter *out,
+                           weir_error *error)
+{
+    weir_value_free(self->saved);
+    weir_value_free(self->held_out_score);
+    self->saved = self->held_out_score = NULL;
+    TRY(population_evolve(&self->population, stage, &self->moments, &self->model, out, error));
+    if (!self->held_out.count)
+        return WEIR_OK;
+    return score_model(&self->model, &self->held_out, &self->held_out_score, out, error);
 }

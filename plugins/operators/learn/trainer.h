@@ -15,10 +15,13 @@ typedef struct trainer {
     bool warned_of_labels;
 } trainer;
 
-/* trainer.c. Learns from the first `count` pending rows, and keeps that many of the latest held-out
- * ones at most. WEIR_END if the run was stopped meanwhile. */
-weir_status trainer_learn(trainer *self, const weir_stage *stage, size_t count, size_t kept,
-                          weir_emitter *out, weir_error *error);
+/* trainer.c. Makes a window of the first `count` pending rows, for which the population then owes
+ * its generations. Keeps only so many of the latest held-out rows. */
+weir_status trainer_take_window(trainer *self, const weir_stage *stage, size_t count, size_t kept,
+                                weir_emitter *out, weir_error *error);
+/* Breeds, and tests the fittest. */
+weir_status trainer_evolve(trainer *self, const weir_stage *stage, weir_emitter *out,
+                           weir_error *error);
 void trainer_free(trainer *self);
 
 /* outline.c. From the first window: the task, the scaling and the degree. */
