@@ -69,7 +69,7 @@ static weir_status follow(weir_packing *packing, const weir_attribute *attribute
     bool many = attribute->traits & WEIR_MANY, read = attribute->traits & WEIR_READ;
     bool leads_on = read && attribute->traits & WEIR_REFERENCE;
     for (size_t i = owners->followed; i < end && (many || leads_on); i++) {
-        if (!many && (i = skip_given(owners, i, attribute->offset, targets)) == end)
+        if (!many && (i = skip_given(owners, i, attribute->offset, targets)) >= end)
             break;
         members own = members_of(roll_object(owners, i), attribute);
         if (own.count >= INT32_MAX || (read && own.count && !own.first))
