@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import LEAN_POCL, ROOT, Weir, require
+from shared_programs import share_programs
 
 BUILDS = [Path(p) for p in os.environ.get("WEIR_BUILDS", f"{ROOT}/build/checked").split(":")]
 
@@ -138,6 +139,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "plain: runs on the first build alone, with no sanitizer")
     if not hasattr(config, "workerinput"):  # apart, since it loads LLVM
         subprocess.run([sys.executable, ROOT / "tests/e2e/lean_pocl.py", LEAN_POCL], check=True)
+        share_programs()
 
 
 def pytest_collection_modifyitems(items):

@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LEAN_POCL = ROOT / "build/lean-pocl"
+CACHE = ROOT / "build/test-cache"
 PATIENCE = 300  # seconds; only a hang takes this long
 
 
@@ -83,7 +84,7 @@ class Weir:
         self.device = os.environ.get("WEIR_DEVICE", "cpu")
         self.env = {name: value for name, value in os.environ.items() if name != "WEIR_PLUGIN_PATH"}
         self.env |= {
-            "XDG_CACHE_HOME": str(ROOT / "build/test-cache"),
+            "XDG_CACHE_HOME": str(CACHE),
             # Up to GCC 13, that interceptor misreads some thread-local blocks, and LSan crashes.
             "ASAN_OPTIONS": "exitcode=99:protect_shadow_gap=0:intercept_tls_get_addr=0",
             "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",

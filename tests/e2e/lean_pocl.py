@@ -31,7 +31,7 @@ def stem(name):
 
 
 def named_builtins(header):
-    folders = ["cl_kernels", "core", "docs", "pipelines", "plugins", "tests"]
+    folders = ["cl_kernels", "core", "docs", "pipelines", "plugins", "tests", "tools/new"]
     paths = [path for folder in folders for path in (ROOT / folder).rglob("*")]
     sources = [path for path in paths if path.suffix in {".c", ".cl", ".h", ".ini", ".md", ".py"}]
     words = {stem(word) for path in sources for word in re.findall(r"\w+", path.read_text())}
