@@ -293,6 +293,47 @@ def test_windows_go_on_learning_and_take_new_classes(weir, memory):
     assert best - 1e-3 < model["training"]["fitness"] < best + 1e-5
 
 
+def test_ranges_follow_a_sorted_stream_while_it_is_short(weir):
+    features, numbers = curved(12000, 1)
+    order = np.argsort(features[:, 0])
+    features, numbers = features[order], numbers[order]
+    save_table("t.csv", features[::10], numbers[::10])
+    model = train(weir, window=100, holdout=0, degree=4, population=32, generations=200)
+    assert model["features"][0]["high"] > 7.6 and model["training"]["fitness"] > 0.995
+    fitness = fitness_of(model, features[::10], numbers[::10])
+    assert model["training"]["fitness"] == pytest.approx(fitness, abs=1e-5)
+
+    features[10000:] += 5
+    train(weir, save_table("t.csv", features, numbers), window=2000, holdout=0, generations=1)
+    assert "finds x0 far outside the range" in weir.log
+
+
+def test_a_corrected_table_is_not_learnt_on_top_of_itself(weir):
+    train(weir, save_table("t.csv", *curved(50)), "--resume", generations=1)
+    before = outputs("out")
+    log = train(weir, save_table("t.csv", *curved(60)), "--resume", generations=1, status=2)
+    assert "t.csv has changed since [evolve] took it in" in log and outputs("out") == before
+
+
+def test_empty_cells_and_words_for_truth(weir):
+    features, numbers = curved(200)
+    features[:, 2] = features[:, 2] > 7
+    labels = graded(numbers, ["a", "b"]).tolist()
+    rows = [
+        [a, b, ["False", "TRUE"][int(c)], y]
+        for (a, b, c), y in zip(features.tolist(), labels, strict=True)
+    ]
+    model = train(
+        weir,
+        write_csv("t.csv", [*"abcy"], [*rows, [1, 1, "no", "?"], [1, 1, "yes", "NA"]]),
+        **QUICK,
+    )
+    assert model["classes"] == ["a", "b"] and "leaves out 2 of 202 rows" in weir.log
+    features[:, 0] = np.nan
+    found = predict(weir, write_csv("u.csv", None, [["", *row[1:]] for row in rows]))
+    assert [row[-1] for row in found[1:]] == predictions_of(model, features).tolist()
+
+
 def test_a_watch_goes_on_where_it_stopped(weir):
     features, numbers = curved(300)
     keys = {"window": 100, "population": 16, "generations": 20}

@@ -12,6 +12,7 @@ plugins_learn_la_SOURCES = \
 	plugins/operators/learn/examples.h \
 	plugins/operators/learn/genetic.c \
 	plugins/operators/learn/genetic.h \
+	plugins/operators/learn/intake.c \
 	plugins/operators/learn/learn.c \
 	plugins/operators/learn/model.c \
 	plugins/operators/learn/model.h \
@@ -20,6 +21,7 @@ plugins_learn_la_SOURCES = \
 	plugins/operators/learn/numbers.h \
 	plugins/operators/learn/outline.c \
 	plugins/operators/learn/predict.c \
+	plugins/operators/learn/ranges.c \
 	plugins/operators/learn/results.c \
 	plugins/operators/learn/score.c \
 	plugins/operators/learn/state.c \

@@ -27,6 +27,16 @@ static bool is_unnamed(const char *name, size_t place)
     return strncmp(name, "column", 6) == 0 && column_number(name) == place + 1;
 }
 
+/* How many empty columns the file had before the first, which only such names can tell. */
+static size_t margin_of(const weir_rows *rows)
+{
+    size_t margin = rows->width ? column_number(weir_rows_name(rows, 0)) - 1 : 0;
+    for (size_t i = 0; i < rows->width; i++)
+        if (margin > UINT16_MAX || !is_unnamed(weir_rows_name(rows, i), margin + i))
+            return 0;
+    return margin;
+}
+
 /* The width if there is none. Of several with that name, the one at `likely` wins. */
 static size_t find_named(const weir_rows *rows, const char *name, size_t likely)
 {
@@ -60,7 +70,7 @@ static weir_status find_given(const weir_rows *rows, const char *name, size_t *p
 {
     *place = find_named(rows, name, SIZE_MAX);
     if (*place == rows->width)
-        *place = column_number(name) - 1;
+        *place = column_number(name) - 1 - margin_of(rows);
     return *place < rows->width ? WEIR_OK : no_such_column(rows, name, error);
 }
 
@@ -91,26 +101,27 @@ static weir_status ignore_all(const weir_rows *rows, const char *names, bool *ig
     return status;
 }
 
-static bool adopt(column *column, const weir_rows *rows, size_t place)
+static bool adopt(column *column, const weir_rows *rows, size_t place, size_t margin)
 {
-    *column = (struct column){.name = strdup(weir_rows_name(rows, place)), .place = place};
+    *column = (struct column){.name = strdup(weir_rows_name(rows, place)), .place = margin + place};
     return column->name;
 }
 
 static weir_status choose(model *model, const char *label, const weir_rows *rows,
                           const bool *ignored, weir_error *error)
 {
-    size_t place = rows->width - 1;
+    size_t place = rows->width - 1, margin = margin_of(rows);
     if (label && model->reading == AS_ROWS)
         TRY(find_given(rows, label, &place, error));
     while (!label && place && ignored[place])
         place--;
-    model->width = rows->width;
-    if (!adopt(&model->label, rows, place) ||
+    model->width = margin + rows->width;
+    if (!adopt(&model->label, rows, place, margin) ||
         !(model->features = calloc(rows->width, sizeof(column))))
         return weir_no_memory(error);
     for (size_t i = 0; i < rows->width; i++)
-        if (i != place && !ignored[i] && !adopt(&model->features[model->feature_count++], rows, i))
+        if (i != place && !ignored[i] &&
+            !adopt(&model->features[model->feature_count++], rows, i, margin))
             return weir_no_memory(error);
     return model->feature_count
                ? WEIR_OK
@@ -132,68 +143,87 @@ weir_status columns_choose(model *model, const weir_stage *stage, const weir_row
     return status;
 }
 
-/* Where either table has no header, names say nothing. */
-static bool goes_by_place(const model *model, const weir_rows *rows)
+/* A table as the model is to find its columns there. */
+typedef struct match {
+    bool by_place; /* where either table has no header, names say nothing */
+    size_t margin, width;
+} match;
+
+static match match_of(const model *model, const weir_rows *rows)
 {
+    size_t margin = margin_of(rows);
     bool learnt_unnamed = true, is_now_unnamed = true;
     for (size_t i = 0; i < model->feature_count; i++)
         learnt_unnamed &= is_unnamed(model->features[i].name, model->features[i].place);
     for (size_t i = 0; i < rows->width; i++)
-        is_now_unnamed &= is_unnamed(weir_rows_name(rows, i), i);
-    return learnt_unnamed || is_now_unnamed;
+        is_now_unnamed &= is_unnamed(weir_rows_name(rows, i), margin + i);
+    return (match){learnt_unnamed || is_now_unnamed, margin, margin + rows->width};
 }
 
 weir_status columns_find_label(const model *model, const weir_rows *rows, size_t *place,
                                weir_error *error)
 {
-    bool by_place = goes_by_place(model, rows);
-    *place =
-        by_place ? model->label.place : find_named(rows, model->label.name, model->label.place);
-    if (by_place && rows->width != model->width)
+    match table = match_of(model, rows);
+    *place = table.by_place ? model->label.place - table.margin
+                            : find_named(rows, model->label.name, model->label.place);
+    if (table.by_place && table.width != model->width)
         return weir_fail(error, WEIR_FAILED, "it has %zu columns, where the first had %zu",
-                         rows->width, model->width);
+                         table.width, model->width);
     return *place < rows->width ? WEIR_OK : no_such_column(rows, model->label.name, error);
 }
 
 /* By place, a table may have the columns that the model learnt from, those less the label, or just
- * the features. */
-static weir_status find_feature(const model *model, const weir_rows *rows, bool by_place,
+ * the features. `place` counts the margin. */
+static weir_status find_feature(const model *model, const weir_rows *rows, match table,
                                 size_t index, size_t *place, weir_error *error)
 {
     const column *feature = &model->features[index];
-    if (!by_place)
+    if (!table.by_place)
         *place = find_named(rows, feature->name, feature->place);
-    else if (rows->width == model->width)
+    else if (table.width == model->width)
         *place = feature->place;
-    else if (rows->width == model->width - 1)
+    else if (table.width == model->width - 1)
         *place = feature->place - (feature->place > model->label.place);
-    else if (rows->width == model->feature_count)
+    else if (table.width == model->feature_count)
         *place = index;
     else
         return weir_fail(
             error, WEIR_FAILED,
             "it has %zu columns, but the model learnt from %zu, of which %zu were features",
-            rows->width, model->width, model->feature_count);
-    return *place < rows->width ? WEIR_OK : no_such_column(rows, feature->name, error);
+            table.width, model->width, model->feature_count);
+    return *place < table.width ? WEIR_OK : no_such_column(rows, feature->name, error);
+}
+
+static bool read_feature(const weir_rows *rows, size_t place, uint64_t row, double *value)
+{
+    static const char *const truths[] = {"false", "true", "no", "yes"};
+    const char *text = weir_cell_text(rows, place, row);
+    *value = weir_cell_real(rows, place, row);
+    for (size_t i = 0; text && i < sizeof truths / sizeof *truths; i++)
+        if (strcasecmp(text, truths[i]) == 0)
+            text = i % 2 ? "1" : "0";
+    *value = isinf(*value) ? NAN : *value;
+    return !text || !*text || weir_parse_real(text, value);
 }
 
 weir_status columns_gather(const model *model, const weir_rows *rows, double *features,
                            weir_error *error)
 {
-    bool by_place = goes_by_place(model, rows);
+    match table = match_of(model, rows);
     for (size_t i = 0, place = 0; i < model->feature_count; i++) {
-        TRY(find_feature(model, rows, by_place, i, &place, error));
+        TRY(find_feature(model, rows, table, i, &place, error));
         for (uint64_t row = 0; row < rows->count; row++) {
-            const char *text = weir_cell_text(rows, place, row);
-            double value = weir_cell_real(rows, place, row);
-            if (text && *text && !weir_parse_real(text, &value))
+            double *value = &features[row * model->feature_count + i];
+            size_t column = place - table.margin;
+            if (place < table.margin)
+                *value = NAN;
+            else if (!read_feature(rows, column, row, value))
                 return weir_fail(error, WEIR_FAILED,
                                  "record %llu has \"%.40s\" in column %zu (%s), which is a feature "
                                  "and must be a number%s",
-                                 (unsigned long long)row + 1, text, place + 1,
-                                 weir_rows_name(rows, place),
+                                 (unsigned long long)row + 1, weir_cell_text(rows, column, row),
+                                 place + 1, weir_rows_name(rows, column),
                                  model->degree ? "" : "; make it the label, or ignore it");
-            features[row * model->feature_count + i] = isfinite(value) ? value : NAN;
         }
     }
     return WEIR_OK;

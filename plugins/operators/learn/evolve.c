@@ -1,7 +1,4 @@
 /* Training a classifier or a regressor by genetic algorithm. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "trainer.h"
@@ -25,6 +22,8 @@ static const weir_param params[] = {
      .fallback = NULL},
     {"fields", WEIR_TEXT, "Take each item as one row, with these fields for features",
      .fallback = NULL},
+    {"missing", WEIR_TEXT, "Labels that mean none, and so leave their row out",
+     .fallback = "?, NA, N/A, NaN"},
     {"task", WEIR_CHOICE, "By default, text or up to 20 whole numbers are classes",
      .choices = "auto,classify,regress"},
     {"degree", WEIR_INT,
@@ -89,69 +88,6 @@ static size_t window_of(const weir_stage *stage)
     return weir_stage_request(stage)->endless ? ENDLESS_WINDOW : SIZE_MAX;
 }
 
-/* A tensor has no named columns, so a label with a name is a field. */
-static bool choose_reading(model *model, const weir_stage *stage, const weir_item *item)
-{
-    const char *fields = weir_key_text(stage, "fields"), *label = weir_key_text(stage, "label");
-    bool is_one = weir_item_shape(item)->payload == WEIR_TENSOR && label && !column_number(label);
-    model->reading = fields ? AS_FIELDS : is_one ? AS_TENSOR : AS_ROWS;
-    return !fields || (model->fields = strdup(fields));
-}
-
-/* False for an empty cell. The label is NULL when out of memory. */
-static bool read_label(const weir_rows *rows, size_t column, uint64_t row, weir_value **label)
-{
-    const char *text = weir_cell_text(rows, column, row);
-    double number = weir_cell_real(rows, column, row);
-    if (text ? !*text : !isfinite(number))
-        return false;
-    bool is_whole = fabs(number) < 0x1p53 && number == floor(number);
-    *label = text ? weir_text(text) : is_whole ? weir_int((int64_t)number) : weir_real(number);
-    return true;
-}
-
-static weir_status add_rows(trainer *self, const weir_stage *stage, const weir_rows *rows,
-                            double *features, weir_error *error)
-{
-    size_t place, width = self->pending.width = self->model.feature_count,
-                  before = self->pending.count;
-    TRY(columns_find_label(&self->model, rows, &place, error));
-    TRY(columns_gather(&self->model, rows, features, error));
-    for (uint64_t row = 0; row < rows->count; row++) {
-        weir_value *label;
-        if (!read_label(rows, place, row, &label))
-            continue;
-        bool added = label && examples_add(&self->pending, features + row * width, label);
-        weir_value_free(label);
-        if (!added)
-            return weir_no_memory(error);
-    }
-    size_t added = self->pending.count - before;
-    if (!added)
-        return weir_fail(error, WEIR_FAILED, "it has nothing for the label %s",
-                         self->model.label.name);
-    if (added < rows->count)
-        weir_stage_warn(stage, "leaves out %zu of %zu rows, which have no label",
-                        (size_t)rows->count - added, (size_t)rows->count);
-    return WEIR_OK;
-}
-
-static weir_status take_in(trainer *self, const weir_stage *stage, const weir_item *item,
-                           view *view, weir_error *error)
-{
-    model *model = &self->model;
-    if (!model->features && !choose_reading(model, stage, item))
-        return weir_no_memory(error);
-    TRY(view_open(view, model, item, weir_key_text(stage, "label"), error));
-    if (!model->features)
-        TRY(columns_choose(model, stage, &view->rows, error));
-    double *features = calloc(view->rows.count * model->feature_count + 1, sizeof *features);
-    weir_status status =
-        features ? add_rows(self, stage, &view->rows, features, error) : weir_no_memory(error);
-    free(features);
-    return status;
-}
-
 /* Goes on while `least` rows are pending. After a stop, generations may still be owed. */
 static weir_status learn_windows(trainer *self, const weir_stage *stage, size_t least,
                                  weir_emitter *out, weir_error *error)
@@ -172,19 +108,36 @@ static weir_status learn_windows(trainer *self, const weir_stage *stage, size_t 
     return WEIR_OK;
 }
 
+/* In a stream, a file that comes again brings new rows. Otherwise it has been corrected. */
+static weir_status note_input(trainer *self, const weir_stage *stage, const weir_item *item,
+                              weir_error *error)
+{
+    if (window_of(stage) != SIZE_MAX || !weir_stage_request(stage)->resumable ||
+        !weir_item_attachment(item, WEIR_STAMP, NULL))
+        return WEIR_OK;
+    if (weir_record_get(self->earlier_inputs, weir_item_key(item)))
+        return weir_fail(
+            error, WEIR_INVALID,
+            "%s has changed since [%s] took it in, which cannot be undone; train without --resume",
+            weir_item_path(item), weir_stage_name(stage));
+    self->inputs = self->inputs ? self->inputs : weir_record();
+    return weir_record_set(self->inputs, weir_item_key(item), weir_bool(true))
+               ? WEIR_OK
+               : weir_no_memory(error);
+}
+
 static weir_status take(weir_stage *stage, const weir_item *item, weir_emitter *out,
                         weir_error *error)
 {
     trainer *self = weir_stage_state(stage);
     bool is_first = !self->model.features;
-    view view = {0};
-    weir_status status = take_in(self, stage, item, &view, error);
-    weir_item_free(view.table);
-    if (status != WEIR_OK && is_first)
-        model_free(&self->model);
-    TRY(status);
+    TRY(trainer_take_item(self, stage, item, error));
+    TRY(note_input(self, stage, item, error));
+    if (is_first && weir_stage_request(stage)->endless && self->pending.count < window_of(stage))
+        weir_stage_warn(stage, "waits for a window of %zu rows, and has %zu", window_of(stage),
+                        self->pending.count);
     /* What it has summed up cannot be taken back, so from here on no single input is to blame. */
-    status = learn_windows(self, stage, window_of(stage), out, error);
+    weir_status status = learn_windows(self, stage, window_of(stage), out, error);
     return status == WEIR_FAILED ? error->status = WEIR_FATAL : status;
 }
 

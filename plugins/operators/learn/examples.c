@@ -29,6 +29,11 @@ bool examples_add(examples *to, const double *features, const weir_value *label)
     return place && memcpy(place, features, to->width * sizeof *features);
 }
 
+examples examples_part(const examples *of, size_t first, size_t count)
+{
+    return (examples){of->width, count, 0, of->features + first * of->width, of->labels + first};
+}
+
 void examples_drop(examples *from, size_t count)
 {
     if (!count)

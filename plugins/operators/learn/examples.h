@@ -13,6 +13,8 @@ typedef struct examples {
 
 /* Shares the label. False when out of memory. */
 bool examples_add(examples *to, const double *features, const weir_value *label);
+/* Only to look at. */
+examples examples_part(const examples *of, size_t first, size_t count);
 /* The first so many go. */
 void examples_drop(examples *from, size_t count);
 void examples_free(examples *examples);

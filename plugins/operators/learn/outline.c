@@ -1,5 +1,4 @@
 /* What the first rows decide about a model. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -18,9 +17,6 @@ enum {
     CLASSIFY,
     REGRESS
 };
-
-/* A feature's range ends this many deviations from its mean, so that outliers do not flatten it. */
-static const double REACH = 2.5;
 
 /* Numbers come before text. */
 static int compare_labels(const void *first, const void *second)
@@ -110,52 +106,13 @@ weir_status outline_task(model *model, const weir_stage *stage, const examples *
     return WEIR_OK;
 }
 
-/* Welford's method. A column with no value at all comes out as zeros. */
-typedef struct spread {
-    double count, mean, squares, least, most;
-} spread;
-
-static void spread_add(spread *sum, double value)
+weir_status outline_degree(model *model, const weir_stage *stage, size_t rows, weir_error *error)
 {
-    if (isnan(value))
-        return;
-    sum->least = sum->count ? fmin(sum->least, value) : value;
-    sum->most = sum->count ? fmax(sum->most, value) : value;
-    double before = sum->mean;
-    sum->count++;
-    sum->mean += value / sum->count - before / sum->count;
-    sum->squares += (value - before) * (value - sum->mean);
-}
-
-static void set_range(column *column, const spread *sum, double reach)
-{
-    double deviation = sqrt(sum->squares / fmax(sum->count, 1));
-    column->mean = sum->mean;
-    column->low = fmax(sum->least, sum->mean - reach * deviation);
-    column->high = fmin(sum->most, sum->mean + reach * deviation);
-}
-
-weir_status outline_terms(model *model, const weir_stage *stage, const examples *training,
-                          weir_error *error)
-{
-    spread *sums = calloc(training->width, sizeof *sums), label = {0};
-    if (!sums)
-        return weir_no_memory(error);
-    for (size_t row = 0; row < training->count; row++) {
-        spread_add(&label, weir_as_real(training->labels[row]));
-        for (size_t i = 0; i < training->width; i++)
-            spread_add(&sums[i], training->features[row * training->width + i]);
-    }
-    for (size_t i = 0; i < training->width; i++)
-        set_range(&model->features[i], &sums[i], REACH);
-    set_range(&model->label, &label, INFINITY);
-    free(sums);
-
     bool is_given = weir_key_given(stage, "degree");
     model->shared = weir_key_bool(stage, "shared");
     model->degree = is_given ? (uint32_t)weir_key_int(stage, "degree") : USUAL_DEGREE;
     while (!is_given && model->degree > 1 &&
-           model_genes(model) > MIN(training->count / ROWS_FOR_A_GENE, MOST_GENES))
+           model_genes(model) > MIN(rows / ROWS_FOR_A_GENE, MOST_GENES))
         model->degree--;
     if (model_genes(model) <= MOST_GENES)
         return WEIR_OK;

@@ -101,6 +101,8 @@ static void tell(const trainer *self, const weir_stage *stage, const weir_value 
     else if (score)
         snprintf(held_out, sizeof held_out, "root mean squared error %.4g on %lld held-out rows",
                  weir_as_real(weir_record_get(score, "rmse")), rows);
+    if (model_targets(model) == 1 && model->classes)
+        weir_stage_warn(stage, "met only one class, so its model predicts nothing else");
     weir_stage_warn(stage, "learnt %s (%s) from %llu rows at degree %u: fitness %.4f; %s",
                     model->label.name, task, (unsigned long long)self->rows, model->degree,
                     weir_as_real(weir_record_get(training, "fitness")), held_out);

@@ -25,6 +25,7 @@ static weir_value *save_learnt(const trainer *self, const weir_stage *stage)
             set_count(saved, "windows", self->windows) && set_count(saved, "rows", self->rows) &&
             set_count(saved, "generations", population->generations) &&
             set_count(saved, "owed", population->owed) &&
+            weir_record_set(saved, "early", examples_save(&self->early)) &&
             weir_record_set(saved, "held_out", examples_save(&self->held_out)) &&
             (!self->held_out_score ||
              weir_record_set(saved, "score", weir_value_share(self->held_out_score))) &&
@@ -39,6 +40,17 @@ static weir_value *save_learnt(const trainer *self, const weir_stage *stage)
         saved);
 }
 
+static weir_value *save_inputs(const trainer *self)
+{
+    const weir_value *records[] = {self->earlier_inputs, self->inputs};
+    weir_value *saved = weir_record();
+    bool built = saved;
+    for (size_t i = 0; i < 2; i++)
+        for (const char *key = NULL; built && (key = weir_record_next(records[i], key));)
+            built = weir_record_set(saved, key, weir_bool(true));
+    return value_if(built, saved);
+}
+
 weir_value *trainer_save(weir_stage *stage)
 {
     trainer *self = weir_stage_state(stage);
@@ -48,6 +60,7 @@ weir_value *trainer_save(weir_stage *stage)
     if (!self->saved)
         self->saved = save_learnt(self, stage);
     return value_if(weir_record_set(state, "learnt", weir_value_share(self->saved)) &&
+                        weir_record_set(state, "inputs", save_inputs(self)) &&
                         weir_record_set(state, "pending", examples_save(&self->pending)),
                     state);
 }
@@ -76,6 +89,7 @@ static bool restore_learnt(trainer *self, const weir_stage *stage, const weir_va
            curve->count <= MOST_POINTS &&
            numbers_from_list(weir_record_get(saved, "curve"), curve->fitness, WEIR_F64,
                              curve->count) &&
+           examples_restore(&self->early, weir_record_get(saved, "early")) &&
            examples_restore(&self->held_out, weir_record_get(saved, "held_out"));
 }
 
@@ -89,7 +103,8 @@ weir_status trainer_restore(weir_stage *stage, const weir_value *state, weir_err
     if (model_from_value(weir_record_get(saved, "model"), &self->model, error) != WEIR_OK)
         return weir_error_prefix(error,
                                  "[%s] cannot go on with its model: ", weir_stage_name(stage));
-    self->pending.width = self->held_out.width = self->model.feature_count;
+    self->pending.width = self->held_out.width = self->early.width = self->model.feature_count;
+    self->earlier_inputs = weir_value_share(weir_record_get(state, "inputs"));
     self->windows = count_in(saved, "windows");
     if ((self->windows && !restore_learnt(self, stage, saved)) ||
         !examples_restore(&self->pending, weir_record_get(state, "pending")))

@@ -4,15 +4,24 @@
 #include "numbers.h"
 #include "trainer.h"
 
+/* Ranges can follow a stream until it has brought this much. */
+enum {
+    MOST_EARLY_ROWS = 10000,
+    MOST_EARLY_VALUES = 500000,
+};
+
 void trainer_free(trainer *self)
 {
     model_free(&self->model);
     examples_free(&self->pending);
     examples_free(&self->held_out);
+    examples_free(&self->early);
     free(self->moments.sums);
     free(self->population.genes);
     weir_value_free(self->held_out_score);
     weir_value_free(self->saved);
+    weir_value_free(self->inputs);
+    weir_value_free(self->earlier_inputs);
 }
 
 /* Rows are held out within each class. MOST_CLASSES for one whose label the model cannot take. */
@@ -59,6 +68,50 @@ static bool split(trainer *self, const weir_stage *stage, const examples *window
     return true;
 }
 
+/* After the ranges have changed, the windows before the latest, which were equally large. */
+static weir_status sum_up_again(trainer *self, const weir_stage *stage, weir_emitter *out,
+                                weir_error *error)
+{
+    self->moments.size = 0;
+    self->population.targets = 0;
+    for (uint64_t i = 0; i < self->windows; i++) {
+        size_t first = i * self->rows / self->windows, end = (i + 1) * self->rows / self->windows;
+        examples window = examples_part(&self->early, first, end - first);
+        TRY(moments_add(&self->moments, weir_key_float(stage, "memory"), &self->model, &window, out,
+                        error));
+    }
+    return WEIR_OK;
+}
+
+static weir_status follow_ranges(trainer *self, const weir_stage *stage, const examples *training,
+                                 weir_emitter *out, weir_error *error)
+{
+    size_t total = self->rows + training->count;
+    bool is_early = total <= MOST_EARLY_ROWS && total * training->width <= MOST_EARLY_VALUES,
+         changed = false;
+    for (size_t row = 0; is_early && row < training->count; row++)
+        if (!examples_add(&self->early, training->features + row * training->width,
+                          training->labels[row]))
+            return weir_no_memory(error);
+    if (is_early || !self->windows)
+        TRY(ranges_fit(&self->model, is_early ? &self->early : training, !self->windows, &changed,
+                       error));
+    if (changed)
+        return sum_up_again(self, stage, out, error);
+    if (is_early)
+        return WEIR_OK;
+    examples_drop(&self->early, self->early.count);
+    const column *outgrown =
+        self->warned_of_ranges ? NULL : ranges_outgrown(&self->model, training);
+    if (outgrown)
+        weir_stage_warn(stage,
+                        "finds %s far outside the range that its first rows gave it; mix the "
+                        "input, or widen the window",
+                        outgrown->name);
+    self->warned_of_ranges |= outgrown != NULL;
+    return WEIR_OK;
+}
+
 static weir_status sum_up(trainer *self, const weir_stage *stage, const examples *window,
                           examples *training, weir_emitter *out, weir_error *error)
 {
@@ -70,7 +123,8 @@ static weir_status sum_up(trainer *self, const weir_stage *stage, const examples
     if (!split(self, stage, window, training))
         return weir_no_memory(error);
     if (!self->windows)
-        TRY(outline_terms(model, stage, training, error));
+        TRY(outline_degree(model, stage, training->count, error));
+    TRY(follow_ranges(self, stage, training, out, error));
     double memory = training->count ? weir_key_float(stage, "memory") : 1;
     TRY(moments_add(&self->moments, memory, model, training, out, error));
     self->rows += training->count;
@@ -82,9 +136,7 @@ static weir_status sum_up(trainer *self, const weir_stage *stage, const examples
 weir_status trainer_take_window(trainer *self, const weir_stage *stage, size_t count, size_t kept,
                                 weir_emitter *out, weir_error *error)
 {
-    examples window = self->pending, training = {.width = window.width};
-    window.count = count;
-    self->held_out.width = window.width;
+    examples window = examples_part(&self->pending, 0, count), training = {.width = window.width};
     weir_status status = sum_up(self, stage, &window, &training, out, error);
     examples_free(&training);
     examples_drop(&self->pending, count);

@@ -84,7 +84,7 @@ static weir_status read_banner(parser *self)
         return expected(self, "coordinate or array");
     self->is_pattern = !self->is_array && span_is(words[3], "pattern");
     if (!self->is_pattern && !span_is(words[3], "real") && !span_is(words[3], "double") &&
-        !span_is(words[3], "integer"))
+        !span_is(words[3], "integer") && !span_is(words[3], "unsigned-integer"))
         return expected(self, "real, integer or pattern entries; complex ones are not supported");
     self->mirror = span_is(words[4], "symmetric") - span_is(words[4], "skew-symmetric");
     if (!self->mirror && !span_is(words[4], "general"))
