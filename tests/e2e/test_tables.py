@@ -72,11 +72,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(weir):
         CLEAN + "Total,1197,2501.75,\n,,,\n",
         "sep=;\n" + SEMICOLONS,
         "Sizes\n\n" + CLEAN,
+        "2024,,,\n" + CLEAN,
         "Sizes, as measured, in May\n" + SEMICOLONS,
         "Sizes,,,\nExported,2024,,\n,,,\n" + CLEAN,
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
     ]
     assert "row 1 is passed over as a title" in assert_becomes(weir, [(s, CLEAN) for s in saved])
+    assert_becomes(weir, [("# x y\n1.5 2\n3 4\n", "x,y\n1.5,2\n3,4\n")])
 
 
 def test_the_header_is_told_from_the_data(weir):
@@ -128,6 +130,7 @@ def test_what_is_wrong_is_named_with_its_row_and_column(weir):
         {
             'T\n\na,b\n"x\ny",1\nz,2\nz,oops\n': 'row 7, column 2: "oops" is not a number',
             "a,b\r" + "1,2.5\r" * 200 + "1,2..5\r-,3\r": 'row 203, column 1: "-" is not',
+            "Sales, March\nname,qty\nx,1\ny,2\n": "pass over a title with the key skip",
             "a,b,c\n1,2,3\n4,5\n6,7,8\n": "row 3, column 3: the row ends here",
             "a,b\n1,2\n3,4,5\n6,7\n": "row 3, column 3: the table ends at column 2",
             'a,b\n1,"x\n2,y\n': "row 2, column 2: the quote is never closed",

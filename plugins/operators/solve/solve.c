@@ -26,7 +26,7 @@ static const weir_param params[] = {
     {"beside", WEIR_FLOAT, "Its entries next to the diagonal", .fallback = "-1", .min = -1e30,
      .max = 1e30},
     {"tolerance", WEIR_FLOAT, "Stop when the residual is this share of the right-hand side",
-     .fallback = "1e-10", .min = 1e-20, .max = 0.5},
+     .fallback = "1e-10", .min = 1e-40, .max = 0.5},
     {"max_iterations", WEIR_INT, "Fail after this many; else ten for each row", .min = 1,
      .max = 4e9},
     {0},

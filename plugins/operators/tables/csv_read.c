@@ -244,18 +244,19 @@ static weir_status judge_words(const table *self, size_t index, weir_error *erro
                  index + 1, seen->word_line, shown_size(seen->word), seen->word.start);
         return WEIR_OK;
     }
-    const char *remedy = is_foreign ? "set the key decimal"
-                         : column->type == TEXTS && !self->layout.has_header
-                             ? "set header = yes"
+    const char *remedy = is_foreign                                          ? "set the key decimal"
+                         : column->type == TEXTS && !self->layout.has_header ? "set header = yes"
+                         : seen->word_line == self->body.line
+                             ? "pass over a title with the key skip"
                              : "add it to the key missing";
-    return weir_fail(
-        error, WEIR_FAILED,
-        "row %zu, column %zu: \"%.*s\" is not a number%s; correct it, %s, or set text = %zu",
-        seen->word_line, index + 1, shown_size(seen->word), seen->word.start,
-        !is_foreign                   ? ", unlike the rest of the column"
-        : self->layout.decimal == '.' ? " with a decimal point"
-                                      : " with a decimal comma",
-        remedy, index + 1);
+    return weir_fail(error, WEIR_FAILED,
+                     "row %zu, column %zu: \"%.*s\" is not a number%s; correct it, %s, or say "
+                     "--set read_table.text=%zu",
+                     seen->word_line, index + 1, shown_size(seen->word), seen->word.start,
+                     !is_foreign                   ? ", unlike the rest of the column"
+                     : self->layout.decimal == '.' ? " with a decimal point"
+                                                   : " with a decimal comma",
+                     remedy, index + 1);
 }
 
 /* Digits that a number would not keep are an identifier, unless there are fractions among them. */

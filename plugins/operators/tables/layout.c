@@ -121,7 +121,7 @@ static size_t count_titles(const sample *sample)
         const outline *row = &rows[count], *next = row + 1;
         bool names_follow =
             next->filled > row->filled && !next->numbers && rows[sample->count - 1].numbers;
-        if (row->extent >= extent || row->leads_with_number ||
+        if (row->extent >= extent || (row->leads_with_number && !names_follow) ||
             (2 * row->filled > filled && !names_follow))
             break;
     }
@@ -273,6 +273,9 @@ weir_status guess_layout(layout *self, const csv_settings *settings, weir_error 
     bool guesses = !table->separator;
     if (guesses)
         table->separator = guess_separator(*table, &sample);
+    if (table->separator == BLANKS && span_size(table->rest) > 2 &&
+        memcmp(table->rest.start, "# ", 2) == 0)
+        table->rest.start += 2; /* NumPy's savetxt puts it before the header */
     take_sample(*table, &sample);
     if (!sample.count) {
         weir_status status = scan_row(table, &(row){0}, error);
