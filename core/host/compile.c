@@ -3,6 +3,7 @@
  * A manifest is a series of paths, each after a letter for its kind and with its terminator. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -14,6 +15,7 @@
 enum {
     OWN_FILE = 'o',
     SYSTEM_FILE = 's',
+    ABSENT_FILE = 'a', /* a kernel that would be embedded in place of its built header */
 };
 
 weir_status compilation_begin(const weir_engine *engine, const char *path, compilation *self,
@@ -62,7 +64,9 @@ bool compilation_recall(compilation *self)
     const char *manifest = stored;
     hash own = {0}, system = {0};
     for (size_t at = 0; known && at < size; at += strlen(manifest + at) + 1)
-        known = hash_file(manifest + at + 1, manifest[at] == OWN_FILE ? &own : &system);
+        known = manifest[at] == ABSENT_FILE
+                    ? access(manifest + at + 1, F_OK) != 0
+                    : hash_file(manifest + at + 1, manifest[at] == OWN_FILE ? &own : &system);
     free(stored);
     set_key(self, own, system);
     return known;
@@ -90,6 +94,10 @@ static void list_file(text *manifest, char kind, const char *path)
 {
     text_add_bytes(manifest, &kind, 1);
     text_add_bytes(manifest, path, strlen(path) + 1);
+    if (ends_with(path, ".cl.h")) {
+        text_format(manifest, "%c%.*s", ABSENT_FILE, (int)(strlen(path) - strlen(".h")), path);
+        text_add_bytes(manifest, "", 1);
+    }
 }
 
 /* The manifest goes last, so that whoever finds it finds the library too. */

@@ -66,7 +66,10 @@ static char *locate_kernel(const snapshot *snapshot, const char *header)
         int folder = *header == '/' ? 0 : (int)(base_name(source) - source);
         char *path = format_string("%.*s%.*s", folder, source, length, header);
         found = path ? locate_source(path) : NULL;
-        free(path);
+        /* The copy must lie where it is included from, even if a link to a folder leads there. */
+        bool as_written = found && !strstr(path, "/../");
+        free(as_written ? found : path);
+        found = as_written ? path : found;
     }
     return found;
 }

@@ -39,9 +39,26 @@ static void unpack_references(roll owners, roll targets, weir_attribute attribut
     }
 }
 
+static bool is_same_model(const weir_schema *one, const weir_schema *other)
+{
+    bool same = one->entity_count == other->entity_count && one->list_count == other->list_count;
+    for (size_t i = 0; same && i < one->entity_count; i++)
+        same = one->entities[i].size == other->entities[i].size &&
+               strcmp(one->entities[i].name, other->entities[i].name) == 0;
+    return same;
+}
+
 weir_status weir_unpack(const weir_packing *packing, const weir_item *result, weir_error *error)
 {
-    const weir_schema *schema = packing->schema;
+    return weir_schema_unpack(packing->schema, packing, result, error);
+}
+
+weir_status weir_schema_unpack(const weir_schema *schema, const weir_packing *packing,
+                               const weir_item *result, weir_error *error)
+{
+    if (!is_same_model(schema, packing->schema))
+        return weir_fail(error, WEIR_FAILED, "%s is not of the model that was packed",
+                         schema->name);
     layout found;
     TRY(layout_of_result(&found, schema, result, error));
     if (memcmp(found.counts, packing->counts, counts_size(schema)) != 0)

@@ -234,3 +234,16 @@ def test_a_program_that_reaps_no_children_gets_each_version(weir, project):
     subprocess.run(["./a.out"], env=weir.env, check=True)
     assert records("first/report.jsonl")[0]["text"].endswith(f"{WORDS}\n")
     assert records("second/report.jsonl")[0]["text"].endswith("later\n")
+
+
+def test_a_kernel_wins_over_its_built_header_wherever_and_whenever_it_is(weir, project):
+    save("elsewhere/words.cl.h", b'#define words_cl "built"\n')
+    Path("own/linked").symlink_to("../elsewhere")
+    save(
+        "own/tag.c",
+        ONE.replace('"../common/number.h"', '"linked/words.cl.h"').replace("NUMBER", "1").encode(),
+    )
+    assert tagged(weir, project)["text"] == "built"
+    for words in ("first", "second"):
+        save("elsewhere/words.cl", words.encode())
+        assert words in tagged(weir, project)["text"]

@@ -119,6 +119,7 @@ def test_a_kernel_gets_accessors_for_only_what_it_declares(weir):
         b"kinds.h",
         b"kinds_change.cl",
         b"kinds_tally.cl",
+        b"kinds_rate.cl",
     ]
     accessors = re.findall(r"(\w+)\(model m,", Path("kinds_tally.cl").read_text())
     assert accessors == ["Node_number", "count_of_Club_members", "Club_members", "set_Club_total"]

@@ -2,7 +2,9 @@
 #include "change.cl.h"
 #include "kinds.h"
 #include "kinds_change.cl.h"
+#include "kinds_rate.cl.h"
 #include "kinds_tally.cl.h"
+#include "rate.cl.h"
 #include "tally.cl.h"
 
 static weir_status launch(weir_work *work, const char *kernel, size_t objects)
@@ -21,6 +23,13 @@ static weir_status enqueue_tally(weir_work *work)
     return launch(work, "tally", tally_begin(work).Club);
 }
 
+static weir_status enqueue_rate(weir_work *work)
+{
+    return launch(work, "rate", rate_begin(work).Club);
+}
+
+static const weir_form rate_forms[] = {{.source = kinds_rate_cl rate_cl, .enqueue = enqueue_rate},
+                                       {0}};
 static const weir_form change_forms[] = {
     {.source = kinds_change_cl change_cl, .enqueue = enqueue_change}, {0}};
 static const weir_form tally_forms[] = {
@@ -31,6 +40,8 @@ static const weir_operator operators[] = {
      .map = {.forms = WEIR_FORMS(change_forms), .shape = change_shape}},
     {sizeof(weir_operator), "tally", .ports.takes = {WEIR_TABLE},
      .map = {.forms = WEIR_FORMS(tally_forms), .shape = tally_shape}},
+    {sizeof(weir_operator), "rate", .ports.takes = {WEIR_TABLE},
+     .map = {.forms = WEIR_FORMS(rate_forms), .shape = rate_shape}},
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(operators, operators + 1));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(operators, operators + 1, operators + 2));

@@ -185,7 +185,7 @@ static void only_what_is_declared_travels(void **state)
     static world own;
     populate(&own, NODES);
     Node *members[] = {&own.nodes[9], &own.nodes[2], &own.nodes[9]};
-    Club clubs[] = {{members, 3, -1}, {NULL, 0, -1}, {members + 1, 1, -1}};
+    Club clubs[] = {{members, 3, -1, 0}, {NULL, 0, -1, 0}, {members + 1, 1, -1, 0}};
     weir_run *run = start("push ! tally ! pull", 1);
     weir_item *item = weir_run_new_item(run, "clubs"), *result;
     weir_packing *packing;
@@ -201,6 +201,33 @@ static void only_what_is_declared_travels(void **state)
     weir_packing_free(packing);
     weir_item_free(result);
     weir_item_free(item);
+    weir_run_free(run);
+}
+
+static void a_later_kernels_result_is_unpacked_and_has_no_old_memory(void **state)
+{
+    (void)state;
+    Node node = {.number = 42}, *members[] = {&node};
+    Club clubs[20];
+    weir_run *run = start("push ! tally ! rate ! pull", 1);
+    for (size_t count = 20; count > 0; count /= 4) {
+        for (size_t i = 0; i < count; i++)
+            clubs[i] = (Club){members, 1, -1, -1};
+        weir_item *item = weir_run_new_item(run, "clubs"), *result;
+        weir_packing *packing;
+        assert_ok(tally_pack(item, (kinds_objects){.Club = {clubs, count}}, &packing, &error));
+        assert_ok(weir_run_push(run, NULL, item, WEIR_FOREVER, &error));
+        assert_ok(weir_run_pull(run, NULL, &result, WEIR_FOREVER, &error));
+        assert_ok(rate_unpack(packing, result, &error));
+        assert_true(clubs[count - 1].rating == 21 && clubs[count - 1].total == -1);
+        const uint8_t *table = weir_item_data(result);
+        for (size_t i = weir_item_column(result, 1)->offset + 4 * count;
+             i < weir_item_shape(result)->length; i++)
+            assert_int_equal(table[i], 0);
+        weir_packing_free(packing);
+        weir_item_free(result);
+        weir_item_free(item);
+    }
     weir_run_free(run);
 }
 
@@ -325,6 +352,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_batch_of_graphs_survives_two_kernels),
         cmocka_unit_test(null_references_and_truth_survive),
         cmocka_unit_test(only_what_is_declared_travels),
+        cmocka_unit_test(a_later_kernels_result_is_unpacked_and_has_no_old_memory),
         cmocka_unit_test(columns_cross_the_bus_once_and_stay_as_they_were),
         cmocka_unit_test(an_unsound_input_fails_alone),
         cmocka_unit_test(an_unsound_result_changes_no_object),

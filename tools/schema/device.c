@@ -165,8 +165,12 @@ static void write_value_accessors(FILE *out, const use *use)
 
 /* Fills in a weir_column. */
 static const char describe_column[] =
+    "\n/* Up to the next column, where old memory would else show. */\n"
+    "INLINE void clear_padding(global uchar *table, ulong from)\n{\n"
+    "    for (; from % 128; from++)\n"
+    "        table[from] = 0;\n}\n"
     "\nINLINE void describe_column(global uchar *table, int number, constant char *name, "
-    "uint sample,\n"
+    "uint sample, uint size,\n"
     "                            ulong count, global uchar *column)\n{\n"
     "    global ulong *entry = (global ulong *)table + 1 + 16 * number;\n"
     "    for (int i = 0; i < 104; i++)\n"
@@ -174,9 +178,10 @@ static const char describe_column[] =
     "    ((global uint *)entry)[26] = sample;\n"
     "    ((global uint *)entry)[27] = 0;\n"
     "    entry[14] = count;\n"
-    "    entry[15] = column - table;\n}\n";
-_Static_assert(sizeof(weir_column) == 128 && offsetof(weir_column, sample) == 104 &&
-                   offsetof(weir_column, count) == 112,
+    "    entry[15] = column - table;\n"
+    "    clear_padding(table, entry[15] + count * size);\n}\n";
+_Static_assert(WEIR_SCHEMA_ALIGNMENT == 128 && sizeof(weir_column) == 128 &&
+                   offsetof(weir_column, sample) == 104 && offsetof(weir_column, count) == 112,
                "describe_column has these");
 
 static void write_description(FILE *out, const model *model, const table *input,
@@ -201,15 +206,17 @@ static void write_description(FILE *out, const model *model, const table *input,
             "    global const uchar *in = input0 + INPUT_FRAME(0, item)->offset;\n"
             "    global uchar *out = output + OUTPUT_FRAME(item)->offset;\n"
             "    *(global ulong *)out = %1$zu;\n"
+            "    clear_padding(out, 8 + 128 * %1$zu);\n"
             "    for (int i = 0; i < %2$zu; i++)\n"
             "        ((global long *)(out + %3$zu))[i] = ((global const long *)(in + %4$zu))[i];\n"
-            "    describe_column(out, 0, \"counts\", %5$d, %2$zu, out + %3$zu);\n",
+            "    describe_column(out, 0, \"counts\", %5$d, 8, %2$zu, out + %3$zu);\n",
             result->count + 1, model->entity_count + model->list_count, counts_offset(result),
             counts_offset(input), WEIR_I64);
     for (const column *at = result->columns; at < result->columns + result->count; at++) {
-        fprintf(out, "    describe_column(out, %td, \"%s.%s%s\", %d, ", at - result->columns + 1,
-                at->attribute->owner->name, at->attribute->name, at->starts ? ".starts" : "",
-                (int)(at->starts ? WEIR_I32 : at->attribute->type->sample));
+        weir_sample sample = at->starts ? WEIR_I32 : at->attribute->type->sample;
+        fprintf(out, "    describe_column(out, %td, \"%s.%s%s\", %d, %zu, ",
+                at - result->columns + 1, at->attribute->owner->name, at->attribute->name,
+                at->starts ? ".starts" : "", (int)sample, weir_sample_size(sample));
         write_length(out, at);
         fputs(",\n                    (global uchar *)m.", out);
         write_name(out, result, at);

@@ -166,6 +166,12 @@ static void write_pack(FILE *out, const model *model, const kernel *kernel)
     fprintf(out,
             "    };\n    return weir_schema_pack(&%s_schema, item, given, packing, error);\n}\n",
             kernel->name);
+    fprintf(out,
+            "\n/* Stores its result in the objects that were packed for an earlier kernel. */\n"
+            "static inline weir_status %1$s_unpack(\n"
+            "    const weir_packing *packing, const weir_item *result, weir_error *error)\n{\n"
+            "    return weir_schema_unpack(&%1$s_schema, packing, result, error);\n}\n",
+            kernel->name);
 }
 
 static void write_operator_parts(FILE *out, const model *model, const kernel *kernel)

@@ -143,8 +143,8 @@ typedef struct weir_driver {
      * asked for or they have no discrete GPU. */
     bool in_reserve;
 
-    /* The host has nothing else to do until this queue's next `finish` returns, so that may spin.
-     */
+    /* The host has nothing else to do until this queue's next `finish` returns, so that may spin
+     * for a while. */
     void (*hurry)(weir_queue *queue);
 } weir_driver;
 

@@ -75,6 +75,9 @@ WEIR_API weir_status weir_schema_pack(const weir_schema *schema, weir_item *item
 /* Stores what the kernel wrote in the objects that were packed. On failure none has changed. */
 WEIR_API weir_status weir_unpack(const weir_packing *packing, const weir_item *result,
                                  weir_error *error);
+/* The same for the result of a later kernel of the same model. */
+WEIR_API weir_status weir_schema_unpack(const weir_schema *schema, const weir_packing *packing,
+                                        const weir_item *result, weir_error *error);
 WEIR_API void weir_packing_free(weir_packing *packing);
 
 /* For the operator's `shape`. It fails an item that is not a sound input. */

@@ -1,13 +1,8 @@
 /* Queues, which are CUDA's streams. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "../common/doze.h"
 #include "cuda.h"
-
-enum {
-    FIRST_PAUSE = 50000,
-    LONGEST_PAUSE = 500000
-}; /* nanoseconds */
 
 weir_status cuda_create_queue(weir_context *context, bool timed, weir_queue **created,
                               weir_error *error)
@@ -33,15 +28,12 @@ void cuda_release_queue(weir_queue *queue)
     free(queue);
 }
 
-/* CUDA's own wait spins, which takes a core from the threads that decode. */
 weir_status cuda_wait(weir_queue *queue, weir_error *error)
 {
     cu_result code;
-    for (long pause = FIRST_PAUSE;
-         (code = CUDA_CALL(queue->context, cuStreamQuery, queue->stream)) == CU_NOT_READY;
-         pause += pause < LONGEST_PAUSE ? pause / 4 : 0)
-        if (!queue->hurried)
-            nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    doze doze = doze_begin(queue->hurried);
+    while ((code = CUDA_CALL(queue->context, cuStreamQuery, queue->stream)) == CU_NOT_READY)
+        doze_on(&doze);
     return cuda_check(queue->context->api, code, "a kernel or a transfer", error);
 }
 

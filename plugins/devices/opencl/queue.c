@@ -1,13 +1,8 @@
 /* Queues, transfers and events. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "../common/doze.h"
 #include "opencl.h"
-
-enum {
-    FIRST_PAUSE = 50000,
-    LONGEST_PAUSE = 500000
-}; /* nanoseconds */
 
 weir_status opencl_create_queue(weir_context *context, bool timed, weir_queue **created,
                                 weir_error *error)
@@ -98,7 +93,6 @@ weir_status opencl_download(weir_queue *queue, void *to, weir_memory *from, size
     return opencl_enqueued(queue, code, "clEnqueueReadBuffer", made, event, error);
 }
 
-/* A GPU's driver waits by spinning, which takes a core from the threads that decode. */
 static void doze_until_done(weir_queue *queue)
 {
     cl_event marker;
@@ -110,9 +104,9 @@ static void doze_until_done(weir_queue *queue)
     if (!queue->pending.count || clFlush(queue->queue) != CL_SUCCESS)
         return;
     cl_event last = queue->pending.events[queue->pending.count - 1];
-    for (long pause = FIRST_PAUSE; opencl_outcome(last) > CL_COMPLETE;
-         pause += pause < LONGEST_PAUSE ? pause / 4 : 0)
-        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    doze doze = doze_begin(queue->hurried);
+    while (opencl_outcome(last) > CL_COMPLETE)
+        doze_on(&doze);
 }
 
 void opencl_hurry(weir_queue *queue)
@@ -123,7 +117,7 @@ void opencl_hurry(weir_queue *queue)
 /* clFinish need not tell of a command that failed; its event does. */
 weir_status opencl_finish(weir_queue *queue, weir_error *error)
 {
-    if (queue->context->is_gpu && !queue->hurried)
+    if (queue->context->is_gpu)
         doze_until_done(queue);
     weir_status status = opencl_check(clFinish(queue->queue), "clFinish", error);
     for (size_t i = 0; i < queue->pending.count; i++) {
