@@ -36,7 +36,7 @@ def weir_seconds(machine: Machine, command: list[str], stage: str, rounds: int) 
 
 
 def csv_readers(path: Path) -> dict[str, Callable[[], Any]]:
-    """Each on one thread, as Weir is for one file."""
+    """On one thread, as Weir is for one file; but recent versions of pandas take every core."""
     import pandas
     from pyarrow import csv
 
