@@ -117,7 +117,8 @@ def test_stats_trace_and_summary(weir, german):
     assert weir("run", "sepia", "in", "-o", "out", "--quiet").stderr == ""
 
 
-STALLED = ["run", "-e", "sieve stall=3 until=go", "in", "-o", "out", "--batch", 1, "--jobs", 2]
+STALLED = ["run", "-e", "sieve stall=3 until=go sign=stalled", "in", "-o", "out"]
+STALLED += ["--batch", 1, "--jobs", 2]
 
 
 def written():
@@ -145,7 +146,7 @@ def test_a_signal_finishes_what_is_in_flight(kit, number):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case the tests run under nohup
     images = save_set(sizes=[(9, 9)] * 200)
     with kit.start(*STALLED, stderr=subprocess.PIPE) as process:
-        wait_until(lambda: len(written()) == 3)
+        wait_until(lambda: len(written()) == 3 and Path("stalled").exists())
         process.send_signal(number)
         assert b"stopping" in process.stderr.readline()
         Path("go").touch()
@@ -159,7 +160,7 @@ def test_a_signal_finishes_what_is_in_flight(kit, number):
 def test_a_second_signal_does_not_wait(kit):
     save_set()
     with kit.start(*STALLED, stderr=subprocess.PIPE) as process:
-        wait_until(lambda: len(written()) == 3)
+        wait_until(lambda: len(written()) == 3 and Path("stalled").exists())
         process.terminate()
         assert b"stopping" in process.stderr.readline()
         process.terminate()

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <weir/operator.h>
@@ -25,6 +26,7 @@ static const weir_param sieve_params[] = {
     {.name = "fail", .type = WEIR_INT, .fallback = "-1", .help = "The input to fail"},
     {.name = "stall", .type = WEIR_INT, .fallback = "-1", .help = "The input to hold up"},
     {.name = "until", .type = WEIR_PATH, .help = "A file whose appearance ends the stall"},
+    {.name = "sign", .type = WEIR_PATH, .help = "A folder to make when it begins"},
     {0},
 };
 
@@ -32,6 +34,8 @@ static const weir_param sieve_params[] = {
 PROCESS(sieve)
 {
     int64_t number = (int64_t)weir_item_input(inputs[0]);
+    if (number == weir_key_int(stage, "stall") && weir_key_given(stage, "sign"))
+        mkdir(weir_key_text(stage, "sign"), 0700);
     while (number == weir_key_int(stage, "stall") && access(weir_key_text(stage, "until"), F_OK))
         usleep(1000);
     if (number == weir_key_int(stage, "fail"))

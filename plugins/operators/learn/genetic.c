@@ -275,7 +275,7 @@ weir_status population_evolve(population *population, const weir_stage *stage,
     for (size_t i = 0, target = 1 + genes + run.first_target; i < outputs; i++)
         run.variance += moments_covariance(moments, target + i, target + i) / (double)outputs;
     run.genes_after = calloc(outputs * stride + 1, sizeof *run.genes_after);
-    run.order = calloc(chromosomes_of(&run), sizeof *run.order);
+    run.order = calloc(chromosomes_of(&run) + 1, sizeof *run.order);
     free(model->coefficients);
     model->coefficients = calloc(outputs * (1 + genes), sizeof *model->coefficients);
     bool is_ready =
