@@ -215,11 +215,20 @@ static bool is_interrupted(const weir_stage *stage)
     return weir_stage_stopping(stage) && !weir_stage_request(stage)->endless;
 }
 
+static double variance_of(const evolution *run)
+{
+    double mean = 0;
+    for (size_t i = 0, target = 1 + run->genes + run->first_target; i < run->outputs; i++)
+        mean += moments_covariance(run->moments, target + i, target + i) / (double)run->outputs;
+    return mean;
+}
+
 static weir_status evolve(weir_work *work, void *user)
 {
     evolution *run = user;
     run->generations = run->before->generations;
     run->owed = run->before->owed;
+    run->variance = variance_of(run);
     run->curve = run->before->curve;
     arena at = arena_open(work, run);
     float *best = weir_work_pinned(work, LONGEST_SPAN * run->outputs * sizeof *best);
@@ -272,10 +281,8 @@ weir_status population_evolve(population *population, const weir_stage *stage,
                      (size_t)weir_key_int(stage, "population"),
                      first_target(model),
                      .outputs = outputs};
-    for (size_t i = 0, target = 1 + genes + run.first_target; i < outputs; i++)
-        run.variance += moments_covariance(moments, target + i, target + i) / (double)outputs;
-    run.genes_after = calloc(outputs * stride + 1, sizeof *run.genes_after);
-    run.order = calloc(chromosomes_of(&run) + 1, sizeof *run.order);
+    run.genes_after = calloc(outputs * stride, sizeof *run.genes_after);
+    run.order = calloc(chromosomes_of(&run), sizeof *run.order);
     free(model->coefficients);
     model->coefficients = calloc(outputs * (1 + genes), sizeof *model->coefficients);
     bool is_ready =
