@@ -93,8 +93,7 @@ static weir_status add_plugin(catalog *catalog, const char *folder, const char *
 
 static int is_plugin(const struct dirent *entry)
 {
-    const char *extension = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && extension && strcmp(extension, ".so") == 0;
+    return entry->d_name[0] != '.' && ends_with(entry->d_name, ".so");
 }
 
 static int by_bytes(const struct dirent **a, const struct dirent **b)
