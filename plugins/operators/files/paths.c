@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "paths.h"
 
@@ -107,6 +108,13 @@ bool make_folder(const char *name)
     }
     errno = ENOTDIR;
     return !partial.length || is_folder(partial.text);
+}
+
+weir_status make_output_folder(const char *folder, weir_error *error)
+{
+    if (make_folder(folder) && access(folder, W_OK | X_OK) == 0)
+        return WEIR_OK;
+    return weir_fail(error, WEIR_FATAL, "cannot write to the folder %s: %m", folder);
 }
 
 bool rename_to_new(const char *from, const char *to)

@@ -41,6 +41,8 @@ bool is_folder(const char *path);
 bool same_file(const struct stat *a, const struct stat *b);
 /* With its missing parents. A failure leaves its cause in errno. */
 bool make_folder(const char *path);
+/* Also checks that it can be written to. A failure is fatal. */
+weir_status make_output_folder(const char *folder, weir_error *error);
 /* Fails with EEXIST rather than replace, also on a file system that cannot do both at once. */
 bool rename_to_new(const char *from, const char *to);
 

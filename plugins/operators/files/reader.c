@@ -1,6 +1,5 @@
 /* A source of files of some kind: finding them, guarding them, and moving them when done. */
 #include <string.h>
-#include <unistd.h>
 
 #include "draft.h"
 #include "reader.h"
@@ -45,8 +44,8 @@ weir_status reader_begin(weir_stage *stage, weir_error *error)
 {
     for (size_t i = 0; i < 2 && !weir_stage_request(stage)->dry_run; i++) {
         const char *folder = weir_key_text(stage, bins[i]);
-        if (folder && (!make_folder(folder) || access(folder, W_OK | X_OK) != 0))
-            return weir_fail(error, WEIR_FATAL, "cannot write to the folder %s: %m", folder);
+        if (folder && make_output_folder(folder, error) != WEIR_OK)
+            return WEIR_FATAL;
         if (folder)
             drafts_sweep(stage, folder, true);
     }

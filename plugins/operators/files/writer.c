@@ -100,13 +100,6 @@ static weir_status name_output(const weir_stage *stage, const weir_item *item, p
     return template_expand(self->template, item, self->extension_for(stage, item), name, error);
 }
 
-static weir_status make_output_folder(const char *folder, weir_error *error)
-{
-    if (make_folder(folder) && access(folder, W_OK | X_OK) == 0)
-        return WEIR_OK;
-    return weir_fail(error, WEIR_FATAL, "cannot write to the folder %s: %m", folder);
-}
-
 weir_status writer_screen(weir_stage *stage, const weir_item *item, weir_error *error)
 {
     writer *self = weir_stage_state(stage);
