@@ -1,30 +1,6 @@
 /* Writing one kernel's OpenCL C accessors. They follow the layout that weir/schema.h describes. */
 #include "model.h"
 
-/* One of a table's columns after the counts. */
-typedef struct column {
-    const attribute *attribute;
-    bool starts;
-} column;
-
-typedef struct table {
-    column columns[2 * WEIR_MAX_ATTRIBUTES];
-    size_t count;
-    bool result;
-} table;
-
-static table table_of(const kernel *kernel, bool result)
-{
-    table made = {.result = result};
-    for (const use *use = kernel->uses; use < kernel->uses + kernel->use_count; use++) {
-        if (use->attribute->many && (!result || use->written))
-            made.columns[made.count++] = (column){use->attribute, true};
-        if (result ? use->written : use->read)
-            made.columns[made.count++] = (column){use->attribute, false};
-    }
-    return made;
-}
-
 static size_t aligned(size_t bytes)
 {
     return (bytes + WEIR_SCHEMA_ALIGNMENT - 1) / WEIR_SCHEMA_ALIGNMENT * WEIR_SCHEMA_ALIGNMENT;

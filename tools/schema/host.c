@@ -92,23 +92,18 @@ static void write_schema(FILE *out, const model *model, const kernel *kernel)
 /* Declares or assigns each column of the input or of the result, and returns how many there are. */
 static size_t write_columns(FILE *out, const kernel *kernel, bool result, bool assign)
 {
-    size_t count = 0;
-    for (const use *use = kernel->uses; use < kernel->uses + kernel->use_count; use++) {
-        const attribute *at = use->attribute;
-        bool has[] = {at->many && (!result || use->written), result ? use->written : use->read};
-        for (int values = 0; values < 2; values++) {
-            const char *prefix = values ? "" : "starts_of_";
-            if (!has[values])
-                continue;
-            if (assign)
-                fprintf(out, "    table->%s%s = columns[%zu];\n", prefix, at->joined, count);
-            else
-                fprintf(out, "    %s%s *%s%s;\n", result ? "const " : "",
-                        values ? at->type->in_column : "int32_t", prefix, at->joined);
-            count++;
-        }
+    table table = table_of(kernel, result);
+    for (size_t i = 0; i < table.count; i++) {
+        const attribute *at = table.columns[i].attribute;
+        bool starts = table.columns[i].starts;
+        const char *prefix = starts ? "starts_of_" : "";
+        if (assign)
+            fprintf(out, "    table->%s%s = columns[%zu];\n", prefix, at->joined, i);
+        else
+            fprintf(out, "    %s%s *%s%s;\n", result ? "const " : "",
+                    starts ? "int32_t" : at->type->in_column, prefix, at->joined);
     }
-    return count;
+    return table.count;
 }
 
 static void write_input(FILE *out, const model *model, const kernel *kernel)

@@ -45,6 +45,18 @@ typedef struct kernel {
     size_t use_count;
 } kernel;
 
+/* One of a table's columns after the counts. */
+typedef struct column {
+    const attribute *attribute;
+    bool starts;
+} column;
+
+typedef struct table {
+    column columns[2 * WEIR_MAX_ATTRIBUTES];
+    size_t count;
+    bool result;
+} table;
+
 /* The names belong to the file. */
 typedef struct model {
     weir_ini *file;
@@ -61,6 +73,8 @@ void model_free(model *model);
 
 /* uses.c */
 weir_status read_uses(const model *model, kernel *kernel, weir_error *error);
+/* The columns of a kernel's input, or of its result. */
+table table_of(const kernel *kernel, bool result);
 
 /* names.c */
 void name_model(model *model, const char *path);

@@ -84,3 +84,15 @@ weir_status read_uses(const model *model, kernel *kernel, weir_error *error)
     free(read);
     return status;
 }
+
+table table_of(const kernel *kernel, bool result)
+{
+    table made = {.result = result};
+    for (const use *use = kernel->uses; use < kernel->uses + kernel->use_count; use++) {
+        if (use->attribute->many && (!result || use->written))
+            made.columns[made.count++] = (column){use->attribute, true};
+        if (result ? use->written : use->read)
+            made.columns[made.count++] = (column){use->attribute, false};
+    }
+    return made;
+}
