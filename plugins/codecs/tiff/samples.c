@@ -1,23 +1,13 @@
 /* From a TIFF's stored samples to gray or RGB with straight alpha. */
-#include <math.h>
-
+#include "../../common/half.h"
 #include "codec.h"
-
-static float from_half(uint32_t half)
-{
-    int exponent = (int)(half >> 10 & 31), fraction = (int)(half & 1023);
-    float size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                 : exponent == 0 ? ldexpf((float)fraction, -24)
-                                 : ldexpf((float)(1024 + fraction), exponent - 25);
-    return half >> 15 ? -size : size;
-}
 
 static float stored_real(const uint8_t *row, size_t index, unsigned bits)
 {
     float single;
     double wide;
     if (bits == 16)
-        return from_half(level_at(row, index, WEIR_U16));
+        return half_to_float((uint16_t)level_at(row, index, WEIR_U16));
     if (bits == 32)
         return *(float *)memcpy(&single, row + index * sizeof single, sizeof single);
     return (float)*(double *)memcpy(&wide, row + index * sizeof wide, sizeof wide);

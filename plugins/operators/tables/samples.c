@@ -1,7 +1,6 @@
 /* Arrays of any sample type. */
-#include <math.h>
-
 #include "samples.h"
+#include "../../common/half.h"
 
 weir_shape as_tensor(const weir_shape *shape)
 {
@@ -26,19 +25,10 @@ int64_t whole_at(const void *array, weir_sample sample, size_t index)
                                 : ((const int64_t *)array)[index];
 }
 
-static double from_half(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 double real_at(const void *array, weir_sample sample, size_t index)
 {
     return sample == WEIR_F64   ? ((const double *)array)[index]
            : sample == WEIR_F32 ? ((const float *)array)[index]
-           : sample == WEIR_F16 ? from_half(((const uint16_t *)array)[index])
+           : sample == WEIR_F16 ? half_to_float(((const uint16_t *)array)[index])
                                 : (double)whole_at(array, sample, index);
 }

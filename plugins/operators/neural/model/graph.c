@@ -1,6 +1,5 @@
 /* Finding a model's file, and what its readers share. */
 #include <inttypes.h>
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,15 +26,6 @@ const char *describe_sides(workspace *space, const sides *sides)
                    ? format_text(space, "%s%s?", text, i ? "x" : "")
                    : format_text(space, "%s%s%" PRId64, text, i ? "x" : "", sides->of[i]);
     return text;
-}
-
-float half_to_float(uint16_t bits)
-{
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float size = exponent == 31
-                     ? (fraction ? NAN : INFINITY)
-                     : ldexpf((float)(fraction + (exponent ? 1024 : 0)), MAX(exponent, 1) - 25);
-    return bits >> 15 ? -size : size;
 }
 
 static bool is_folder(const char *path)

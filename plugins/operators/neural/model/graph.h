@@ -101,6 +101,5 @@ graph read_model(workspace *space, const char *path);
 const char *model_folder(workspace *space, const char *path);
 /* Whether an output, or the first if that is NULL, has not been through softmax or a sigmoid. */
 bool gives_logits(const graph *graph, const char *output);
-float half_to_float(uint16_t bits);
 
 #endif

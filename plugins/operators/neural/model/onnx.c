@@ -1,4 +1,5 @@
 /* Reading ONNX. Its raw data is little-endian, as the machines that Weir runs on are. */
+#include "../../../common/half.h"
 #include "graph.h"
 
 #include "onnx.pb-c.h"

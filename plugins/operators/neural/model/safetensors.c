@@ -1,4 +1,5 @@
 /* Reading safetensors: the length of a header in JSON, the header, and the values. */
+#include "../../../common/half.h"
 #include "graph.h"
 
 static const float *widen(workspace *space, const uint8_t *halves, size_t count, bool is_brain)
