@@ -109,7 +109,10 @@ def main() -> None:
             "records": (records.HEADER, records.measure(machine, kinds, arguments.case, rounds)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
-            "all": (planning.ALL_HEADER, planning.every_device(machine, corpus, rounds, scale)),
+            "all": (
+                planning.ALL_HEADER,
+                planning.every_device(machine, corpus, arguments.case, rounds, scale),
+            ),
             "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
             "tables": (tables.HEADER, tables.measure(machine, rounds, scale)),
             "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, rounds, scale)),

@@ -61,10 +61,14 @@ def capture(command: list[str], folder: Path | None = None) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=folder).stdout
 
 
+def pipeline_words(workload: str) -> list[str]:
+    return ["-e", "write format=png"] if workload == "png" else [workload]
+
+
 def weir(machine: Machine, workload: str, device: dict[str, Any]) -> Contender:
     def run(source: Path) -> float:
-        pipeline = ["-e", "write format=png"] if workload == "png" else workload
-        stats = capture([*machine.weir_run(pipeline, source, device), "--stats", "-"])
+        command = machine.weir_run(pipeline_words(workload), source, device)
+        stats = capture([*command, "--stats", "-"])
         return float(json.loads(stats)["startup_seconds"])
 
     return Contender(f"Weir, {device['type'].upper()}", "weir", run)

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from .contenders import Machine, capture
+from .contenders import Machine, capture, pipeline_words
 from .corpus import Corpus
 from .race import format_rate
 from .resnet import random_weights, save_resnet50
@@ -32,11 +32,18 @@ REPLAN_HEADER = ["Slowdown", "Best fixed plan", "Unchanged", "From then on", "La
 
 # Files for each core: with only a CPU, and beside a GPU.
 FILES = {
-    "sepia": (300, 1500),
-    "thumbnail": (500, 1500),
-    "develop": (120, 1000),
-    "chain": (50, 400),
-    "recognize": (40, 400),
+    "sepia 1080p": (300, 1500),
+    "sepia mixed": (300, 1000),
+    "sepia 12 MP": (32, 100),
+    "thumbnail 1080p": (500, 1500),
+    "thumbnail mixed": (400, 1000),
+    "thumbnail 12 MP": (48, 100),
+    "develop 1080p": (120, 1000),
+    "develop mixed": (120, 800),
+    "develop 12 MP": (16, 80),
+    "chain 1080p": (50, 400),
+    "png 1080p": (60, 40),
+    "recognize 1080p": (40, 400),
 }
 HOST_CODECS = ["--set", "read.decoder=host", "--set", "write.encoder=host"]
 TUNING_SECONDS = 40
@@ -95,7 +102,7 @@ def digest(machine: Machine, count: int) -> bytes:
 
 
 def every_device(
-    machine: Machine, corpus: Corpus, rounds: int, scale: float
+    machine: Machine, corpus: Corpus, cases: list[str] | None, rounds: int, scale: float
 ) -> Iterator[list[str]]:
     """With only a CPU, the other device is that CPU again, with 0.1 s added to each launch."""
     model = machine.scratch / "model.onnx"
@@ -107,10 +114,12 @@ def every_device(
             ["sound"],
             with_faults(machine, "name=sound", "name=slow launch_delay=0.1"),
         )
-    for workload, files in FILES.items():
-        words = [workload, *(["--set", f"classify.model={model}"] * (workload == "recognize"))]
-        count = max(round(files[len(kinds) > 1] * machine.cores * scale), 2)
-        source = corpus.repeated("1080p", count)
+    for case in (case for case in FILES if not cases or case in cases):
+        workload, pictures = case.split(" ", 1)
+        words = pipeline_words(workload)
+        words += ["--set", f"classify.model={model}"] * (workload == "recognize")
+        count = max(round(FILES[case][len(kinds) > 1] * machine.cores * scale), 2)
+        source = corpus.repeated(pictures, count)
         commands = {spec: before + run(machine, words, source, spec) for spec in [*singles, "all"]}
         for spec in singles:  # fills the cache
             capture(before + run(machine, words, min(source.iterdir()), spec))
@@ -123,7 +132,7 @@ def every_device(
             raise SystemExit(f"{workload} gives other bytes on every device than on one")
         rates = [format_rate(count / median(times)) for times in (alone, together)]
         shares = " and ".join(f"{device['items']:,}" for device in stats["devices"])
-        yield [f"{workload}, {count:,} x 1080p", best, *rates, ratio(together, alone), shares]
+        yield [f"{workload}, {count:,} x {pictures}", best, *rates, ratio(together, alone), shares]
 
 
 def small_space(cores: int) -> list[list[str]]:
@@ -151,7 +160,7 @@ def tune_case(
         capture([*home, machine.weir, "tune", *words, str(samples), *options, *budget])
     )
 
-    count = max(round(FILES[workload][not on_cpu] * machine.cores * scale), 2)
+    count = max(round(FILES[f"{workload} 1080p"][not on_cpu] * machine.cores * scale), 2)
     default = home + machine.weir_run(words, corpus.repeated("1080p", count), device)
     tuned = [word for word in default if word != "--untuned"]
     space = [default + keys for keys in small_space(machine.cores) * on_cpu]
