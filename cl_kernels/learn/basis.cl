@@ -52,17 +52,18 @@ kernel void multiply(global const float *terms, global float *products, uint row
         if (column >= top + BLOCK)
             break;
         floats totals[BLOCK], sums[BLOCK];
-        EACH_OF_BLOCK (b)
+        EACH_OF (BLOCK, b)
             totals[b] = 0.0f;
         for (uint row = 0; row < rows; row += run) {
             global const float *first = terms + (size_t)row * width;
-            EACH_OF_BLOCK (b)
+            EACH_OF (BLOCK, b)
                 sums[b] = 0.0f;
-            add_products(sums, first + column, width, first + top, 1, width, min(run, rows - row));
-            EACH_OF_BLOCK (b)
+            add_products(sums, BLOCK, first + column, width, first + top, 1, width,
+                         min(run, rows - row));
+            EACH_OF (BLOCK, b)
                 totals[b] += sums[b];
         }
-        EACH_OF_BLOCK (b)
+        EACH_OF (BLOCK, b)
             AT(products + (top + b) * width + column) = totals[b];
     }
 }

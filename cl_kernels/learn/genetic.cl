@@ -6,33 +6,35 @@
  * number of rows. */
 
 #define LARGEST_GENE 16.0f
+/* The chromosomes of a work-group. A population is too small to fill a GPU with more. */
+#define LITTER (CPU ? BLOCK : 1)
 
 typedef struct {
     global const float *form, *pulls;
     uint length;
 } objective;
 
-/* Gives `errors` for a block of chromosomes. `parts` has room for a strip for each. */
+/* Gives `errors` for a litter of chromosomes. `parts` has room for a strip for each. */
 INLINE void measure(objective goal, global const float *genes, local floats *parts,
                     local float *errors)
 {
     EACH_OF_STRIP (lane) {
-        floats totals[BLOCK], sums[BLOCK];
-        EACH_OF_BLOCK (b)
+        floats totals[LITTER], sums[LITTER];
+        EACH_OF (LITTER, b)
             totals[b] = 0.0f;
         for (uint j = lane; j < goal.length; j += STRIP) {
-            EACH_OF_BLOCK (b)
+            EACH_OF (LITTER, b)
                 sums[b] = AT(goal.pulls + j);
-            add_products(sums, goal.form + j, goal.length, genes, goal.length, 1,
+            add_products(sums, LITTER, goal.form + j, goal.length, genes, goal.length, 1,
                          j / WHOLE * WHOLE + WHOLE);
-            EACH_OF_BLOCK (b)
+            EACH_OF (LITTER, b)
                 totals[b] = fma(sums[b], AT(genes + b * goal.length + j), totals[b]);
         }
-        EACH_OF_BLOCK (b)
+        EACH_OF (LITTER, b)
             parts[(b * STRIP + lane) / WIDTH] = totals[b];
     }
     MEET();
-    for (uint b = get_local_id(0); b < BLOCK; b += GROUP) {
+    for (uint b = get_local_id(0); b < LITTER; b += GROUP) {
         float4 sum = 0.0f;
         for (uint i = 0; i < STRIP / 4; i++)
             sum += vload4(i, (local float *)parts + b * STRIP);
@@ -41,23 +43,23 @@ INLINE void measure(objective goal, global const float *genes, local floats *par
     MEET();
 }
 
-/* Of this work-group's block, among all the populations. */
-INLINE size_t first_of_block(void)
+/* Of this work-group's litter, among all the populations. */
+INLINE size_t first_of_litter(void)
 {
-    return (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * BLOCK;
+    return (get_group_id(1) * get_num_groups(0) + get_group_id(0)) * LITTER;
 }
 
-/* A work-group for each block of chromosomes. */
+/* A work-group for each litter of chromosomes. */
 IN_GROUPS_OF(GROUP)
 kernel void assess(global const float *form, global const float *pulls, uint length,
                    global const float *genes, global float *errors)
 {
-    local floats parts[BLOCK * STRIP / WIDTH];
-    local float found[BLOCK];
+    local floats parts[LITTER * STRIP / WIDTH];
+    local float found[LITTER];
     objective goal = {form, pulls + get_group_id(1) * length, length};
-    measure(goal, genes + first_of_block() * length, parts, found);
-    for (uint b = get_local_id(0); b < BLOCK; b += GROUP)
-        errors[first_of_block() + b] = found[b];
+    measure(goal, genes + first_of_litter() * length, parts, found);
+    for (uint b = get_local_id(0); b < LITTER; b += GROUP)
+        errors[first_of_litter() + b] = found[b];
     MEET();
 }
 
@@ -187,8 +189,9 @@ INLINE floats express(recipe r, global const float *genes, uint length, uint j)
     return child > -LARGEST_GENE ? child : (floats)-LARGEST_GENE;
 }
 
-/* A work-group for each block of places in the next generation. A child is bred for each. It yields
- * to the chromosome of that rank if that is of the elite or, when places are `contested`, fitter.
+/* A work-group for each litter of places in the next generation. A child is bred for each. It
+ * yields to the chromosome of that rank if that is of the elite or, when places are `contested`,
+ * fitter.
  */
 IN_GROUPS_OF(GROUP)
 kernel void breed(global const float *form, global const float *pulls, uint length,
@@ -197,34 +200,34 @@ kernel void breed(global const float *form, global const float *pulls, uint leng
                   uint elite, uint contested, uint selection, uint rivals, float crossover,
                   float mutation, float spread, uint luck)
 {
-    local floats parts[BLOCK * STRIP / WIDTH];
-    local recipe recipes[BLOCK];
-    local float found[BLOCK];
-    const uint output = get_group_id(1), first = get_group_id(0) * BLOCK;
-    const size_t start = first_of_block() - first;
+    local floats parts[LITTER * STRIP / WIDTH];
+    local recipe recipes[LITTER];
+    local float found[LITTER];
+    const uint output = get_group_id(1), first = get_group_id(0) * LITTER;
+    const size_t start = first_of_litter() - first;
     parents from = {errors + start, order + start, population, selection, rivals};
     genes += start * length;
-    next_genes += first_of_block() * length;
+    next_genes += first_of_litter() * length;
 
-    for (uint b = get_local_id(0); b < BLOCK; b += GROUP) {
+    for (uint b = get_local_id(0); b < LITTER; b += GROUP) {
         uint dice = scramble(scramble(luck + output) ^ (first + b));
         recipes[b] = conceive(from, dice, count, crossover, mutation, spread);
     }
     MEET();
-    for (uint b = 0; b < BLOCK; b++)
+    for (uint b = 0; b < LITTER; b++)
         for (uint j = get_local_id(0) * WIDTH; j < length; j += GROUP * WIDTH)
             AT(next_genes + b * length + j) = express(recipes[b], genes, length, j);
     MEET();
     objective goal = {form, pulls + output * length, length};
     measure(goal, next_genes, parts, found);
 
-    for (uint b = 0; b < BLOCK; b++) {
+    for (uint b = 0; b < LITTER; b++) {
         uint holder = from.order[min(first + b, population - 1)];
         bool stays = first + b < elite || (contested && from.errors[holder] < found[b]);
         for (uint j = get_local_id(0) * WIDTH; stays && j < length; j += GROUP * WIDTH)
             AT(next_genes + b * length + j) = AT(genes + holder * length + j);
         if (get_local_id(0) == 0)
-            next_errors[first_of_block() + b] = stays ? from.errors[holder] : found[b];
+            next_errors[first_of_litter() + b] = stays ? from.errors[holder] : found[b];
     }
     MEET();
 }

@@ -30,16 +30,21 @@ typedef WIDE(uint) uints;
 /* The address is a multiple of WIDTH numbers into its buffer. */
 #define AT(address) (*(global floats *)(address))
 #define EACH_OF_STRIP(i) for (uint i = get_local_id(0) * WIDTH; i < STRIP; i += GROUP * WIDTH)
-#define EACH_OF_BLOCK(i) _Pragma("unroll") for (uint i = 0; i < BLOCK; i++)
+#define EACH_OF(count, i) _Pragma("unroll") for (uint i = 0; i < count; i++)
 
 /* A piece of a matrix product: sums[b] += rows[k * stride] * factors[b * across + k * down]. */
-INLINE void add_products(floats *sums, global const float *rows, uint stride,
+INLINE void add_products(floats *sums, uint many, global const float *rows, uint stride,
                          global const float *factors, uint across, uint down, uint count)
 {
+#if CPU
 #pragma unroll 4
+#else
+#pragma unroll 16
+#endif
     for (uint k = 0; k < count; k++, rows += stride, factors += down) {
         floats row = AT(rows);
-        EACH_OF_BLOCK (b)
-            sums[b] = fma(row, (floats)factors[b * across], sums[b]);
+        EACH_OF (BLOCK, b)
+            if (b < many)
+                sums[b] = fma(row, (floats)factors[b * across], sums[b]);
     }
 }

@@ -141,14 +141,15 @@ static arena arena_open(weir_work *work, const evolution *run)
     return arena;
 }
 
-static weir_grid grid_of_blocks(const weir_work *work, const evolution *run)
+static weir_grid grid_of_litters(const weir_work *work, const evolution *run)
 {
-    return grid_of_strips(work, padded(run->size) / BLOCK, run->outputs);
+    size_t litter = weir_work_device(work)->type == WEIR_CPU ? BLOCK : 1;
+    return grid_of_strips(work, padded(run->size) / litter, run->outputs);
 }
 
 static void assess(weir_work *work, const evolution *run, const arena *at)
 {
-    weir_grid grid = grid_of_blocks(work, run);
+    weir_grid grid = grid_of_litters(work, run);
     weir_work_launch(work, "assess", &grid,
                      WEIR_ARGS(WEIR_MEMORY_ARG(at->form), WEIR_MEMORY_ARG(at->pulls),
                                COUNT_ARG(run->length), WEIR_MEMORY_ARG(at->now.genes),
@@ -174,7 +175,7 @@ static void breed_span(weir_work *work, const evolution *run, arena *at, size_t 
     int64_t rivals = weir_key_int(stage, "tournament");
     float crossover = (float)weir_key_float(stage, "crossover"),
           mutation = (float)weir_key_float(stage, "mutation");
-    weir_grid grid = grid_of_blocks(work, run);
+    weir_grid grid = grid_of_litters(work, run);
     for (size_t i = 0; i < count; i++) {
         weir_work_launch(
             work, "breed", &grid,
