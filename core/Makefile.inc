@@ -171,6 +171,7 @@ core_libcore_la_SOURCES = \
 	core/run/trace.c \
 	core/run/transfer.c \
 	core/run/transfer.h \
+	core/run/vigil.c \
 	core/run/work.c \
 	core/run/work.h \
 	core/schema/columns.c \

@@ -88,10 +88,8 @@ static void collect_timings(job *job, bool completed)
 static bool is_awaited(const job *job)
 {
     weir_run *run = job->run;
-    if (operator_of(run->feeds->stage)->source.produce)
-        return false;
     pthread_mutex_lock(&run->lock);
-    bool alone = run->jobs_alive == 1 && !run->feeds->queue.count;
+    bool alone = run_is_awaited(run);
     pthread_mutex_unlock(&run->lock);
     return alone;
 }

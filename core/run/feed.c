@@ -58,7 +58,8 @@ static weir_status enqueue(weir_run *run, feed *feed, parcel *parcel)
         if (!run->totals.first_arrival)
             run->totals.first_arrival = parcel->arrived;
         queue_add(&feed->queue, parcel);
-        pthread_cond_signal(&run->work);
+        if (!vigil_call(&run->for_input))
+            pthread_cond_signal(&run->work);
     }
     pthread_mutex_unlock(&run->lock);
     if (!open)

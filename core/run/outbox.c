@@ -36,6 +36,7 @@ static weir_status deliver(const weir_stage *stage, parcel content, weir_error *
     *parcel = content;
     pthread_mutex_lock(&run->lock);
     queue_add(&run->posts[stage->index].outbox, parcel);
+    vigil_call(&run->for_result);
     pthread_cond_broadcast(&run->news);
     pthread_mutex_unlock(&run->lock);
     return WEIR_OK;
@@ -84,15 +85,18 @@ weir_status weir_run_pull(weir_run *run, const char *name, weir_item **item, dou
         return WEIR_INVALID;
     double deadline = deadline_after(timeout);
     pthread_mutex_lock(&run->lock);
+    if (!outbox->count && run->workers)
+        vigil_keep(run, &run->for_result, deadline);
     while (!outbox->count && run->workers && condition_wait(&run->news, &run->lock, deadline))
         continue;
+    if (outboxes_are_full(run))
+        pthread_cond_signal(&run->work);
     parcel *parcel = queue_take(outbox);
     weir_status status = run->workers ? WEIR_TIMEOUT : WEIR_END;
     if (!parcel && !run->workers && run->aborted) {
         *error = run->error;
         status = error->status;
     }
-    pthread_cond_signal(&run->work);
     pthread_mutex_unlock(&run->lock);
 
     if (!parcel)

@@ -57,6 +57,12 @@ typedef struct gate {
     size_t inside;
 } gate;
 
+/* A thread that waits for something without sleeping. */
+typedef struct vigil {
+    bool kept;
+    atomic_bool called;
+} vigil;
+
 /* What a run keeps for each stage. */
 typedef struct post {
     gate order, limit;
@@ -112,6 +118,7 @@ struct weir_run {
     /* Everything below is under the lock. */
     pthread_mutex_t lock;
     pthread_cond_t work, permit, room, news;
+    vigil for_input, for_result;
     routing routing;
     size_t jobs, crew, window; /* at most: threads that compute, that carry a job, and jobs alive */
     feed *feeds;
@@ -184,6 +191,15 @@ void schedule_add(weir_run *run, job *job);
 /* Around a wait for a device: lets another thread have the core. */
 void lend_permit(weir_run *run);
 void regain_permit(weir_run *run);
+
+/* vigil.c. With the lock held. */
+/* A program pushes, and has no more than one batch under way. */
+bool run_is_awaited(const weir_run *run);
+/* Lets go of the lock for a short while, or until it is called. False if that is not worth a core.
+ */
+bool vigil_keep(weir_run *run, vigil *vigil, double deadline);
+/* False if there is nobody to answer. */
+bool vigil_call(vigil *vigil);
 
 /* constant.c. Forgets what was uploaded from `data`, or everything if that is NULL. */
 void constants_forget(weir_run *run, const void *data);

@@ -176,12 +176,14 @@ void work_until_drained(weir_run *run)
         job *job = may_work ? next_job(run, &deadline) : NULL;
         if (job) {
             run->active++;
-            if (run->active < run->jobs)
+            if (run->active < run->jobs && !run_is_awaited(run))
                 pthread_cond_signal(&run->work); /* there may be more for another worker */
             run->carrying++;
             carry(run, job);
             run->carrying--;
             release_permit(run);
+            if (!run->drained && !run->jobs_alive && !run->feeds->queue.count)
+                vigil_keep(run, &run->for_input, INFINITY);
         } else if (!run->drained || run->jobs_alive) {
             condition_wait(&run->work, &run->lock, deadline);
         }
@@ -202,7 +204,7 @@ void lend_permit(weir_run *run)
 {
     pthread_mutex_lock(&run->lock);
     release_permit(run);
-    if (run->active + run->resuming < run->jobs)
+    if (run->active + run->resuming < run->jobs && !run_is_awaited(run))
         pthread_cond_signal(&run->work);
     pthread_mutex_unlock(&run->lock);
 }

@@ -1,0 +1,45 @@
+/* Waiting awake, for a program that pushes one batch at a time and waits for it. To wake a worker,
+ * and then the program, takes longer than a small batch does on a GPU. */
+#include <math.h>
+#include <sched.h>
+
+#include "base/clock.h"
+#include "run/run.h"
+
+static const double LONGEST_VIGIL = 0.001; /* seconds */
+
+bool run_is_awaited(const weir_run *run)
+{
+    const feed *feed = run->feeds;
+    return run->feed_count == 1 && !operator_of(feed->stage)->source.produce && !run->waiting &&
+           run->jobs_alive + feed->queue.count <= 1;
+}
+
+/* A CPU device wants every core for itself. */
+static bool has_spare_cores(const weir_run *run)
+{
+    const device *device = lead_route(&run->routing, run->routing.current)->plan->device;
+    return device && device->info.type != WEIR_CPU && run->jobs > 2;
+}
+
+bool vigil_keep(weir_run *run, vigil *vigil, double deadline)
+{
+    if (vigil->kept || !run_is_awaited(run) || !has_spare_cores(run))
+        return false;
+    vigil->kept = true;
+    vigil->called = false;
+    pthread_mutex_unlock(&run->lock);
+    deadline = fmin(deadline, now() + LONGEST_VIGIL);
+    while (!vigil->called && now() < deadline)
+        continue;
+    while (pthread_mutex_trylock(&run->lock) != 0)
+        if (now() > deadline)
+            sched_yield();
+    vigil->kept = false;
+    return true;
+}
+
+bool vigil_call(vigil *vigil)
+{
+    return vigil->kept && !atomic_exchange(&vigil->called, true);
+}
