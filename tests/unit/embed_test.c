@@ -1,6 +1,7 @@
 /* A program that pushes images in and pulls results out, through weir.h. */
 #include <locale.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "unit.h"
 
@@ -104,6 +105,22 @@ static void pushing_stops_until_results_are_pulled(void **state)
     weir_run_stop(run); /* which loses nothing that was accepted */
     for (size_t i = 0; i < pushed; i++)
         assert_pixels(pull(run, NULL), i, 255);
+    finish(run, WEIR_OK);
+}
+
+/* On a GPU both sides wait awake for a while. The pauses fall on each side of when they give up. */
+static void one_at_a_time_none_is_missed(void **state)
+{
+    weir_plan_options plan = {sizeof plan, .device = "as-gpu", .batch = 1};
+    weir_run *run =
+        start(*state, "push ! negative ! pull", (weir_run_options){.plan = &plan, .jobs = 3});
+    for (size_t i = 0; i < 60; i++) {
+        weir_item *none;
+        usleep(i % 20 * 100);
+        assert_int_equal(weir_run_pull(run, NULL, &none, 0, &error), WEIR_TIMEOUT);
+        assert_ok(push(run, make_image(*state, i), 0));
+        assert_pixels(pull(run, NULL), i, 255);
+    }
     finish(run, WEIR_OK);
 }
 
@@ -256,6 +273,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lone_image_comes_back_toned),
         cmocka_unit_test(pushing_stops_until_results_are_pulled),
+        cmocka_unit_test(one_at_a_time_none_is_missed),
         cmocka_unit_test(every_input_has_a_turn),
         cmocka_unit_test(two_stages_can_be_pulled_in_turn),
         cmocka_unit_test(floats_are_not_clamped_but_denormals_are_flushed),
