@@ -4,6 +4,7 @@ plugin_flags = -module -avoid-version -shared
 plugin_LTLIBRARIES =
 EXTRA_DIST += plugins/common/half.h plugins/devices/common/doze.h
 EXTRA_DIST += plugins/operators/common/gravity.h plugins/operators/common/group.h
+EXTRA_DIST += plugins/operators/common/dice.h
 
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
@@ -388,8 +389,9 @@ plugins_resize_la_LIBADD = libweir.la -lm
 plugins_resize_la_SOURCES = \
 	plugins/operators/common/axis.c \
 	plugins/operators/common/axis.h \
-	plugins/operators/resize/fit.c \
-	plugins/operators/resize/fit.h \
+	plugins/operators/resize/random_crop.c \
+	plugins/operators/resize/resample.c \
+	plugins/operators/resize/resample.h \
 	plugins/operators/resize/resize.c
 
 plugin_LTLIBRARIES += plugins/program.la
@@ -397,7 +399,8 @@ plugins_program_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_program_la_LDFLAGS = $(plugin_flags)
 plugins_program_la_LIBADD = libweir.la
 plugins_program_la_SOURCES = \
-	plugins/operators/program/program.c
+	plugins/operators/program/program.c \
+	plugins/operators/program/pull.c
 
 neural_cppflags = $(AM_CPPFLAGS) -Iplugins/operators/neural -Icl_kernels/neural \
 	-I$(srcdir)/cl_kernels/neural $(PROTOBUF_CFLAGS)

@@ -1,7 +1,8 @@
 /* Crop, pad and flip: each row of the output comes from one row of the input.
  *
  * A work-group takes a tile. On a CPU it goes row by row; on a GPU each work-item takes groups of
- * pixels that fill whole words of the output. The host defines FILL, REVERSE_X and REVERSE_Y. */
+ * pixels that fill whole words of the output. The host defines FILL, REVERSE_X and REVERSE_Y, and
+ * BY_CHANCE if only some items are reversed. */
 
 /* `fill` in move.h. */
 #define FILL_NOTHING 0
@@ -13,6 +14,7 @@ typedef struct {
     image in, out;
     int left, top;     /* where the output's corner lies in the input, before any reversal */
     int width, height; /* of the input */
+    bool reverse_x, reverse_y;
 } motion;
 
 /* Along one axis, where a position takes its pixel from. */
@@ -47,12 +49,12 @@ INLINE pixel load_mirrored(const motion *m, int x, int row)
 INLINE pixel load_moved(const motion *m, int x, int row)
 {
 #if LANES == 1
-    return load(m->in, source(x, m->width, REVERSE_X), row);
+    return load(m->in, source(x, m->width, m->reverse_x), row);
 #else
     if (FILL == FILL_MIRROR && (x < 0 || x + LANES > m->width))
         return load_mirrored(m, x, row);
-    pixel p = load(m->in, REVERSE_X ? m->width - LANES - x : x, row);
-    if (REVERSE_X)
+    pixel p = load(m->in, m->reverse_x ? m->width - LANES - x : x, row);
+    if (m->reverse_x)
         p.r = p.r.s76543210, p.g = p.g.s76543210, p.b = p.b.s76543210, p.a = p.a.s76543210;
     return p;
 #endif
@@ -75,14 +77,14 @@ INLINE void move_pixels(const motion *m, int left, int right, int y, int row)
 /* The input's row for a row of the output. Only one to be filled with colour lies outside. */
 INLINE int source_row(const motion *m, int y)
 {
-    int row = FIRST(source(y + m->top, m->height, REVERSE_Y));
+    int row = FIRST(source(y + m->top, m->height, m->reverse_y));
     return FILL == FILL_EDGE ? clamp(row, 0, m->height - 1) : row;
 }
 
 /* The leftmost of the input's pixels that `count` of the output's come from. */
 INLINE int source_column(const motion *m, int x, int count)
 {
-    return REVERSE_X ? m->width - count - x - m->left : x + m->left;
+    return m->reverse_x ? m->width - count - x - m->left : x + m->left;
 }
 
 /* Where byte `i` is before a group of pixels is reversed. */
@@ -97,10 +99,10 @@ INLINE int source_column(const motion *m, int x, int count)
 #define PICK_BYTES(bytes, indices) PICK(uchar16, bytes, bytes, indices)
 
 /* Returns how many pixels it has moved, and may have damaged the next of the `count`. */
-INLINE int move_bytes(global uchar *to, global const uchar *from, int count)
+INLINE int move_bytes(const motion *m, global uchar *to, global const uchar *from, int count)
 {
     int size = count * INPUT_SIZE, done = 0;
-    if (REVERSE_X) {
+    if (m->reverse_x) {
         for (; done + 16 <= size; done += 16 - SPARE) {
             uchar16 bytes = AT(uchar16, from + size - 16 - done);
             AT(uchar16, to + done) = PICK_BYTES(bytes, (TAKE4(0), TAKE4(4), TAKE4(8), TAKE4(12)));
@@ -124,7 +126,7 @@ INLINE void move_tile(const motion *m, tile t)
             move_pixels(m, x, end, y, row);
             x = end;
             if (x < t.right)
-                x += move_bytes(m->out.data + byte_offset(m->out, x, y),
+                x += move_bytes(m, m->out.data + byte_offset(m->out, x, y),
                                 m->in.data + byte_offset(m->in, source_column(m, x, count), row),
                                 count);
         }
@@ -135,9 +137,10 @@ INLINE void move_tile(const motion *m, tile t)
 
 #define WORDS (INPUT_SIZE % 3 ? 4 : 3)
 #define GROUP (4 * WORDS / INPUT_SIZE)
+#define BYTE(words, i) (words[(i) / 4] >> (i) % 4 * 8 & 255)
 
 /* Reads the aligned words around the group, of which there is one more than it fills. */
-INLINE void move_words(global uchar *to, global const uchar *data, long from)
+INLINE void move_words(global uchar *to, global const uchar *data, long from, bool reverse)
 {
     global const uint *around = (global const uint *)data + from / 4;
     uint words[WORDS], moved[4] = {0};
@@ -146,8 +149,8 @@ INLINE void move_words(global uchar *to, global const uchar *data, long from)
         words[i] = upsample(around[i + 1], around[i]) >> 8 * (from & 3);
 #pragma unroll
     for (int i = 0; i < 4 * WORDS; i++) {
-        int byte = REVERSE_X ? REVERSED(i) : i;
-        moved[i / 4] |= (words[byte / 4] >> byte % 4 * 8 & 255) << i % 4 * 8;
+        uint byte = reverse ? BYTE(words, REVERSED(i)) : BYTE(words, i);
+        moved[i / 4] |= byte << i % 4 * 8;
     }
     global uint *at = (global uint *)to;
     if (WORDS == 4)
@@ -169,7 +172,7 @@ INLINE void move_tile(const motion *m, tile t)
             if (PLAIN && x >= t.left && x + step <= t.right && column >= 0 &&
                 column + step <= m->width && row >= 0 && row < m->height &&
                 from + 4 * WORDS + 4 <= m->in.frame->length)
-                move_words(m->out.data + byte_offset(m->out, x, y), m->in.data, from);
+                move_words(m->out.data + byte_offset(m->out, x, y), m->in.data, from, m->reverse_x);
             else
                 move_pixels(m, max(x, t.left), min(x + step, t.right), y, row);
         }
@@ -178,12 +181,25 @@ INLINE void move_tile(const motion *m, tile t)
 
 #endif
 
-kernel void move(BATCH, global const int *corners)
+/* `course` in move.c. */
+typedef struct {
+    int left, top, reversed;
+} course;
+
+kernel void move(BATCH, global const course *courses)
 {
     size_t item = get_global_id(1);
     global const frame *f = INPUT_FRAME(0, item);
-    motion m = {INPUT(0, item),        OUTPUT(item),  corners[2 * item],
-                corners[2 * item + 1], f->full_width, f->full_height};
+    course own = courses[item];
+    bool reversed = !BY_CHANCE || own.reversed;
+    motion m = {INPUT(0, item),
+                OUTPUT(item),
+                own.left,
+                own.top,
+                f->full_width,
+                f->full_height,
+                REVERSE_X ? reversed : false,
+                REVERSE_Y ? reversed : false};
     tile t;
     if (take_tile(m.out.frame, &t))
         move_tile(&m, t);

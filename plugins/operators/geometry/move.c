@@ -18,27 +18,36 @@ weir_status move_prepare(weir_stage *stage, motion motion, weir_error *error)
 {
     *(struct motion *)weir_stage_state(stage) = motion;
     bool added = weir_stage_add_source(
-        stage, "#define FILL %d\n#define REVERSE_X %d\n#define REVERSE_Y %d\n", motion.fill,
-        motion.reverse_x, motion.reverse_y);
+        stage,
+        "#define FILL %d\n#define REVERSE_X %d\n#define REVERSE_Y %d\n#define BY_CHANCE %d\n",
+        motion.fill, motion.reverse_x, motion.reverse_y, motion.reverses != NULL);
     return added && tiles_add_source(stage, &kernel) ? WEIR_OK : weir_no_memory(error);
 }
 
-static point corner_in(const weir_stage *stage, const weir_shape *input)
+/* What the motion means for one item. */
+typedef struct course {
+    point corner;
+    int32_t reversed;
+} course;
+
+static course course_of(const weir_stage *stage, const weir_item *item, const weir_shape *input)
 {
     const motion *motion = weir_stage_state(stage);
-    return motion->corner ? motion->corner(stage, input) : (point){0, 0};
+    return (course){motion->corner ? motion->corner(stage, input) : (point){0, 0},
+                    !motion->reverses || motion->reverses(stage, item)};
 }
 
 weir_status move_enqueue(weir_work *work)
 {
     size_t count = weir_work_count(work);
-    point *corners = malloc(count * sizeof *corners);
-    if (!corners)
+    course *courses = malloc(count * sizeof *courses);
+    if (!courses)
         return weir_no_memory(weir_work_error(work));
     for (size_t i = 0; i < count; i++)
-        corners[i] = corner_in(weir_work_stage(work), weir_work_shape(work, i, 0));
-    weir_memory *table = weir_work_upload(work, corners, count * sizeof *corners);
-    free(corners);
+        courses[i] = course_of(weir_work_stage(work), weir_work_input(work, i, 0),
+                               weir_work_shape(work, i, 0));
+    weir_memory *table = weir_work_upload(work, courses, count * sizeof *courses);
+    free(courses);
     return tiles_launch(work, &kernel, WEIR_ARGS(WEIR_MEMORY_ARG(table)));
 }
 
@@ -63,9 +72,9 @@ static void source_span(int32_t *first, int32_t *end, int32_t shift, int32_t siz
 void move_halo(const weir_stage *stage, const weir_query *query, weir_region *region)
 {
     const motion *motion = weir_stage_state(stage);
-    point corner = corner_in(stage, query->input);
-    source_span(&region->left, &region->right, corner.x, (int32_t)query->input->width, motion->fill,
-                motion->reverse_x);
-    source_span(&region->top, &region->bottom, corner.y, (int32_t)query->input->height,
-                motion->fill, motion->reverse_y);
+    course course = course_of(stage, query->item, query->input);
+    source_span(&region->left, &region->right, course.corner.x, (int32_t)query->input->width,
+                motion->fill, motion->reverse_x && course.reversed);
+    source_span(&region->top, &region->bottom, course.corner.y, (int32_t)query->input->height,
+                motion->fill, motion->reverse_y && course.reversed);
 }

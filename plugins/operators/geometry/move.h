@@ -21,6 +21,8 @@ typedef struct motion {
     point (*corner)(const weir_stage *stage, const weir_shape *input);
     fill fill;
     bool reverse_x, reverse_y;
+    /* Whether an item is reversed. Without it, all are. */
+    bool (*reverses)(const weir_stage *stage, const weir_item *item);
 } motion;
 
 weir_status move_prepare(weir_stage *stage, motion motion, weir_error *error);

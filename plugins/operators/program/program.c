@@ -23,18 +23,6 @@ static const weir_operator push = {
     .source = {.decoding = decoding},
 };
 
-static weir_status commit(weir_stage *stage, const weir_item *item, void *draft, weir_error *error)
-{
-    (void)draft;
-    return weir_stage_deliver(stage, item, error);
-}
+extern const weir_operator weir_pull;
 
-static const weir_operator pull = {
-    .size = sizeof(weir_operator),
-    .name = "pull",
-    .help = "Hand items to a program that calls weir_run_pull",
-    .ports = {.takes = {WEIR_ANY}},
-    .sink = {.commit = commit, .mark = weir_stage_deliver_marker, .delivers = true},
-};
-
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&push, &pull));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&push, &weir_pull));
