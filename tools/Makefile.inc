@@ -59,5 +59,5 @@ bin_make_samples_SOURCES = tools/make_samples.c
 bin_make_samples_LDADD = libweir.la -lm
 
 EXTRA_DIST += tools/bench tools/benchmark tools/build tools/install-deps tools/lint \
-	tools/lint-requirements.txt tools/operator_reference.py tools/python-env tools/quickstart tools/test \
+	tools/lint-requirements.txt tools/operator_reference.py tools/python tools/python-env tools/quickstart tools/test \
 	tools/tidy

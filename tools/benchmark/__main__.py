@@ -11,6 +11,7 @@ from pathlib import Path
 from . import (
     cuda,
     learning,
+    loader,
     nvjpeg,
     operators,
     placement,
@@ -28,7 +29,7 @@ from .corpus import Corpus
 
 PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "memory"]
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
-PARTS += ["evolve", "records", "tables"]
+PARTS += ["evolve", "records", "tables", "loader"]
 PARTS += ["all", "tune", "replan"]
 
 
@@ -107,6 +108,7 @@ def main() -> None:
             "growth": (streams.GROWTH_HEADER, streams.growth(machine, corpus, scale)),
             "evolve": (learning.HEADER, learning.measure(machine, kinds, rounds, scale)),
             "records": (records.HEADER, records.measure(machine, kinds, arguments.case, rounds)),
+            "loader": (loader.HEADER, loader.measure(machine, corpus, kinds, rounds, scale)),
             "cuda": (race.HEADER, cuda.measure(machine, corpus, rounds, scale)),
             "place": (placement.HEADER, placement.measure(machine, corpus, kinds, rounds, scale)),
             "all": (

@@ -40,6 +40,12 @@ def square(photos: list[Image.Image]) -> Iterator[Image.Image]:
         yield ImageOps.fit(photo, (256, 256))
 
 
+def small(photos: list[Image.Image]) -> Iterator[Image.Image]:
+    """The commonest size in ImageNet."""
+    for photo in photos:
+        yield ImageOps.fit(photo, (500, 375))
+
+
 def tiny(photos: list[Image.Image]) -> Iterator[Image.Image]:
     yield ImageOps.fit(photos[0], (32, 24))
 
@@ -49,6 +55,7 @@ RECIPES: dict[str, Recipe] = {
     "mixed": mixed,
     "12 MP": noisy,
     "256 x 256": square,
+    "500 x 375": small,
     "tiny": tiny,
 }
 
