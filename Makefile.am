@@ -7,7 +7,7 @@ AM_CFLAGS = $(WEIR_CFLAGS)
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs
+EXTRA_DIST = .ci .clang-format .clang-tidy README.md docs m4/README
 noinst_LTLIBRARIES =
 
 include cl_kernels/Makefile.inc
@@ -49,6 +49,14 @@ all-local: libweir.la
 	$(AM_V_at)$(LN_S) ../plugins/.libs .libs/weir
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/pipelines" share/weir/pipelines
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/tools/selftest/cases" share/weir/selftest
+
+installcheck-local:
+	bin/make-samples installcheck/in
+	'$(DESTDIR)$(bindir)/weir' run sepia installcheck/in -o installcheck/out
+	rm -r installcheck
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
 clean-local:
 	rm -rf include share

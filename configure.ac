@@ -91,6 +91,13 @@ AS_IF([test "$enable_sanitizers" != no],
   [WEIR_CFLAGS="$WEIR_CFLAGS -fsanitize=$enable_sanitizers -fno-sanitize-recover=all"])
 AC_SUBST([WEIR_CFLAGS])
 
+dnl An install with the usual layout can be moved.
+pc_prefix=$prefix
+AS_IF([test "$prefix" != /usr && test "$exec_prefix$libdir" = 'NONE${exec_prefix}/lib'],
+  [pc_prefix='${pcfiledir}/../..'])
+AS_IF([test "$pc_prefix" = NONE], [pc_prefix=$ac_default_prefix])
+AC_SUBST([pc_prefix])
+
 AC_CONFIG_FILES([Makefile weir.pc:core/weir.pc.in])
 AC_OUTPUT
 

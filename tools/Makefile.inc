@@ -44,6 +44,7 @@ include tools/place/Makefile.inc
 include tools/schema/Makefile.inc
 
 dist_pkglibexec_SCRIPTS = tools/embed-kernel
+include tools/manual/Makefile.inc
 
 # The ceilings of tools/bench.
 noinst_PROGRAMS = bin/codec-ceiling bin/copy-ceiling
@@ -58,6 +59,6 @@ noinst_PROGRAMS += bin/make-samples
 bin_make_samples_SOURCES = tools/make_samples.c
 bin_make_samples_LDADD = libweir.la -lm
 
-EXTRA_DIST += tools/bench tools/benchmark tools/build tools/install-deps tools/lint \
+EXTRA_DIST += tools/bench tools/benchmark tools/build tools/deb tools/install-deps tools/lint \
 	tools/lint-requirements.txt tools/operator_reference.py tools/python tools/python-env tools/quickstart tools/test \
-	tools/tidy
+	tools/test-install tools/tidy

@@ -49,3 +49,4 @@ libexec_weir_weir_place_SOURCES = tools/place/absent.c
 endif
 
 dist_pkgdata_DATA = docs/sites.ini
+EXTRA_DIST += tools/place/.clang-tidy

@@ -73,7 +73,7 @@ static const command commands[] = {
 };
 
 /* These are programs of their own. */
-static const char *const delegated[] = {"model", "new", "place", "schema", "selftest"};
+static const char *const delegated[] = {"complete", "model", "new", "place", "schema", "selftest"};
 
 static void log_message(void *user, weir_level level, const char *message)
 {

@@ -49,3 +49,5 @@ plugins_cuda_la_SOURCES = \
 	plugins/devices/cuda/queue.c \
 	plugins/devices/cuda/transfer.c \
 	plugins/operators/custom/token.c
+
+EXTRA_DIST += plugins/devices/cuda/.clang-tidy
