@@ -50,6 +50,9 @@ all-local: libweir.la
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/pipelines" share/weir/pipelines
 	$(AM_V_at)$(LN_S) "$(abs_srcdir)/tools/selftest/cases" share/weir/selftest
 
+install-data-local: install-cases install-manual
+uninstall-local: uninstall-cases uninstall-manual
+
 installcheck-local:
 	bin/make-samples installcheck/in
 	'$(DESTDIR)$(bindir)/weir' run sepia installcheck/in -o installcheck/out

@@ -16,14 +16,12 @@ weir-operators.7: docs/operators.md
 	$(AM_V_GEN)$(roff) -v name=weir-operators -v section=7 -v summary='every operator and key' \
 		$(srcdir)/docs/operators.md >$@
 
-install-data-local: install-manual
+.PHONY: install-manual uninstall-manual
 install-manual:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)'
 	cp -R $(srcdir)/docs/. '$(DESTDIR)$(docdir)'
 	chmod -R u+w,a+rX '$(DESTDIR)$(docdir)'
 
-.PHONY: install-manual uninstall-manual
-uninstall-local: uninstall-manual
 uninstall-manual:
 	cd $(srcdir)/docs && find . -type f -exec sh -c 'rm -f "$$0/$$1"' '$(DESTDIR)$(docdir)' {} \;
 

@@ -22,12 +22,13 @@ libexec_weir_weir_selftest_SOURCES = \
 # The whole folder, so that a new case needs no line here.
 EXTRA_DIST += tools/selftest/cases
 
-install-data-local:
+.PHONY: install-cases uninstall-cases
+install-cases:
 	cd $(srcdir)/tools/selftest/cases && for folder in $$(find . -type d); do \
 		target="$(DESTDIR)$(pkgdatadir)/selftest/$$folder"; \
 		$(MKDIR_P) "$$target" || exit; \
 		find "$$folder" -maxdepth 1 -type f -exec $(INSTALL_DATA) -t "$$target" {} + || exit; \
 	done
 
-uninstall-local:
+uninstall-cases:
 	rm -rf "$(DESTDIR)$(pkgdatadir)/selftest"
