@@ -77,6 +77,9 @@ AS_IF([test "$with_glpk" != no],
 AS_IF([test "$with_glpk" = yes && test "$placement" != yes], [AC_MSG_ERROR([--with-glpk: $placement])])
 AM_CONDITIONAL([HAVE_GLPK], [test "$placement" = yes])
 
+WEIR_MPI
+WEIR_LIBCLANG
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -109,6 +112,8 @@ AC_MSG_NOTICE([
   models      $models
   model pull  $model_pull
   place       $placement
+  mpi         $mpi
+  offload     $offload
   unit tests  $have_cmocka
   sanitizers  $enable_sanitizers
 ])

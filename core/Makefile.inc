@@ -180,12 +180,8 @@ core_libcore_la_SOURCES = \
 	core/schema/pack.c \
 	core/schema/packing.c \
 	core/schema/packing.h \
-	core/schema/unpack.c \
-	core/tune/genes.c \
-	core/tune/search.c \
-	core/tune/trial.c \
-	core/tune/tune.c \
-	core/tune/tune.h
+	core/schema/unpack.c
+include core/tune/Makefile.inc
 
 lib_LTLIBRARIES = libweir.la
 libweir_la_SOURCES =

@@ -39,7 +39,9 @@ libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la
 libexec_weir_weir_model_SOURCES += tools/model/info.c
 endif
 
+include tools/export/Makefile.inc
 include tools/new/Makefile.inc
+include tools/offload/Makefile.inc
 include tools/place/Makefile.inc
 include tools/schema/Makefile.inc
 

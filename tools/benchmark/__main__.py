@@ -9,10 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import (
+    cluster,
     cuda,
     learning,
     loader,
     nvjpeg,
+    offload,
     operators,
     placement,
     planning,
@@ -31,6 +33,7 @@ PARTS = ["throughput", "nvjpeg", "profile", "kernel", "operators", "startup", "m
 PARTS += ["recognise", "fp16", "streams", "growth", "cuda", "place"]
 PARTS += ["evolve", "records", "tables", "loader"]
 PARTS += ["all", "tune", "replan"]
+PARTS += ["filters", "ranks", "offload"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
         "--on",
         action="append",
         choices=["cpu", "gpu"],
-        help="of recognise, evolve, records, tune and place; repeatable",
+        help="of recognise, evolve, records, tune, place, filters and offload; repeatable",
     )
     add("--opencv-only", action="store_true", help="leave out the other peers")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
@@ -118,6 +121,15 @@ def main() -> None:
             "tune": (planning.TUNE_HEADER, planning.tuning(machine, corpus, kinds, rounds, scale)),
             "tables": (tables.HEADER, tables.measure(machine, rounds, scale)),
             "replan": (planning.REPLAN_HEADER, planning.replanning(machine, corpus, rounds, scale)),
+            "filters": (
+                cluster.FILTERS_HEADER,
+                cluster.filters(machine, corpus, kinds, rounds, scale),
+            ),
+            "ranks": (cluster.RANKS_HEADER, cluster.ranks(machine, corpus, rounds, scale)),
+            "offload": (
+                offload.HEADER,
+                offload.measure(machine, kinds, arguments.case, rounds, scale),
+            ),
         }
         print(describe(machine))
         for part in arguments.only or PARTS:

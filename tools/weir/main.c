@@ -24,6 +24,8 @@ static const char usage[] =
     "  model info MODEL                  show its inputs, outputs and unsupported operators\n"
     "  new operator|device NAME          write a plugin's folder, ready for make\n"
     "  schema MODEL.ini [-o DIR]         generate types, accessors and packing for records\n"
+    "  export flink PIPELINE -o DIR      write a job for Apache Flink\n"
+    "  offload PROGRAM.c... -o DIR       move a C program's loops to a device, by measurement\n"
     "  index PLUGIN.so                   print the .index file that lets a plugin load lazily\n"
     "\n"
     "INPUT is a file, a folder, @LIST or -. OUT is a folder, a file or -.\n"
@@ -73,7 +75,8 @@ static const command commands[] = {
 };
 
 /* These are programs of their own. */
-static const char *const delegated[] = {"complete", "model", "new", "place", "schema", "selftest"};
+static const char *const delegated[] = {"complete", "export", "model",  "new",
+                                        "offload",  "place",  "schema", "selftest"};
 
 static void log_message(void *user, weir_level level, const char *message)
 {

@@ -1,0 +1,6 @@
+core_libcore_la_SOURCES += \
+	core/tune/genes.c \
+	core/tune/search.c \
+	core/tune/trial.c \
+	core/tune/tune.c \
+	core/tune/tune.h

@@ -1,0 +1,2 @@
+dnl Sets $offload, for the summary.
+AC_DEFUN([WEIR_LIBCLANG], [offload=no])
