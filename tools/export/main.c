@@ -1,0 +1,138 @@
+/* weir export: reading what is asked for, and saying what to do next. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job.h"
+#include "worker/worker.h"
+
+static const char usage[] =
+    "Usage: weir export flink PIPELINE -o DIR\n"
+    "       weir export flink -e 'resize width=400 ! sepia' -o DIR\n"
+    "\n"
+    "Writes the folder DIR, with a job for Apache Flink and the files that the pipeline names.\n"
+    "DIR/submit INPUT OUT then builds the job, and starts it on the folder INPUT.\n"
+    "\n"
+    "  --set STAGE.KEY=VALUE  override a key; repeatable\n"
+    "  --quiet, --verbose, --help\n"
+    "\n"
+    "Exit: 0 written, 2 wrong usage or a stage that cannot be exported, 3 it could not be "
+    "written.\n";
+
+typedef struct arguments {
+    export_request request;
+    bool help, verbose;
+    bool repeating; /* the engine is going over what it has already warned of */
+} arguments;
+
+static weir_status take_words(export_request *request, char **words, int count, weir_error *error)
+{
+    if (count && strcmp(words[0], "flink") != 0)
+        return weir_fail(error, WEIR_INVALID, "cannot export to \"%s\", only to flink", words[0]);
+    if (count != (request->expression ? 1 : 2) || !request->folder || !*request->folder)
+        return weir_fail(error, WEIR_INVALID,
+                         "say weir export flink PIPELINE -o DIR; see weir export --help");
+    request->pipeline = request->expression ? NULL : words[1];
+    for (char *end = strchr(request->folder, 0); end > request->folder + 1 && end[-1] == '/';)
+        *--end = '\0';
+    return WEIR_OK;
+}
+
+static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *error)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"expression", required_argument, NULL, 'e'},
+        {"set", required_argument, NULL, 's'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    export_request *request = &parsed->request;
+    for (int code; (code = getopt_long(argc, argv, ":o:e:qvh", options, NULL)) != -1;) {
+        /* clang-format off */
+        switch (code) {
+        case 'o': request->folder = optarg; break;
+        case 'e': request->expression = optarg; break;
+        case 's': request->assignments[request->assignment_count++] = optarg; break;
+        case 'q': keep_quiet(); break;
+        case 'v': parsed->verbose = true; break;
+        case 'h': parsed->help = true; break;
+        default:
+            return weir_fail(error, WEIR_INVALID, "%s %s; see weir export --help", argv[optind - 1],
+                             code == ':' ? "needs a value" : "is not understood");
+        }
+        /* clang-format on */
+    }
+    return parsed->help ? WEIR_OK : take_words(request, argv + optind, argc - optind, error);
+}
+
+static void log_message(void *user, weir_level level, const char *message)
+{
+    const arguments *arguments = user;
+    if (arguments->verbose || (level == WEIR_WARNING && !arguments->repeating))
+        note("%s", message);
+}
+
+static void say_what_is_next(const outline *outline, const char *folder)
+{
+    const stage *source = outline->stages;
+    if (is_word(source->op, "socket"))
+        note(
+            "[%s] reads the files of a folder in this job, since a socket cannot give again what a "
+            "failure has lost",
+            source->name);
+    note("wrote %s; build and start it with %s/submit INPUT OUT", folder, folder);
+}
+
+static weir_status export_job(weir_engine *engine, arguments *arguments, weir_error *error)
+{
+    install install;
+    TRY(find_install(&install, error));
+    outline outline;
+    job job = {.outline = &outline};
+    weir_status status = outline_open(&outline, engine, &arguments->request, &install, error);
+    arguments->repeating = true;
+    if (status == WEIR_OK)
+        status = check_exportable(&outline, error);
+    if (status == WEIR_OK)
+        status = divide(&job, error);
+    if (status == WEIR_OK)
+        status = write_job(&job, &install, arguments->request.folder, error);
+    if (status == WEIR_OK)
+        say_what_is_next(&outline, arguments->request.folder);
+    free(job.segments);
+    outline_free(&outline);
+    return status;
+}
+
+static weir_status execute(int argc, char **argv, arguments *arguments, weir_error *error)
+{
+    bool is_worker = argc > 1 && strcmp(argv[1], "flink-worker") == 0;
+    if (!is_worker)
+        TRY(parse(argc, argv, arguments, error));
+    if (arguments->help) {
+        bool printed = fputs(usage, stdout) != EOF && fflush(stdout) == 0;
+        return printed ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot print the help: %m");
+    }
+    weir_engine_options options = {sizeof options, .log = log_message, .user = arguments,
+                                   .plugin = worker_plugin()};
+    weir_engine *engine;
+    TRY(weir_engine_new(&options, &engine, error));
+    weir_status status = is_worker ? serve(engine, argv + 2, (size_t)argc - 2, error)
+                                   : export_job(engine, arguments, error);
+    weir_engine_free(engine);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    weir_error error = {0};
+    arguments arguments = {.request.assignments = allocate((size_t)argc, sizeof(char *))};
+    weir_status status = execute(argc, argv, &arguments, &error);
+    if (status != WEIR_OK)
+        say(NULL, error.message);
+    free(arguments.request.assignments);
+    return status;
+}
