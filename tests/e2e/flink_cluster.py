@@ -31,7 +31,9 @@ def flink_home():
 
 def free_ports(count):
     with ExitStack() as held:
-        listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        listeners = [
+            held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [listener.getsockname()[1] for listener in listeners]
 
 
@@ -110,7 +112,9 @@ class Cluster:
         command += [f"-Dlog4j.configurationFile={self.folder}/log4j-cli.properties"]
         command += [f"org.apache.flink.runtime.{main}", "--configDir", self.folder]
         with open(self.folder / "log", "ab") as log:
-            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=log, stderr=log
+            )
         self.processes.append(process)
         return process
 
@@ -137,7 +141,9 @@ class Cluster:
     def submit(self, folder, *arguments):
         """Through the job's own script. Gives the job's path in the REST API."""
         command = [os.path.abspath(f"{folder}/submit"), *arguments]
-        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=PATIENCE)
+        done = subprocess.run(
+            command, env=self.env, capture_output=True, text=True, timeout=PATIENCE
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return "jobs/" + re.search(r"JobID (\w+)", done.stdout)[1]
 

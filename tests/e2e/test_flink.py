@@ -9,6 +9,7 @@ import signal
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from flink_cluster import Cluster, descendants, is_running
 from harness import files, pipeline
@@ -81,7 +82,7 @@ class Recognition(Job):
 
     def feed(self, wave):
         for number, name in enumerate(["a.png", "b: 100% + \\.png", "é/ü.png", "\udcff.png", "c"]):
-            color = [9, 9, 9]
+            color = np.uint8([9, 9, 9])
             color[number % 3] = 100 + 50 * wave
             self.drop(f"{wave}{name}", encoded(noise(8, 8) // 32 + color, "png"))
         self.drop(f"{wave}broken.png", b"\x89PNG\r\n\x1a\n and no more")
@@ -171,8 +172,7 @@ class Windows(Job):
         [report] / path = rows.csv"""
 
     def __init__(self, weir):
-        text = self.PIPELINE.replace("*/ / ", "*/\n")
-        super().__init__(weir, pipeline(text, "windows.ini"))
+        super().__init__(weir, pipeline(self.PIPELINE, "windows.ini"))
 
     def feed(self, wave):
         """Each wave begins with an item for a window that closed long ago."""
