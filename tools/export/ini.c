@@ -21,8 +21,11 @@ static void add_value(char **text, const char *value)
                         : !strchr(value, '"')                  ? "\""
                         : !strchr(value, '\'')                 ? "'"
                                                                : "";
+    bool left_open = !*quote && strchr("'\"", *value) && !strchr(value + 1, *value);
     if (strchr(value, '\n'))
         add_block(text, value);
+    else if (left_open) /* so that it is refused by name, and not as bad syntax */
+        append_text(text, "\n");
     else
         append_text(text, "%s%s%s\n", quote, value, quote);
 }

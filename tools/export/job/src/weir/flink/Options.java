@@ -1,8 +1,11 @@
 // What submit tells the job.
 package weir.flink;
 
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 final class Options implements Serializable
@@ -32,6 +35,14 @@ final class Options implements Serializable
         once = given.containsKey("once");
         if (!input.startsWith("/") || !output.startsWith("/"))
             throw new IllegalArgumentException("the job needs input=/FOLDER and output=/FOLDER");
+    }
+
+    /** On a machine that lacks them, every input would fail, and results would go astray. */
+    void checkFolders() throws IOException
+    {
+        for (String folder : List.of(input, output))
+            if (!Files.isDirectory(Disk.path(folder)))
+                throw new IOException(folder + " is not a folder on this task manager; mount it");
     }
 
     /** For what is not a result, or not yet. */

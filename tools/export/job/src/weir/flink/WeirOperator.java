@@ -49,6 +49,7 @@ final class WeirOperator
     @Override public void open() throws Exception
     {
         super.open();
+        options.checkFolders();
         tags = new HashMap<>();
         batches = getMetricGroup().counter("weirBatches");
         failures = getMetricGroup().counter("weirFailures");

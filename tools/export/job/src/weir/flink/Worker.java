@@ -121,8 +121,8 @@ final class Worker
         if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
             kill();
         logger.join(TimeUnit.SECONDS.toMillis(PATIENCE_SECONDS));
-        return new IOException("the worker of " + name + " ended with status " +
-                               process.waitFor() + ": " + String.join("\n", lastMessages));
+        return new IOException("the worker of " + name + " ended with status " + process.waitFor() +
+                               ": " + String.join("\n", lastMessages));
     }
 
     /** From any thread. Nothing is lost, since a worker has no state of its own. */
