@@ -8,13 +8,13 @@ import socket
 import subprocess
 import time
 import urllib.request
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from harness import PATIENCE, ROOT, require
 
 # These processes live for seconds, so they should start fast rather than run fast.
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xshare:auto -Xverify:none"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none"
 
 LOGGING = """rootLogger.level = WARN
 rootLogger.appenderRef.console.ref = console
@@ -47,6 +47,7 @@ def settings(folder, rpc_port, rest_port):
         **dict.fromkeys(hosts.split(), "127.0.0.1"),
         **{f"taskmanager.memory.{part}.size": f"{size}m" for part, size in sizes.items()},
         **{f"taskmanager.memory.{name}": "64m" for name in ranges},
+        **{f"{wait}.timeout": f"{PATIENCE}s" for wait in ("client", "heartbeat", "pekko.ask")},
         "jobmanager.rpc.port": rpc_port,
         "rest.port": rest_port,
         "taskmanager.cpu.cores": 1,
@@ -61,20 +62,19 @@ def settings(folder, rpc_port, rest_port):
     }
 
 
-def descendants(process):
-    threads = Path(f"/proc/{process.pid}/task").glob("*/children")
-    found = []
-    for children in threads:
-        with suppress(FileNotFoundError, ProcessLookupError):  # a thread has just ended
-            found += [int(number) for number in children.read_text().split()]
-    return found
-
-
-def is_running(process_id):
+def parent_of(process_id):
+    """None once it has ended."""
     try:
-        return Path(f"/proc/{process_id}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        status = Path(f"/proc/{process_id}/stat").read_bytes()
     except (FileNotFoundError, ProcessLookupError):
-        return False
+        return None
+    state, parent = status.rpartition(b") ")[2].split()[:2]
+    return None if state == b"Z" else int(parent)
+
+
+def children(process):
+    numbers = sorted(int(name) for name in os.listdir("/proc") if name.isdigit())
+    return [number for number in numbers if parent_of(number) == process.pid]
 
 
 class Cluster:
@@ -108,7 +108,8 @@ class Cluster:
             process.wait()
 
     def start(self, main):
-        command = ["java", *self.jvm_options.split(), "-Xmx512m", "-cp", f"{self.home}/lib/*"]
+        command = ["setpriv", "--pdeathsig", "KILL"]  # for when pytest itself is killed
+        command += ["java", *self.jvm_options.split(), "-Xmx512m", "-cp", f"{self.home}/lib/*"]
         command += [f"-Dlog4j.configurationFile={self.folder}/log4j-cli.properties"]
         command += [f"org.apache.flink.runtime.{main}", "--configDir", self.folder]
         with open(self.folder / "log", "ab") as log:
@@ -149,7 +150,7 @@ class Cluster:
 
     def is_running(self, job):
         tasks = self.ask(job)["vertices"]
-        return all(task["tasks"]["RUNNING"] == task["parallelism"] for task in tasks)
+        return tasks and all(task["tasks"]["RUNNING"] == task["parallelism"] for task in tasks)
 
     def checkpoint(self, job):
         """Returns once one is complete."""

@@ -53,6 +53,7 @@ def serve(weir, *parcels, operator=1):
         ("[lines] / [window] / seconds=1.0005 / [report]", "3: [window] cannot be exported: Flink"),
         ("[lines] / [failures] / op=report", "2: [failures] cannot be exported: it cannot have"),
         ("[lines] / [report] / [b] / op=report / path=report.jsonl", "5: [b] cannot be exported"),
+        ("[lines] / [report] / path=a\\..\\..\\b.csv", "3: [report] cannot be exported: it cannot"),
         ("[read] / [sepia] / amuont=1 / [write]", '3: [sepia] has no key "amuont"'),
     ],
 )
@@ -98,6 +99,7 @@ def test_submit_refuses_before_it_builds(weir):
         (["absent", "out"], "absent is not a folder"),
         (["out/in", "out"], "could become inputs"),
         (["out", "out/."], "could become inputs"),
+        (["out/in", "o\\p"], "backslash"),
         (["out/in", "o", "-p", "2"], "go after --"),
         (["out/in", "o"], "cannot find Flink"),
     ]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from flink_cluster import Cluster, descendants, is_running
+from flink_cluster import Cluster, children, parent_of
 from harness import files, pipeline
 from pictures import encoded, noise, photo
 from test_recognize import color_model
@@ -241,7 +241,7 @@ def test_every_result_is_there_once_after_a_task_manager_is_killed(kit, onnx, tm
             job.feed(0)
             job.submit(cluster)
         commit(cluster, jobs, waves=1)
-        workers = descendants(doomed)
+        workers = children(doomed)
         assert cluster.parallelism(recognition.id, "Weir: classify") == 2
         assert cluster.parallelism(words.id, "window") == 2
 
@@ -251,19 +251,18 @@ def test_every_result_is_there_once_after_a_task_manager_is_killed(kit, onnx, tm
         cluster.until(lambda: all(job.has_uncommitted(job.report) for job in jobs))
         cluster.until(lambda: any(skyline.out.glob(".weir-flink/*-*/*/[0-9]*")))
         assert not (skyline.out / "day 1").exists()
-        assert sorted(descendants(doomed)) == sorted(workers) and len(workers) == 11
+        assert children(doomed) == workers and len(workers) == 11
         doomed.send_signal(signal.SIGKILL)
         survivor = cluster.start_task_manager()
-        cluster.until(lambda: not any(map(is_running, workers)))
+        cluster.until(lambda: not any(map(parent_of, workers)))
         for job in jobs:
             job.feed(2)
         commit(cluster, jobs, waves=3)
+        for job in (skyline, words, windows):
+            cluster.drain(job.id)
 
         # A worker that dies while it has nothing to do also fails its task.
-        cluster.drain(words.id)
-        cluster.drain(windows.id)
-        cluster.drain(skyline.id)
-        os.kill(descendants(survivor)[0], signal.SIGKILL)
+        os.kill(children(survivor)[0], signal.SIGKILL)
         told = "the worker of Weir: classify, report ended with status 137"
         cluster.until(lambda: told in str(cluster.ask(f"{recognition.id}/exceptions")))
         cluster.drain(recognition.id)
@@ -271,7 +270,7 @@ def test_every_result_is_there_once_after_a_task_manager_is_killed(kit, onnx, tm
         bounded.submit(cluster)
         assert cluster.parallelism(bounded.id, "Weir: resize") == 2
         assert cluster.parallelism(bounded.id, "Weir: sepia") == 1
-        cluster.until(lambda: not descendants(survivor))
+        cluster.until(lambda: not children(survivor))
     Path("away.onnx").rename("m.onnx")
     for job in [*jobs, bounded]:
         job.check()

@@ -52,7 +52,8 @@ static bool share_parts(const stage *report, const char *folder, const stage *ot
 static weir_status check_report(const outline *self, const stage *report, weir_error *error)
 {
     char *folder = report_folder(report);
-    bool taken = !*folder || *folder == '.' || strcmp(folder, "failures") == 0;
+    bool taken = !*folder || *folder == '.' || strcmp(folder, "failures") == 0 ||
+                 strchr(folder, '\\'); /* which Flink takes for a slash, even in ..\.. */
     for (const stage *other = self->stages; other < report; other++)
         taken |= share_parts(report, folder, other);
     if (taken)
