@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from harness import PATIENCE, files, pipeline
 from networks import make_model
-from pictures import noise, save
+from pictures import encoded, noise, photo, save
 
 INPUT, BATCH_END, FAILURE, PICTURE = -1, -2, -3, -4
 HEADER = struct.Struct(">iqII")
@@ -40,6 +40,11 @@ def serve(weir, *parcels, operator=1):
         answers.append((channel, number, body[:name_size], body[name_size:]))
     assert answers.pop()[0] == BATCH_END
     return answers
+
+
+def staged_files(answers):
+    assert {channel for channel, *_ in answers} == {PICTURE}
+    return {name.decode(): Path(staged.decode()).read_bytes() for *_, name, staged in answers}
 
 
 @pytest.mark.parametrize(
@@ -141,8 +146,19 @@ def test_a_job_has_the_plugins_and_files_that_it_names(kit):
     kit("export", "flink", pipeline(text, "own/p.ini"), "-o", "job")
     kit("run", "own/p.ini", "in", "-o", "out")
     shutil.rmtree("own")
-    ((channel, _, name, staged),) = serve(kit, parcel(b"a.png"))
-    assert (channel, {name.decode(): Path(staged.decode()).read_bytes()}) == (PICTURE, files("out"))
+    assert staged_files(serve(kit, parcel(b"a.png"))) == files("out") != {}
+
+
+@pytest.mark.plain
+@pytest.mark.parametrize("name", ["web-sizes", "watermark"])
+def test_a_worker_gives_the_bytes_of_a_run(kit, name):
+    """The JPEG is large enough to be reduced as it is decoded."""
+    save("in/trip/a.jpg", encoded(photo(640, 480), "jpeg"))
+    sizes = ["--set=large.width=100", "--set=medium.width=50", "--set=small.width=25"]
+    options = sizes if name == "web-sizes" else []
+    kit("export", "flink", name, *options, "-o", "job")
+    kit("run", name, *options, "in", "-o", "out")
+    assert staged_files(serve(kit, parcel(b"trip/a.jpg"))) == files("out") != {}
 
 
 def test_a_model_goes_with_its_settings_and_weights(weir, onnx):

@@ -104,12 +104,12 @@ static char *names_in(const job *job, const segment *segment, bool only_file_sin
 static void add_operator(char **java, const job *job, const segment *segment)
 {
     append_text(java, "        var operator%zu = flow.weir(", segment->number);
-    if (segment->receiver)
-        append_text(java, "operator%zu.outlet(%d)", segment->above->number, segment->outlet);
-    else if (segment->above)
-        append_text(java, "window%zu", segment->number);
-    else
+    if (!segment->above)
         append_text(java, "input");
+    else if (segment->receiver)
+        append_text(java, "operator%zu.outlet(%d)", segment->above->number, segment->outlet);
+    else
+        append_text(java, "window%zu", segment->number);
     char *names = names_in(job, segment, false);
     append_text(java, ", new Stages(");
     add_made_literal(java, new_text("Weir: %s", names ? names : segment->head->name));
