@@ -58,8 +58,13 @@ installcheck-local:
 	'$(DESTDIR)$(bindir)/weir' run sepia installcheck/in -o installcheck/out
 	rm -r installcheck
 
+# Whole folders are copied, and with them what a build within the source tree has left there.
+remove_litter = \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+	-prune -exec rm -rf {} +
+
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	chmod -R u+w $(distdir)
+	cd $(distdir) && rm -f $(CLEANFILES) && find . $(remove_litter)
 
 clean-local:
 	rm -rf include share

@@ -21,6 +21,7 @@ install-manual:
 	$(MKDIR_P) '$(DESTDIR)$(docdir)'
 	cp -R $(srcdir)/docs/. '$(DESTDIR)$(docdir)'
 	chmod -R u+w,a+rX '$(DESTDIR)$(docdir)'
+	find '$(DESTDIR)$(docdir)' $(remove_litter)
 
 uninstall-manual:
 	cd $(srcdir)/docs && find . -type f -exec sh -c 'rm -f "$$0/$$1"' '$(DESTDIR)$(docdir)' {} \;
