@@ -186,3 +186,28 @@ def test_an_interrupt_ends_a_wait_and_an_open_run_ends_with_python():
         assert process.stdout.readline() == b"waiting\n"
         process.send_signal(signal.SIGINT)
         assert process.communicate() == (b"interrupted\n", None) and process.returncode == 0
+
+
+@pytest.mark.parametrize("handler", ["raise KeyboardInterrupt", "run.close()"])
+def test_a_signal_may_come_anywhere_in_a_call(handler):
+    """A profiler's hook stands in for the signal, wherever the interpreter would look for one."""
+    script = f"""if True:
+        import contextlib, itertools, sys, weir
+        def strike(frame, event, argument):
+            if event in ("call", "c_return") and next(points) == chosen:
+                struck.append(chosen)
+                {handler}
+        pipeline, struck = weir.Pipeline.expression("push ! pull"), []
+        for chosen in itertools.count():
+            points, ends = itertools.count(), (KeyboardInterrupt, TimeoutError, weir.Invalid)
+            with contextlib.suppress(*ends), pipeline.start() as run:
+                try:
+                    sys.setprofile(strike)
+                    run.pull(timeout=0)
+                finally:
+                    sys.setprofile(None)
+            if chosen not in struck:
+                break
+        assert chosen > 10
+    """
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

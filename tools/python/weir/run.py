@@ -8,8 +8,8 @@ import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from . import _abi
@@ -35,37 +35,43 @@ class Options:
 
 
 class Handle:
-    """A weir_run, with all that it points to. It is freed only between calls."""
+    """A weir_run, with all that it points to. It is freed only between calls.
+
+    A signal's handler may raise, or close the run, at almost any point of a call. So there is no
+    lock to be left held, and a call is struck off by a single step of the interpreter."""
 
     def __init__(self, pipeline: object, options: Any) -> None:
-        self.weir, self.options = library(), options
-        self.users, self.closed, self.changed = 0, False, threading.Condition()
+        self.weir, self.options, self.closed = library(), options, False
+        self.calls: dict[object, int] = {}  # those under way, and their threads
         self.run = made(self.weir.run_start, pipeline, options)
 
-    @contextmanager
-    def used(self) -> Iterator[ctypes.c_void_p]:
-        library()  # refuses a child, in which the lock may be held for ever
-        with self.changed:
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """For a function whose first parameter is the run."""
+        library()  # refuses a child
+        ticket = object()
+        try:
+            self.calls[ticket] = threading.get_ident()
             if self.closed:
                 raise Invalid("the run is closed")
-            self.users += 1
-        try:
-            yield self.run
+            return function(self.run, *arguments)
         finally:
-            with self.changed:
-                self.users -= 1
-                self.changed.notify_all()
+            self.calls.pop(ticket, None)
 
     def close(self) -> None:
         if self.weir.is_inherited:
             return
-        if type(threading.current_thread()).__name__ == "_DummyThread":
-            # The collector has struck within a callback, and a thread cannot wait for its own end.
-            threading.Thread(target=self.close).start()
-            return
-        with self.changed:
-            self.closed = True
-            self.changed.wait_for(lambda: not self.users)
+        self.closed = True
+        within_call = threading.get_ident() in self.calls.copy().values()
+        within_callback = type(threading.current_thread()).__name__ == "_DummyThread"
+        if within_call or within_callback:
+            # A signal or the collector has struck, and a thread cannot wait for itself.
+            threading.Thread(target=self._free, daemon=False).start()
+        else:
+            self._free()
+
+    def _free(self) -> None:
+        while self.calls:
+            time.sleep(0.001)
         self.weir.run_free(self.run)
 
 
@@ -125,8 +131,7 @@ class Run:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         while True:
             left = max(deadline - time.monotonic(), 0)
-            with self._handle.used() as run:
-                status = checked(function, run, *arguments, min(left, PATIENCE))
+            status = checked(partial(self._handle.call, function), *arguments, min(left, PATIENCE))
             if status != _abi.TIMEOUT:
                 return status
             if left <= PATIENCE:
@@ -144,21 +149,18 @@ class Run:
     ) -> None:
         """An image, a tensor or the bytes of a file. Waits while results have to be pulled."""
         weir = library()
-        with self._handle.used() as run:
-            held = Held(weir, weir.run_new_item(run, text(key)))
+        held = Held(weir, self._handle.call(weir.run_new_item, text(key)))
         fill(held, payload, tensor, fields or {})
         name = text(stage) if stage else None
         if self._await(weir.run_push, name, held.item, timeout=timeout) == _abi.END:
             raise Error("the run takes no more input")
 
     def end_input(self) -> None:
-        with self._handle.used() as run:
-            library().run_end_input(run)
+        self._handle.call(library().run_end_input)
 
     def stop(self) -> None:
         """Takes no more input, which is how a watch ends. Does not wait."""
-        with self._handle.used() as run:
-            library().run_stop(run)
+        self._handle.call(library().run_stop)
 
     def _pull(self, stage: str | None, timeout: float | None) -> Held | None:
         weir, item = library(), ctypes.c_void_p()
@@ -208,5 +210,5 @@ class Run:
 
     def stats(self) -> dict[str, Any]:
         """What `--stats` writes."""
-        with self._handle.used() as run:
-            return dict(library().take(library().run_stats(run)))
+        weir = library()
+        return dict(weir.take(self._handle.call(weir.run_stats)))
