@@ -53,6 +53,23 @@ def test_pictures_of_any_kind_come_with_their_folders_labels(root):
         assert pictures.classes[label] == Path(sample.key).parts[0]
 
 
+def test_links_are_followed_but_not_in_a_circle(root):
+    usual = loader(root).samples
+    links = {"all": ".", "red/up": "..", "red/more/here": ".", "red/knot": "knot"}
+    for link, target in links.items():
+        (root / link).symlink_to(target)
+    assert loader(root).samples == usual
+    (root / "violet").symlink_to("red/more")
+    assert loader(root).samples == [*usual, ("violet/5.png", 3), ("violet/6.png", 3)]
+
+
+def test_any_seed_of_pytorch_and_any_name_will_do(root):
+    (root / "red/0.png").rename(root / os.fsdecode(b"red/\xff.png"))
+    for seed in (2**63, 2**64 - 1):
+        pictures = loader(root, seed=seed)
+        assert list(by_key(pictures)) == [sample.key for sample in pictures.samples]
+
+
 def test_chance_depends_only_on_seed_epoch_and_key(root):
     usual = by_key(loader(root, shuffle=True, seed=5, epoch=2))
     assert list(

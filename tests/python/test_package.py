@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -103,6 +104,27 @@ def test_a_bad_file_fails_alone():
             run.pull()
         with pytest.warns(weir.FailureWarning, match="^c: "):
             assert [np.array_equal(item.array, noise(2)) for item in run] == [True, True]
+
+
+@pytest.mark.parametrize("kind", [bytearray, memoryview])
+def test_any_kind_of_bytes_is_a_file(kind):
+    with start("push decode=no ! pull") as run:
+        run.push(kind(b"abc"))
+        assert run.pull().array.tobytes() == b"abc"
+
+
+def test_a_push_says_why_the_run_has_given_up():
+    with weir.Pipeline.expression("push ! report append=yes path=full.txt").start(
+        output=".", options=CPU
+    ) as run:
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+        try:
+            with pytest.raises(weir.Error, match="full.txt"):
+                while True:
+                    run.push(noise(0))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_batches_outlast_everything_and_are_no_copies():

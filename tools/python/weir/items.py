@@ -14,6 +14,7 @@ from ._library import Library, library
 from .errors import Invalid
 
 Array = NDArray[Any]
+Payload = Array | bytes | bytearray | memoryview
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,12 +106,12 @@ def shape_of(array: Array, tensor: bool) -> _abi.Shape:
     return _abi.Shape(_abi.IMAGE, sample, width, height, channels)
 
 
-def fill(held: Held, payload: Array | bytes, tensor: bool, fields: dict[str, Any]) -> None:
+def fill(held: Held, payload: Payload, tensor: bool, fields: dict[str, Any]) -> None:
     """With a copy, so that the caller's array may have any strides, and change afterwards."""
     weir, error = library(), _abi.Error()
-    if isinstance(payload, bytes):
-        source, shape = np.frombuffer(payload, np.uint8), _abi.Shape(_abi.BYTES)
-        shape.length = len(payload)
+    if isinstance(payload, bytes | bytearray | memoryview):
+        source = np.frombuffer(bytes(payload), np.uint8)
+        shape = _abi.Shape(_abi.BYTES, length=source.size)
     else:
         source = np.asarray(payload)
         shape = shape_of(source, tensor)

@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,19 +23,39 @@ class Sample(NamedTuple):
     label: int
 
 
-def visible(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith("."))
+def visible(folder: str) -> list[os.DirEntry[str]]:
+    entries = (entry for entry in os.scandir(folder) if not entry.name.startswith("."))
+    return sorted(entries, key=lambda entry: entry.name)
 
 
-def refuse(error: OSError) -> None:
-    raise error
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    """Asks the disk only about a link, which may be broken in any way."""
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
 
 
-def pictures_in(root: str, name: str) -> Iterator[str]:
-    for folder, folders, files in os.walk(f"{root}/{name}", onerror=refuse, followlinks=True):
-        folders[:] = visible(folders)
-        below = os.path.relpath(folder, root)
-        yield from (f"{below}/{one}" for one in visible(files) if one.lower().endswith(EXTENSIONS))
+def subfolders(entries: list[os.DirEntry[str]], entered: list[str]) -> list[os.DirEntry[str]]:
+    """But for links that lead back up to one of the folders `entered`, and so in a circle."""
+
+    def leads_up(link: str) -> bool:
+        target = os.path.join(os.path.realpath(link), "")
+        return any(f"{os.path.realpath(folder)}/".startswith(target) for folder in entered)
+
+    folders = (entry for entry in entries if is_folder(entry))
+    return [entry for entry in folders if not (entry.is_symlink() and leads_up(entry.path))]
+
+
+def pictures_in(folder: os.DirEntry[str], key: str, above: list[str]) -> Iterator[str]:
+    entries, entered = visible(folder.path), [*above, folder.path]
+    for entry in entries:
+        if entry.name.lower().endswith(EXTENSIONS) and not is_folder(entry):
+            yield f"{key}/{entry.name}"
+    for entry in subfolders(entries, entered):
+        yield from pictures_in(entry, f"{key}/{entry.name}", entered)
+
+
+def signed(seed: int) -> int:
+    """A key's whole numbers have 64 bits with a sign, and PyTorch's seeds 64 without."""
+    return (int(seed) + 2**63) % 2**64 - 2**63
 
 
 def listed(root: str, key: str) -> str:
@@ -68,11 +88,12 @@ class Loader:
         if not 0 <= self.shard < self.shards or self.batch_size < 1:
             raise Invalid("shard must be from 0 to below shards, and batch_size at least 1")
         self._root = root = os.path.abspath(self.root)
-        self.classes = visible([entry.name for entry in os.scandir(root) if entry.is_dir()])
+        folders = subfolders(visible(root), [root])
+        self.classes = [folder.name for folder in folders]
         self.samples = [
             Sample(key, label)
-            for label, name in enumerate(self.classes)
-            for key in pictures_in(root, name)
+            for label, folder in enumerate(folders)
+            for key in pictures_in(folder, folder.name, [root])
         ]
         if not self.samples:
             raise Invalid(f"{root} has no folder with pictures in it")
@@ -103,7 +124,7 @@ class Loader:
         pipeline = Pipeline.expression(" ! ".join(filter(None, parts)))
         for stage in pipeline.stages():
             if keys_of(stage["op"]) >= {"seed", "epoch"}:
-                pipeline.set(f"{stage['name']}.seed", stage["keys"].get("seed", self.seed))
+                pipeline.set(f"{stage['name']}.seed", stage["keys"].get("seed", signed(self.seed)))
                 pipeline.set(f"{stage['name']}.epoch", self.epoch)
         return pipeline
 
@@ -125,7 +146,8 @@ class Loader:
                         f"{batch.keys[0]} comes out as {batch.array.shape[1:]}, and {first[0]} as "
                         f"{first[1]}; give them one size with random_crop, or resize with fit=cover"
                     )
-                yield batch, labels[batch.inputs]
+                keys = [order[place].key for place in batch.inputs]  # even if they are not UTF-8
+                yield replace(batch, keys=keys), labels[batch.inputs]
 
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         """Pictures as count by height by width by channels, and labels."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ._library import checked, library, made, text
-from .items import Array, Item
+from .items import Item, Payload
 from .run import Options, Path, Run, run_options
 
 DEFAULTS = Options()
@@ -80,7 +80,7 @@ class Pipeline:
             run.wait()
             return run.stats()
 
-    def map(self, images: Iterable[Array | bytes], options: Options = DEFAULTS) -> Iterator[Item]:
+    def map(self, images: Iterable[Payload], options: Options = DEFAULTS) -> Iterator[Item]:
         """Pushes each, keyed by its place, and gives the results. Raises Failed if one fails."""
         with self.start(options=options) as run:
             for place, image in enumerate(images):
@@ -91,7 +91,7 @@ class Pipeline:
             yield from results(run, timeout=None)
 
 
-def offer(run: Run, image: Array | bytes, key: str) -> bool:
+def offer(run: Run, image: Payload, key: str) -> bool:
     """False if there is no room, perhaps because results have to be pulled."""
     with suppress(TimeoutError):
         run.push(image, key, timeout=0.05)

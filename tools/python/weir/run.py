@@ -8,6 +8,7 @@ import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -15,11 +16,12 @@ from typing import Any, Literal
 from . import _abi
 from ._library import checked, library, made, text
 from .errors import Error, Failed, Failure, FailureWarning, Invalid
-from .items import Array, Batch, Held, Item, fill
+from .items import Batch, Held, Item, Payload, fill
 
 Path = str | os.PathLike[str]
 
 PATIENCE = 0.1  # seconds in one call, during which Python cannot act on a signal
+GRACE = 1  # seconds for a run that has given up to come to its end
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +141,7 @@ class Run:
 
     def push(
         self,
-        payload: Array | bytes,
+        payload: Payload,
         key: str = "",
         fields: dict[str, Any] | None = None,
         *,
@@ -153,6 +155,8 @@ class Run:
         fill(held, payload, tensor, fields or {})
         name = text(stage) if stage else None
         if self._await(weir.run_push, name, held.item, timeout=timeout) == _abi.END:
+            with suppress(Failed, TimeoutError):
+                self.wait(GRACE)  # raises the cause, if the run could not go on
             raise Error("the run takes no more input")
 
     def end_input(self) -> None:
