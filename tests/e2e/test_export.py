@@ -67,6 +67,16 @@ def test_what_cannot_be_exported_is_named_with_its_line(weir, text, expected):
     assert os.listdir() == ["p.ini"]
 
 
+def test_a_source_is_told_that_its_own_path_is_not_read(weir):
+    assert "[lines] reads the job's INPUT, and not log" in export(
+        weir, "[lines] / path=log / [report]"
+    )
+
+
+def test_code_may_have_line_breaks_from_anywhere(weir):
+    export(weir, "[read] / [pixel] / [write]", "--set", "pixel.code=r = 0; // none\ng = 1;")
+
+
 def test_a_stage_with_state_of_its_own_is_refused(kit):
     kit("new", "operator", "sum", "--role", "reduce")
     said = export(kit, "[read] / [count] / op=sum/sum.c / [report]", status=2)
@@ -80,7 +90,8 @@ def test_a_refusal_says_where_the_stage_came_from(weir):
     assert re.search(r"pipelines/train.ini:\d+: \[read_table] cannot", said("Train"))
     assert said("sepia", "--set", "write.name={index}").startswith("--set: [write] cannot")
     assert said("-e", "write name={index}").startswith("-e: [write] cannot")
-    assert "cannot hold its separators" in said("wordcount", "--set=split.separators='\" # ")
+    for value in ("'\" # ", ",\n;"):
+        assert "cannot hold its separators" in said("wordcount", f"--set=split.separators={value}")
     assert os.listdir() == []
 
 

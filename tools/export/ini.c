@@ -30,6 +30,12 @@ static void add_value(char **text, const char *value)
         append_text(text, "%s%s%s\n", quote, value, quote);
 }
 
+/* A block is indented and ends in a line break, which only code can afford to gain. */
+static bool reads_back(const char *key, const char *meant, const char *value)
+{
+    return meant && (strcmp(meant, value) == 0 || (is_word(key, "code") && strchr(meant, '\n')));
+}
+
 static weir_status check_read_back(const weir_ini *ini, const weir_value *sections,
                                    weir_error *error)
 {
@@ -37,10 +43,10 @@ static weir_status check_read_back(const weir_ini *ini, const weir_value *sectio
     for (size_t section = 0; (name = weir_ini_section(ini, section)); section++) {
         for (size_t i = 0; (key = weir_ini_entry(ini, section, i, &value)); i++) {
             const char *meant = weir_as_text(weir_record_get(weir_record_get(sections, name), key));
-            if (!meant || (!strchr(meant, '\n') && strcmp(meant, value) != 0))
+            if (!reads_back(key, meant, value))
                 return weir_fail(error, WEIR_INVALID,
                                  "[%s] cannot be exported: a pipeline's file cannot hold its %s; "
-                                 "use one kind of quote in it",
+                                 "use one kind of quote in it, and no line break",
                                  name, key);
         }
     }

@@ -83,6 +83,8 @@ static void say_what_is_next(const outline *outline, const char *folder)
             "[%s] reads the files of a folder in this job, since a socket cannot give again what a "
             "failure has lost",
             source->name);
+    if (key_of(source, "path"))
+        note("[%s] reads the job's INPUT, and not %s", source->name, key_of(source, "path"));
     note("wrote %s; build and start it with %s/submit INPUT OUT", folder, folder);
 }
 
