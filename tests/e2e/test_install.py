@@ -36,7 +36,7 @@ def test_a_manual_page_has_every_word_of_its_source(weir, page):
     source = re.sub(r"(?m)^# .*|<!--.*|```.*|\]\(\S*?\)|^\|.*\n\|---.*", " ", source)
     shown = iter(re.findall(r"\w+", done.stdout.decode()))
     assert all(word in shown for word in re.findall(r"\w+", source))  # and in order
-    assert not re.search(r"`|\]\(|\\f", done.stdout.decode())
+    assert not re.search(r"`|\]\(|\\f|\w \|\n", done.stdout.decode())
 
 
 @pytest.mark.plain

@@ -60,6 +60,7 @@ code { print literal($0); next }
 /^### / { print ".SS " inline(substr($0, 5)); next }
 /^\|/ {
     line = substr($0, 3, length($0) - 4)
+    sub(/ \|$/, " | ", line) # an empty last cell
     if (++rows == 1)
         split(line, columns, / \| /)
     else if (rows > 2)
