@@ -163,11 +163,13 @@ class Cluster:
 
         self.until(completes)
 
-    def drain(self, job):
-        """Ends the job as if its input had ended."""
+    def stop(self, job, drain=True):
+        """By default as if its input had ended. Gives the savepoint."""
+        saved = self.folder / job
         self.until(lambda: self.is_running(job))
-        self.ask(f"{job}/stop", {"drain": True, "targetDirectory": f"file://{self.folder}/saved"})
+        self.ask(f"{job}/stop", {"drain": drain, "targetDirectory": f"file://{saved}"})
         self.until(lambda: self.ask(job)["state"] == "FINISHED")
+        return next(saved.iterdir())
 
     def parallelism(self, job, name):
         (task,) = [task for task in self.ask(job)["vertices"] if name in task["name"]]

@@ -258,14 +258,20 @@ def test_every_result_is_there_once_after_a_task_manager_is_killed(kit, onnx, tm
         for job in jobs:
             job.feed(2)
         commit(cluster, jobs, waves=3)
-        for job in (skyline, words, windows):
-            cluster.drain(job.id)
+        for job in (skyline, words):
+            cluster.stop(job.id)
+        savepoint = cluster.stop(windows.id, drain=False)
 
         # A worker that dies while it has nothing to do also fails its task.
         os.kill(children(survivor)[0], signal.SIGKILL)
         told = "the worker of Weir: classify, report ended with status 137"
         cluster.until(lambda: told in str(cluster.ask(f"{recognition.id}/exceptions")))
-        cluster.drain(recognition.id)
+        cluster.stop(recognition.id)
+
+        # What came while no job was running goes into the windows that were left open.
+        windows.feed(3)
+        windows.options = ["--once", "--", "-s", savepoint]
+        windows.submit(cluster)
 
         bounded.submit(cluster)
         assert cluster.parallelism(bounded.id, "Weir: resize") == 2

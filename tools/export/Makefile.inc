@@ -42,6 +42,7 @@ dist_flinksource_DATA = \
 	tools/export/job/src/weir/flink/Finder.java \
 	tools/export/job/src/weir/flink/Flow.java \
 	tools/export/job/src/weir/flink/Folder.java \
+	tools/export/job/src/weir/flink/FolderSource.java \
 	tools/export/job/src/weir/flink/InOrder.java \
 	tools/export/job/src/weir/flink/Lines.java \
 	tools/export/job/src/weir/flink/Options.java \

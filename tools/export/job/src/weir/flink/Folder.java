@@ -1,4 +1,4 @@
-// The source: a folder that Flink's FileSource monitors.
+// The source: a folder that Flink monitors.
 package weir.flink;
 
 import java.io.Closeable;
@@ -9,12 +9,11 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.SingletonResultIterator;
-import org.apache.flink.core.fs.Path;
 
 public final class Folder
 {
@@ -58,16 +57,12 @@ public final class Folder
         return this;
     }
 
-    FileSource<Parcel> source(Options options)
+    FolderSource source(Options options)
     {
         long settle = settleMillis;
-        var source =
-            FileSource.forBulkFileFormat(new Format(options, longestLine), new Path(options.input))
-                .setFileEnumerator(() -> new Finder(options, settle))
-                .setSplitAssigner(InOrder::new);
-        if (!options.once)
-            source.monitorContinuously(Duration.ofMillis(pollMillis));
-        return source.build();
+        FileEnumerator.Provider finder = () -> new Finder(options, settle);
+        return new FolderSource(options, finder, new Format(options, longestLine),
+                                Duration.ofMillis(pollMillis));
     }
 
     private static final class Format implements BulkFormat<Parcel, FileSourceSplit>

@@ -4,6 +4,8 @@ package weir.flink;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,12 @@ final class Options implements Serializable
         for (String folder : List.of(input, output))
             if (!Files.isDirectory(Disk.path(folder)))
                 throw new IOException(folder + " is not a folder on this task manager; mount it");
+        try {
+            Path.of(output); // as Flink's file sink will
+        } catch (InvalidPathException unmappable) {
+            throw new IOException("Java cannot name " + output + " in this task manager's locale; "
+                                  + "start it with LC_ALL=C.UTF-8, or choose an OUT in ASCII");
+        }
     }
 
     /** For what is not a result, or not yet. */

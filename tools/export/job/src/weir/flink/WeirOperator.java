@@ -33,7 +33,7 @@ final class WeirOperator
     private transient Counter batches, failures;
     private transient int inputs, inFlight;
     private transient long bytes;
-    private transient boolean lingering, swept;
+    private transient boolean lingering;
 
     WeirOperator(Stages stages, Options options)
     {
@@ -145,9 +145,7 @@ final class WeirOperator
     @Override public void notifyCheckpointComplete(long checkpoint) throws Exception
     {
         super.notifyCheckpointComplete(checkpoint);
-        if (!swept)
-            workplace.sweepEarlierAttempts();
-        swept = true;
+        workplace.sweepEarlierAttempts();
     }
 
     @Override public void close() throws Exception

@@ -6,8 +6,11 @@ import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -19,8 +22,10 @@ final class Workplace
     private final Path unpacked;
     /** Below OUT: pictures that wait for a checkpoint. The worker makes it if it has any. */
     final Path staging;
+    /** Listed at the start, so that an attempt that was taken for dead spares its successor's. */
+    private final List<Path> earlier = new ArrayList<>();
 
-    Workplace(String operator, Options options, StreamingRuntimeContext context)
+    Workplace(String operator, Options options, StreamingRuntimeContext context) throws IOException
     {
         String attempt = UUID.randomUUID().toString();
         Path temporary = context.getTaskManagerRuntimeInfo().getTmpWorkingDirectory().toPath();
@@ -28,6 +33,11 @@ final class Workplace
         staging = Disk.path(options.hiddenFolder() + "/" + context.getJobInfo().getJobId() + "-" +
                             operator + "-" + context.getTaskInfo().getIndexOfThisSubtask() + "/" +
                             attempt);
+        try {
+            earlier.addAll(Disk.entries(staging.getParent()));
+        } catch (NoSuchFileException none) {
+            // No attempt has left a picture.
+        }
     }
 
     /** Takes operators/OPERATOR out of the job's jar, and gives the path of its pipeline. */
@@ -54,10 +64,9 @@ final class Workplace
      */
     void sweepEarlierAttempts() throws IOException
     {
-        if (Files.isDirectory(staging.getParent()))
-            for (Path attempt : Disk.entries(staging.getParent()))
-                if (!attempt.equals(staging))
-                    Disk.remove(attempt);
+        for (Path attempt : earlier)
+            Disk.remove(attempt);
+        earlier.clear();
     }
 
     /** Once the worker has ended. Leaves the pictures that a checkpoint may yet publish. */
