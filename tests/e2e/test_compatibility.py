@@ -91,8 +91,19 @@ def test_abidiff_finds_only_additions(weir):
     assert done.returncode == 0, done.stdout.decode()
 
 
+def spelled(types, node):
+    """A type as a caller meets it, and so without const or the names of typedefs."""
+    parts = [node, *node.findall("parameter"), *node.findall("return")]
+    inner = [spelled(types, types[one.get("type-id")]) for one in parts if one.get("type-id")]
+    if node.tag in ("var-decl", "typedef-decl", "qualified-type-def"):
+        return inner[0]
+    if node.get("is-anonymous") or not node.get("name"):
+        return f"{node.tag}({', '.join(inner)}) of {node.get('size-in-bits')}"
+    return node.get("name")
+
+
 def layout(include):
-    """Each member's place, each constant's value, and the size of each struct that cannot grow."""
+    """Members' places and types, constants' values, and the sizes of structs that cannot grow."""
     names = sorted(path.name for path in Path(include, "weir").iterdir())
     Path("all.c").write_text("".join(f"#include <weir/{name}>\n" for name in names) + "int any;")
     debugging = ["-g", "-fno-eliminate-unused-debug-types"]
@@ -101,14 +112,20 @@ def layout(include):
     )
     types = ElementTree.fromstring(subprocess.check_output(["abidw", "--load-all-types", "all.so"]))
     facts = {(one.get("name"), one.get("value")) for one in types.iter("enumerator")}
+    by_id = {one.get("id"): one for one in types.iter()}
     for struct in types.iter("class-decl"):
         places = {
-            member.find("var-decl").get("name"): member.get("layout-offset-in-bits")
+            one.get("name"): (member.get("layout-offset-in-bits"), spelled(by_id, one))
             for member in struct.iter("data-member")
+            for one in member.findall("var-decl")
         }
         name = struct.get("name")
         facts |= {(f"{name}.{member}", at) for member, at in places.items() if member != "reserved"}
-        if places and places.get("size") != "0" and name not in ("weir_param", "weir_form"):
+        if (
+            places
+            and places.get("size", [None])[0] != "0"
+            and name not in ("weir_param", "weir_form")
+        ):
             facts.add((name, struct.get("size-in-bits")))
     return {fact for fact in facts if re.match("(?i)weir_", fact[0])}
 
@@ -119,3 +136,9 @@ def test_its_structs_keep_their_layout(weir):
     then = layout("include")
     assert {"weir_operator.kernels", "weir_shape", "WEIR_DROPPED"} <= {name for name, _ in then}
     assert not then - layout(weir.prefix / "include")
+
+    header = Path("include/weir/operator.h")
+    broken = header.read_text().replace("(*count)(weir_stage", "(*count)(int more, weir_stage")
+    header.write_text(broken.replace("fuses_load, fuses_store", "fuses_store, fuses_load"))
+    changed = {"weir_source.count", "weir_form.fuses_load", "weir_form.fuses_store"}
+    assert {name for name, _ in then - layout("include")} == changed
