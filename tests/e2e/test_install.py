@@ -52,6 +52,7 @@ def test_a_manual_page_has_every_word_of_its_source(weir, page):
         ("devices --", "--help --json --quiet --verbose --version"),
         ("place --max", "--max-cost --max-latency"),
         ("run sepia --existing s", "skip"),
+        ("run sepia --existing = s", "skip"),
         ("new operator glow --role s", "sink source"),
         ("ops ra", "random_crop"),
     ],
