@@ -195,9 +195,9 @@ void regain_permit(weir_run *run);
 /* vigil.c. With the lock held. */
 /* A program pushes, and has no more than one batch under way. */
 bool run_is_awaited(const weir_run *run);
-/* Lets go of the lock for a short while, or until it is called. False if that is not worth a core.
+/* Lets go of the lock for a short while, or until it is called, if that is worth a core.
  */
-bool vigil_keep(weir_run *run, vigil *vigil, double deadline);
+void vigil_keep(weir_run *run, vigil *vigil, double deadline);
 /* False if there is nobody to answer. */
 bool vigil_call(vigil *vigil);
 

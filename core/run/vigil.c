@@ -22,10 +22,10 @@ static bool has_spare_cores(const weir_run *run)
     return device && device->info.type != WEIR_CPU && run->jobs > 2;
 }
 
-bool vigil_keep(weir_run *run, vigil *vigil, double deadline)
+void vigil_keep(weir_run *run, vigil *vigil, double deadline)
 {
     if (vigil->kept || !run_is_awaited(run) || !has_spare_cores(run))
-        return false;
+        return;
     vigil->kept = true;
     vigil->called = false;
     pthread_mutex_unlock(&run->lock);
@@ -36,7 +36,6 @@ bool vigil_keep(weir_run *run, vigil *vigil, double deadline)
         if (now() > deadline)
             sched_yield();
     vigil->kept = false;
-    return true;
 }
 
 bool vigil_call(vigil *vigil)
