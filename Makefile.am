@@ -24,6 +24,7 @@ pipelinedir = $(pkgdatadir)/pipelines
 dist_pipeline_DATA = \
 	pipelines/chain.ini \
 	pipelines/develop.ini \
+	pipelines/diamond.ini \
 	pipelines/edges.ini \
 	pipelines/find-blurry.ini \
 	pipelines/grayscale.ini \

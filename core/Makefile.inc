@@ -12,6 +12,7 @@ weirinclude_HEADERS = \
 	core/include/weir/schema.h \
 	core/include/weir/stage.h \
 	core/include/weir/stream.h \
+	core/include/weir/transport.h \
 	core/include/weir/types.h \
 	core/include/weir/value.h \
 	core/include/weir/weir.h \
@@ -40,6 +41,8 @@ core_libcore_la_SOURCES = \
 	core/base/memory.h \
 	core/base/number.c \
 	core/base/number.h \
+	core/base/pieces.c \
+	core/base/pieces.h \
 	core/base/set.c \
 	core/base/set.h \
 	core/base/shape.c \
@@ -99,9 +102,11 @@ core_libcore_la_SOURCES = \
 	core/pipeline/lookup.h \
 	core/pipeline/outline.c \
 	core/pipeline/pipeline.c \
+	core/pipeline/ranks.c \
 	core/pipeline/reference.c \
 	core/pipeline/stage.c \
 	core/plan/codecs.c \
+	core/plan/crossings.c \
 	core/plan/describe.c \
 	core/plan/estimate.c \
 	core/plan/estimate.h \
@@ -115,11 +120,25 @@ core_libcore_la_SOURCES = \
 	core/plan/set.c \
 	core/plan/set.h \
 	core/plan/steps.c \
+	core/plan/teams.c \
+	core/plan/teams.h \
 	core/plan/transfers.c \
 	core/plan/variant.c \
 	core/plan/variant.h \
 	core/run/adapt.c \
 	core/run/advance.c \
+	core/run/cluster/cluster.h \
+	core/run/cluster/consign.c \
+	core/run/cluster/courier.c \
+	core/run/cluster/courier.h \
+	core/run/cluster/figures.c \
+	core/run/cluster/inside.h \
+	core/run/cluster/itinerary.c \
+	core/run/cluster/letters.c \
+	core/run/cluster/membership.c \
+	core/run/cluster/message.c \
+	core/run/cluster/message.h \
+	core/run/cluster/muster.c \
 	core/run/commands.c \
 	core/run/compute.c \
 	core/run/constant.c \

@@ -23,6 +23,7 @@ plugins_opencl_la_SOURCES = \
 	plugins/devices/opencl/turns.c
 
 include plugins/devices/cuda/Makefile.inc
+include plugins/transports/mpi/Makefile.inc
 
 noinst_LTLIBRARIES += plugins/codecs/libcommon.la
 plugins_codecs_libcommon_la_CPPFLAGS = $(AM_CPPFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)

@@ -9,10 +9,15 @@ bin_weir_SOURCES = \
 	tools/weir/arguments.c \
 	tools/weir/command.h \
 	tools/weir/delegate.c \
+	tools/weir/hosts.c \
+	tools/weir/hosts.h \
 	tools/weir/inspect.c \
+	tools/weir/launcher.c \
+	tools/weir/launcher.h \
 	tools/weir/main.c \
 	tools/weir/metrics.c \
 	tools/weir/metrics.h \
+	tools/weir/mpirun.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
 	tools/weir/run.c \

@@ -21,6 +21,11 @@ double wall_time(void)
     return seconds_on(CLOCK_REALTIME);
 }
 
+double cpu_time(void)
+{
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 double deadline_after(double timeout)
 {
     return timeout < 0 || timeout > 1e9 ? INFINITY : now() + timeout;

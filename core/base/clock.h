@@ -9,6 +9,8 @@
 double now(void);
 /* Seconds since 1970. */
 double wall_time(void);
+/* That this process has used, on all its threads. */
+double cpu_time(void);
 /* A negative timeout never ends. */
 double deadline_after(double timeout);
 

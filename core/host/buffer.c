@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "host/buffer.h"
+#include "host/engine.h"
 
 buffer *buffer_new(weir_engine *engine, size_t size)
 {
@@ -72,6 +73,11 @@ bool buffer_borrow(buffer *borrower, buffer *lender, const device *near)
     borrower->host = lender->host;
     borrower->on_host = true;
     return true;
+}
+
+device *buffer_holder(const buffer *buffer)
+{
+    return &buffer->engine->devices.devices[__builtin_ctz(buffer->on_devices)];
 }
 
 weir_status buffer_memory(buffer *buffer, device *device, weir_memory **memory, weir_error *error)

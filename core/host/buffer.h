@@ -36,6 +36,8 @@ weir_status buffer_reserve_host(buffer *buffer, device *near, weir_error *error)
 /* Gives a buffer with no memory that of another, to read, if a copy would reach `near` no sooner.
  * There is one borrower at a time, since a block's views have no lock. */
 bool buffer_borrow(buffer *borrower, buffer *lender, const device *near);
+/* One of the devices that have its content. There must be one. */
+device *buffer_holder(const buffer *buffer);
 /* Its memory on a device, made if need be. */
 weir_status buffer_memory(buffer *buffer, device *device, weir_memory **memory, weir_error *error);
 

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "host/catalog.h"
 
-static const char *const kind_names[] = {"operator", "codec", "driver"};
+static const char *const kind_names[] = {"operator", "codec", "driver", "transport"};
 
 const offer *catalog_find(const catalog *catalog, offer_kind kind, const char *name)
 {
@@ -155,6 +155,9 @@ static const void *find_in_plugin(const plugin *plugin, const offer *offer)
     for (size_t i = 0; offer->kind == OFFER_DRIVER && i < plugin->driver_count; i++)
         if (strcmp(plugin->drivers[i].name, offer->name) == 0)
             return &plugin->drivers[i];
+    for (size_t i = 0; offer->kind == OFFER_TRANSPORT && i < plugin->transport_count; i++)
+        if (strcmp(plugin->transports[i].name, offer->name) == 0)
+            return &plugin->transports[i];
     return NULL;
 }
 
@@ -199,5 +202,12 @@ weir_status catalog_driver(catalog *catalog, const char *name, const weir_driver
                            weir_error *error)
 {
     *found = load(catalog, OFFER_DRIVER, name, error);
+    return *found ? WEIR_OK : WEIR_INVALID;
+}
+
+weir_status catalog_transport(catalog *catalog, const char *name, const weir_transport **found,
+                              weir_error *error)
+{
+    *found = load(catalog, OFFER_TRANSPORT, name, error);
     return *found ? WEIR_OK : WEIR_INVALID;
 }

@@ -10,6 +10,7 @@ typedef enum offer_kind {
     OFFER_OPERATOR,
     OFFER_CODEC,
     OFFER_DRIVER,
+    OFFER_TRANSPORT,
 } offer_kind;
 
 typedef struct offer {
@@ -43,5 +44,7 @@ weir_status catalog_codec(catalog *catalog, const char *name, const weir_codec *
                           weir_error *error);
 weir_status catalog_driver(catalog *catalog, const char *name, const weir_driver **found,
                            weir_error *error);
+weir_status catalog_transport(catalog *catalog, const char *name, const weir_transport **found,
+                              weir_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "host/engine.h"
@@ -76,6 +77,11 @@ void weir_engine_free(weir_engine *engine)
     pthread_mutex_destroy(&engine->catalog.lock);
     free(engine->library_folder);
     free(engine);
+}
+
+size_t engine_cores(const weir_engine *engine)
+{
+    return divide_up(usable_cores(), MAX(engine->seat.core_sharers, 1));
 }
 
 void engine_log(const weir_engine *engine, weir_level level, const char *format, ...)

@@ -17,7 +17,11 @@ struct weir_engine {
     device_list devices;
     pool pool;
     atomic_uint_fast64_t last_job;
+    weir_seat seat; /* zeroed unless it has joined a cluster */
 };
+
+/* This process's part of those that it may run on. */
+size_t engine_cores(const weir_engine *engine);
 
 void engine_log(const weir_engine *engine, weir_level level, const char *format, ...)
     WEIR_PRINTF(3, 4);

@@ -148,6 +148,19 @@ static weir_status adopt_driver(plugin *plugin, const weir_driver *given, weir_e
     return WEIR_OK;
 }
 
+static weir_status adopt_transport(plugin *plugin, const weir_transport *given, weir_error *error)
+{
+    weir_transport *added = APPEND(plugin->transports, plugin->transport_count);
+    if (!added)
+        return weir_no_memory(error);
+    ADOPT(added, given); /* as for a driver */
+    if (!made_of(added->name, NAME_CHARACTERS) || !added->join || !added->leave || !added->send ||
+        !added->receive || !added->test || !added->listen || !added->wait || !added->wake)
+        return weir_fail(error, WEIR_INVALID,
+                         "a transport lacks a member that transport.h requires");
+    return WEIR_OK;
+}
+
 static weir_status open_plugin(plugin *plugin, weir_error *error)
 {
     /* Drivers leave threads and exit handlers behind, so code is never unmapped. */
@@ -176,6 +189,8 @@ static weir_status open_plugin(plugin *plugin, weir_error *error)
         TRY(adopt_codec(plugin, entry.codecs[i], error));
     for (size_t i = 0; entry.drivers && entry.drivers[i]; i++)
         TRY(adopt_driver(plugin, entry.drivers[i], error));
+    for (size_t i = 0; entry.transports && entry.transports[i]; i++)
+        TRY(adopt_transport(plugin, entry.transports[i], error));
     return WEIR_OK;
 }
 
@@ -196,6 +211,7 @@ void plugin_unload(plugin *loaded)
     free(loaded->operators);
     free(loaded->codecs);
     free(loaded->drivers);
+    free(loaded->transports);
     if (loaded->handle)
         dlclose(loaded->handle);
     *loaded = (plugin){.path = loaded->path};
@@ -212,6 +228,8 @@ char *plugin_index(const plugin *plugin)
     }
     for (size_t i = 0; i < plugin->driver_count; i++)
         text_format(&index, "driver %s\n", plugin->drivers[i].name);
+    for (size_t i = 0; i < plugin->transport_count; i++)
+        text_format(&index, "transport %s\n", plugin->transports[i].name);
     return text_finish(&index);
 }
 

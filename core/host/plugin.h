@@ -3,6 +3,7 @@
 #define HOST_PLUGIN_H
 
 #include <weir/operator.h>
+#include <weir/transport.h>
 
 typedef enum role {
     ROLE_SOURCE,
@@ -29,13 +30,14 @@ typedef struct plugin {
     operator_info *operators;
     weir_codec *codecs;
     weir_driver *drivers;
-    size_t operator_count, codec_count, driver_count;
+    weir_transport *transports;
+    size_t operator_count, codec_count, driver_count, transport_count;
 } plugin;
 
 weir_status plugin_load(plugin *plugin, weir_error *error);
 void plugin_unload(plugin *plugin);
 /* A line for each thing that a loaded plugin offers, or NULL when out of memory:
- * "operator NAME", "codec NAME EXTENSIONS SIGNATURES" or "driver NAME". */
+ * "operator NAME", "codec NAME EXTENSIONS SIGNATURES", "driver NAME" or "transport NAME". */
 char *plugin_index(const plugin *plugin);
 
 const char *role_name(role role);

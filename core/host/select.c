@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "host/engine.h"
@@ -79,6 +80,29 @@ uint32_t devices_each_once(const device_list *list, uint32_t set)
     return set;
 }
 
+/* The ranks of a host deal its GPUs out among them, best first, and go round again if there are too
+ * few. A lesser kind of GPU is left alone unless all are wanted. Gives the set less the others'. */
+static uint32_t own_share(weir_engine *engine, uint32_t set, bool all)
+{
+    device_list *list = &engine->devices;
+    const weir_seat *seat = &engine->seat;
+    uint64_t best_kind = merit(&devices_best(list, set)->info) >> 32;
+    uint32_t gpus = 0;
+    for (const device *at = list->devices; at < list->devices + list->count; at++)
+        if (at->info.type == WEIR_GPU && (all || merit(&at->info) >> 32 == best_kind))
+            gpus |= set & device_bit(at);
+    uint32_t left = devices_each_once(list, gpus), own = 0;
+    uint32_t hands = MIN(seat->ranks_on_host, (uint32_t)__builtin_popcount(left));
+    if (hands < 2)
+        return set;
+    for (uint32_t turn = 0; left; turn++) {
+        uint32_t next = device_bit(devices_best(list, left));
+        left &= ~next;
+        own |= turn % hands == seat->rank_on_host % hands ? next : 0;
+    }
+    return (set & ~gpus) | own;
+}
+
 static weir_status add_named(weir_engine *engine, const char *word, uint32_t *set,
                              weir_error *error)
 {
@@ -90,6 +114,7 @@ static weir_status add_named(weir_engine *engine, const char *word, uint32_t *se
     uint32_t matches = answering(list, word);
     if (!matches)
         return no_such_device(engine, word, error);
+    matches = own_share(engine, matches, all);
     *set |= all ? matches : device_bit(devices_best(list, matches));
     return WEIR_OK;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/pieces.h"
 #include "host/item.h"
 
 typedef struct header {
@@ -12,17 +12,6 @@ typedef struct header {
 } header;
 
 static const uint64_t magic = 0x0100000072696557; /* "Weir" and a version; shows byte order too */
-
-static void add_piece(text *out, const void *data, uint64_t size)
-{
-    text_add_bytes(out, &size, sizeof size);
-    text_add_bytes(out, data, size);
-}
-
-static void add_string(text *out, const char *string)
-{
-    add_piece(out, string, strlen(string) + 1);
-}
 
 weir_status weir_item_serialize(const weir_item *item, void **data, size_t *size, weir_error *error)
 {
@@ -53,36 +42,6 @@ weir_status weir_item_serialize(const weir_item *item, void **data, size_t *size
     return WEIR_OK;
 }
 
-typedef struct reader {
-    const char *at;
-    size_t left;
-} reader;
-
-static const char *take_bytes(reader *in, uint64_t size)
-{
-    if (size > in->left)
-        return NULL;
-    in->left -= size;
-    in->at += size;
-    return in->at - size;
-}
-
-static const char *take_piece(reader *in, uint64_t *size)
-{
-    const char *length = take_bytes(in, sizeof *size);
-    if (!length)
-        return NULL;
-    memcpy(size, length, sizeof *size);
-    return take_bytes(in, *size);
-}
-
-static const char *take_string(reader *in)
-{
-    uint64_t size;
-    const char *string = take_piece(in, &size);
-    return string && size && string[size - 1] == '\0' ? string : NULL;
-}
-
 static bool take_payload(reader *in, const weir_shape *shape, weir_item *item, weir_error *error)
 {
     uint64_t size;
@@ -98,10 +57,7 @@ static bool take_payload(reader *in, const weir_shape *shape, weir_item *item, w
 static bool take_item(reader *in, weir_item *item, weir_error *error)
 {
     header head;
-    const char *start = take_bytes(in, sizeof head);
-    if (!start)
-        return false;
-    memcpy(&head, start, sizeof head);
+    take_copy(in, &head, sizeof head);
     if (head.magic != magic || head.size != sizeof head + in->left)
         return false;
     item->input = head.input;
@@ -133,7 +89,7 @@ weir_status weir_item_deserialize(weir_engine *engine, const void *data, size_t 
     *item = weir_item_new(engine, NULL);
     if (!*item)
         return weir_no_memory(error);
-    if (take_item(&(reader){data, size}, *item, error))
+    if (take_item(&(reader){data, size, false}, *item, error))
         return WEIR_OK;
     weir_item_free(*item);
     *item = NULL;

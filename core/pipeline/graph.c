@@ -33,6 +33,7 @@ static const weir_param stage_params[] = {
     {.name = "from", .type = WEIR_TEXT, .incidental = true},
     {.name = "device", .type = WEIR_TEXT, .tunable = true, .incidental = true},
     {.name = "parallelism", .type = WEIR_INT, .min = 1, .max = MOST_JOBS, .incidental = true},
+    {.name = "rank", .type = WEIR_TEXT, .incidental = true},
     {.name = "require", .type = WEIR_TEXT},
     {.name = "ensure", .type = WEIR_TEXT},
 };
@@ -96,6 +97,9 @@ weir_status graph_add_stage(graph *graph, const section *section, weir_error *er
 static weir_status prepare(weir_stage *stage, weir_error *error)
 {
     const weir_operator *op = operator_of(stage);
+    for (size_t port = 0; port < stage->op->port_count; port++)
+        stage->behind_reduce |=
+            stage->inputs[port]->op->role == ROLE_REDUCE || stage->inputs[port]->behind_reduce;
     if (op->state_size && !(stage->state = calloc(1, op->state_size)))
         return weir_no_memory(error);
     stage->prepared = true;
@@ -117,8 +121,10 @@ static weir_status build(graph *graph, const document *original, weir_error *err
                               "there are no stages; start with [read] and end with [write]");
     TRY(graph_connect(graph, error));
     TRY(graph_add_contracts(graph, error));
-    for (size_t i = 0; i < graph->stage_count; i++)
+    for (size_t i = 0; i < graph->stage_count; i++) {
         TRY(prepare(graph->stages[i], error));
+        TRY(stage_check_ranks(graph->stages[i], error));
+    }
     return WEIR_OK;
 }
 
@@ -153,6 +159,7 @@ void graph_free(graph *graph)
     for (size_t i = 0; i < graph->shared_count; i++)
         graph->shared[i].destroy(graph->shared[i].object);
     contracts_free(graph->contracts);
+    free(graph->teams);
     free(graph->shared);
     free(graph->plugins.plugins);
     free(graph->stages);

@@ -12,7 +12,8 @@ enum {
     LARGEST_BATCH = 32768
 }; /* items; they lie along one dimension of a launch */
 enum {
-    MOST_JOBS = 1024
+    MOST_JOBS = 1024,
+    MOST_RANKS = 65536
 };
 
 /* What stands in for the section of a stage that checks another's `require` or `ensure`. */
@@ -35,6 +36,7 @@ struct weir_stage {
     weir_stage *inputs[WEIR_MAX_PORTS]; /* op->port_count of them */
     size_t consumer_count;              /* of ports that take from this stage */
     uint32_t gives;                     /* the payloads that it may emit */
+    bool behind_reduce;
 
     void *state;
     bool prepared;
@@ -63,7 +65,9 @@ typedef struct graph {
     contract *contracts;
     shared_object *shared;
     size_t shared_count;
-    weir_run *run; /* NULL unless it is running */
+    uint32_t highest_rank; /* that any stage names */
+    struct teams *teams;   /* NULL in a single process */
+    weir_run *run;         /* NULL unless it is running */
 } graph;
 
 weir_status graph_build(const weir_pipeline *pipeline, graph **graph, weir_error *error);
@@ -82,6 +86,16 @@ weir_status graph_add_contracts(graph *graph, weir_error *error);
 void contracts_free(contract *first);
 /* Also of one that the user wrote as a stage. */
 bool is_contract(const weir_stage *stage);
+
+/* ranks.c. The first gives NULL for a stage that names none. */
+const char *stage_rank_key(const weir_stage *stage);
+weir_status stage_check_ranks(const weir_stage *stage, weir_error *error);
+/* Marks those that it names among `count` ranks, where a higher number goes round again, and raises
+ * `highest` to the numbers as they are written. */
+weir_status stage_ranks(const weir_stage *stage, uint32_t count, bool *members, uint32_t *highest,
+                        weir_error *error);
+/* Whether any of its work can be done on another rank than the first. */
+bool stage_can_travel(const weir_stage *stage);
 
 /* Tells a contract from the stage whose name it shares: "small.require". */
 static inline const char *stage_label(const weir_stage *stage)

@@ -35,6 +35,7 @@ static weir_value *describe_stage(const weir_stage *stage)
                     weir_record_set(record, "keys", describe_keys(&stage->keys, false)) &&
                     weir_record_set(record, "paths", describe_keys(&stage->keys, true)) &&
                     weir_record_set(record, "fields_only", weir_bool(op->ports.fields_only)) &&
+                    weir_record_set(record, "travels", weir_bool(stage_can_travel(stage))) &&
                     weir_record_set(record, "implied", weir_bool(stage->contract)));
 }
 

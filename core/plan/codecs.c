@@ -42,6 +42,14 @@ weir_enqueue step_device_form(const step *step, const weir_codec *codec)
     return step->kind == STEP_DECODE ? codec->device_decode : codec->device_encode;
 }
 
+const step *decode_step(const plan *plan, size_t source)
+{
+    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->kind == STEP_DECODE && step->inputs[0] == source)
+            return step;
+    return NULL;
+}
+
 /* Such a stage has no say in a reduced decode, so that adding one changes no picture. */
 static bool is_transparent(const weir_stage *stage)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "host/engine.h"
 #include "plan/profile.h"
@@ -57,6 +58,39 @@ static void add_transfer(text *out, const plan *plan, const step *step)
         add_device_formats(out, plan, codec, "; not for ");
 }
 
+static void add_ranks(text *out, const teams *teams, size_t team)
+{
+    size_t count = 0;
+    for (uint32_t rank = 0; rank < teams->rank_count; rank++)
+        count += team_has(teams, team, rank);
+    const char *separator = count > 1 ? "one of ranks " : "rank ";
+    for (uint32_t rank = 0; rank < teams->rank_count; rank++) {
+        bool follows = rank && team_has(teams, team, rank - 1);
+        bool leads = rank + 1 < teams->rank_count && team_has(teams, team, rank + 1);
+        if (team_has(teams, team, rank) && !(follows && leads)) {
+            text_format(out, "%s%u", follows ? "-" : separator, rank);
+            separator = ", ";
+        }
+    }
+}
+
+static void add_crossing(text *out, const plan *plan, const step *step)
+{
+    const teams *teams = plan->graph->teams;
+    const device *device = step->near;
+    bool sends = step->kind == STEP_SEND;
+    text_add(out, sends ? "send to " : "receive from ");
+    add_ranks(out, teams, sends ? step->crossing.to : step->crossing.from);
+    if (!step->crossing.payloads)
+        text_add(out, step->input_count ? " (fields only)" : " (failures only)");
+    else if (crosses_directly(plan, step))
+        text_format(out, " (directly %s %s)", sends ? "from" : "into", place_name(device));
+    else if (device && !device->info.zero_copy)
+        text_format(out, " (through %s memory)", device->driver->pin ? "pinned" : "host");
+    else
+        text_add(out, " (in host memory)");
+}
+
 /* On one line, though it may have been a block. */
 static void add_clause(text *out, const weir_stage *stage, const char *key)
 {
@@ -78,8 +112,12 @@ static void add_action(text *out, const plan *plan, const step *step)
         [STEP_REDUCE] = "reduce", [STEP_ENCODE] = "encode", [STEP_DRAFT] = "draft",
         [STEP_COMMIT] = "commit",
     };
-    if (step->kind == STEP_TRANSFER) {
-        add_transfer(out, plan, step);
+    if (plan->graph->teams) {
+        add_ranks(out, plan->graph->teams, step->team);
+        text_add(out, ": ");
+    }
+    if (step->kind == STEP_TRANSFER || step_crosses(step)) {
+        (step_crosses(step) ? add_crossing : add_transfer)(out, plan, step);
         return;
     }
     text_format(out, "%s ", verbs[step->kind]);
@@ -112,7 +150,7 @@ static void add_text(text *out, const plan *plan)
             text_format(out, "  $%-3zu = source %s\n", source++,
                         weir_stage_name(plan->graph->stages[i]));
     for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT)
+        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT || step_crosses(step))
             text_add(out, "         ");
         else
             text_format(out, "  $%-3zu = ", step->output);
@@ -130,14 +168,28 @@ static void add_node(text *out, size_t plan_number, size_t value, const char *la
     text_add(out, "];\n");
 }
 
-/* A node for each value. A transfer labels the edge into the step that it serves. */
+/* A transfer, or a value's coming from another rank, labels the edge into the step that it serves.
+ */
+static const char *edge_style(const plan *plan, const step *served, size_t value)
+{
+    for (const step *before = plan->steps; before < served; before++)
+        if (before->kind == STEP_RECEIVE && before->team == served->team &&
+            step_uses(before, value))
+            return " [label=\"between ranks\", style=dashed]";
+    for (const step *before = served; before > plan->steps && (--before)->kind == STEP_TRANSFER;)
+        if (before->output == value)
+            return " [label=\"transfer\", style=bold]";
+    return "";
+}
+
+/* A node for each value. */
 static void add_drawing(text *out, const plan *plan, size_t number)
 {
     for (size_t i = 0, source = 0; i < plan->graph->stage_count; i++)
         if (plan->graph->stages[i]->op->role == ROLE_SOURCE)
             add_node(out, number, source++, weir_stage_name(plan->graph->stages[i]));
     for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (step->kind == STEP_TRANSFER)
+        if (step->kind == STEP_TRANSFER || step_crosses(step))
             continue;
         text action = {0};
         add_action(&action, plan, step);
@@ -145,15 +197,9 @@ static void add_drawing(text *out, const plan *plan, size_t number)
         out->failed |= !label;
         add_node(out, number, step->output, label ? label : "");
         free(label);
-        for (size_t port = 0; port < step->input_count; port++) {
-            text_format(out, "  v%zu_%zu -> v%zu_%zu", number, step->inputs[port], number,
-                        step->output);
-            for (const struct step *before = step;
-                 before > plan->steps && (--before)->kind == STEP_TRANSFER;)
-                if (before->output == step->inputs[port])
-                    text_add(out, " [label=\"transfer\", style=bold]");
-            text_add(out, ";\n");
-        }
+        for (size_t port = 0; port < step->input_count; port++)
+            text_format(out, "  v%zu_%zu -> v%zu_%zu%s;\n", number, step->inputs[port], number,
+                        step->output, edge_style(plan, step, step->inputs[port]));
     }
 }
 
@@ -193,14 +239,30 @@ static char *describe(const plan_set *set, bool dot)
     return text_finish(&out);
 }
 
+static weir_status imagine_teams(graph *graph, const weir_plan_options *given, weir_error *error)
+{
+    weir_plan_options options;
+    ADOPT(&options, given);
+    uint64_t count = options.ranks ? options.ranks : graph->highest_rank + 1;
+    if (count > MOST_RANKS)
+        return weir_fail(error, WEIR_INVALID, "a run has at most %d ranks", MOST_RANKS);
+    const weir_transport *transport = NULL;
+    if (count > 1 && options.transport)
+        catalog_transport(&graph->engine->catalog, options.transport, &transport, &(weir_error){0});
+    return count > 1 ? teams_form(graph, EVERY_RANK, (uint32_t)count, transport, 0, error)
+                     : WEIR_OK;
+}
+
 weir_status weir_pipeline_describe(const weir_pipeline *pipeline, const weir_plan_options *options,
                                    bool dot, char **description, weir_error *error)
 {
     graph *graph;
     *description = NULL;
     TRY(graph_build(pipeline, &graph, error));
-    plan_set set;
-    weir_status status = plans_make(graph, options, &set, error);
+    plan_set set = {0};
+    weir_status status = imagine_teams(graph, options, error);
+    if (status == WEIR_OK)
+        status = plans_make(graph, options, &set, error);
     if (status == WEIR_OK && !(*description = describe(&set, dot)))
         status = weir_no_memory(error);
     plans_free(&set);

@@ -46,7 +46,7 @@ footprint plan_footprint(const plan *plan, const weir_item *item, weir_shape *sh
         alive += size_if_known(&shapes[i]);
     found.largest = found.peak = alive;
     for (const step *step = plan->steps; step < plan->steps + plan->light_from; step++) {
-        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT)
+        if (step->kind == STEP_TRANSFER || step->kind == STEP_COMMIT || step_crosses(step))
             continue;
         passage passage;
         foresee_step(step, item, shapes, &passage);

@@ -78,6 +78,8 @@ weir_status place_stage(const plan *plan, const weir_stage *stage, placement *pl
 {
     *place = (placement){0};
     device *wanted = NULL;
+    if (!team_is_here(plan->graph, team_of(stage)))
+        return WEIR_OK;
     if (stage_wants_device(stage) || plan_codec_side(plan, stage) == WEIR_SIDE_DEVICE)
         TRY(wanted_device(plan, stage, &wanted, error));
     if (!wanted || can_run(wanted, stage, place))

@@ -49,6 +49,7 @@ static weir_status build(plan *plan, const weir_plan_options *options, weir_erro
         return weir_fail(error, WEIR_INVALID, "a batch holds at most %d items", LARGEST_BATCH);
 
     TRY(plan_steps(plan, error));
+    TRY(plan_crossings(plan, error));
     TRY(plan_transfers(plan, error));
     plan->waits_from = plan->step_count;
     for (size_t i = plan->step_count; i-- > 0;) {
@@ -56,6 +57,8 @@ static weir_status build(plan *plan, const weir_plan_options *options, weir_erro
         plan->devices |= step->place.device ? device_bit(step->place.device) : 0;
         if (step_is_ordered(step) && !plan->devices)
             plan->waits_from = i;
+        if (step->kind == STEP_RECEIVE)
+            plan->home_from = MAX(plan->home_from, i + 1);
     }
     return WEIR_OK;
 }
@@ -78,15 +81,20 @@ weir_status plan_make(graph *graph, device *device, plan_role role,
     return status;
 }
 
+void steps_free(step *steps, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        variants_free(&steps[i]);
+        free(steps[i].stages);
+        free(steps[i].tables);
+    }
+}
+
 void plan_free(plan *plan)
 {
     if (!plan)
         return;
-    for (size_t i = 0; i < plan->step_count; i++) {
-        variants_free(&plan->steps[i]);
-        free(plan->steps[i].stages);
-        free(plan->steps[i].tables);
-    }
+    steps_free(plan->steps, plan->step_count);
     for (size_t i = 0; i < plan->tuning_count; i++) {
         free(plan->tunings[i].assignment);
         free(plan->tunings[i].setting.path);

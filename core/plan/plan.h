@@ -5,8 +5,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
-#include "host/device.h"
-#include "pipeline/graph.h"
+#include "plan/teams.h"
 
 typedef enum step_kind {
     STEP_DECODE,
@@ -17,6 +16,8 @@ typedef enum step_kind {
     STEP_ENCODE,
     STEP_DRAFT,
     STEP_COMMIT,
+    STEP_SEND,
+    STEP_RECEIVE,
 } step_kind;
 
 /* Where a pointwise or map stage runs, and as what. */
@@ -25,6 +26,14 @@ typedef struct placement {
     const weir_form *form;
     weir_enqueue native; /* the device's own implementation */
 } placement;
+
+/* What goes from one team to another: a value, or else just news of the inputs that have failed. */
+typedef struct crossing {
+    uint64_t id; /* the same in every plan, on every rank */
+    size_t from, to;
+    bool payloads; /* otherwise nothing that follows looks at them */
+    bool of_files; /* as a source has loaded them, or as they were encoded for a sink */
+} crossing;
 
 typedef struct step {
     step_kind kind;
@@ -41,6 +50,9 @@ typedef struct step {
 
     size_t inputs[WEIR_MAX_PORTS], input_count, output;
     bool last_use[WEIR_MAX_PORTS];
+
+    size_t team;       /* on other ranks, the step has no device and is passed over */
+    crossing crossing; /* of a send or a receive, whose stage is the one that made the value */
 
     weir_side side; /* of a codec */
     weir_decoding decoding;
@@ -76,6 +88,7 @@ typedef struct plan {
     size_t batch_bytes; /* of its largest value */
     size_t light_from;  /* from this step on, a batch holds no payload */
     size_t waits_from;  /* and from this one, it needs no device and may wait for its turn */
+    size_t home_from;   /* and from this one, no other rank has any of it */
 
     tuning *tunings;
     size_t tuning_count;
@@ -86,6 +99,8 @@ typedef struct plan {
 weir_status plan_make(graph *graph, device *device, plan_role role,
                       const weir_plan_options *options, plan **made, weir_error *error);
 void plan_free(plan *plan);
+/* What they own, and not the array. */
+void steps_free(step *steps, size_t count);
 
 /* A key's value under this plan. A NULL stage is [pipeline]. */
 const setting *plan_setting(const plan *plan, const weir_stage *stage, const char *key);
@@ -95,11 +110,24 @@ static inline bool step_is_ordered(const step *step)
     return step->kind == STEP_REDUCE || step->kind == STEP_COMMIT;
 }
 
+static inline bool step_crosses(const step *step)
+{
+    return step->kind == STEP_SEND || step->kind == STEP_RECEIVE;
+}
+
+static inline bool step_uses(const step *step, size_t value)
+{
+    for (size_t port = 0; port < step->input_count; port++)
+        if (step->inputs[port] == value)
+            return true;
+    return false;
+}
+
 /* Host code that launches kernels of its own, on the step's device. */
 static inline bool step_computes(const step *step)
 {
     return (step->kind == STEP_HOST || step->kind == STEP_REDUCE) &&
-           operator_of(step->stages[0])->kernels;
+           operator_of(step->stages[0])->kernels && step->place.device;
 }
 
 static inline weir_enqueue step_survey(const step *step)
@@ -127,6 +155,11 @@ bool step_may_shrink(const step *step);
 /* As probed, or reduced as far as every consumer allows. */
 weir_shape step_decoded_shape(const step *step, const weir_item *file, const weir_header *header);
 
+/* Whether a send or a receive leaves the host's memory out, as far as this plan can tell. */
+bool crosses_directly(const plan *plan, const step *end);
+/* The one that takes a source's value, or NULL. */
+const step *decode_step(const plan *plan, size_t source);
+
 /* The plan's parts, in the order in which they run. */
 
 bool stage_has_kernels(const weir_stage *stage);
@@ -134,6 +167,7 @@ bool stage_wants_device(const weir_stage *stage);
 weir_status place_stage(const plan *plan, const weir_stage *stage, placement *place,
                         weir_error *error);
 weir_status plan_steps(plan *plan, weir_error *error);
+weir_status plan_crossings(plan *plan, weir_error *error);
 weir_status plan_transfers(plan *plan, weir_error *error);
 
 #endif

@@ -11,7 +11,7 @@
 static bool needs_device(const graph *graph)
 {
     for (size_t i = 0; i < graph->stage_count; i++)
-        if (stage_wants_device(graph->stages[i]))
+        if (stage_wants_device(graph->stages[i]) && team_is_here(graph, team_of(graph->stages[i])))
             return true;
     return false;
 }
@@ -133,7 +133,7 @@ weir_status plans_make(graph *graph, const weir_plan_options *given, plan_set *s
     if (!ADOPT(&options, given))
         return fail_too_new(error, "an option of the plan");
     TRY(select_devices(graph, options.device, &selected, error));
-    if (!options.untuned && !options.tunables)
+    if (!options.untuned && !options.tunables && !graph->teams) /* it is for a whole machine */
         set->profile = profile_load(graph, &selected, &options);
     if (set->profile && add_tuned(set, graph, selected.devices, options, error) != WEIR_OK) {
         engine_log(graph->engine, WEIR_WARNING, "the tuned plan no longer fits (%s); tune again",

@@ -35,6 +35,7 @@ static weir_status add_step(builder *b, step_kind kind, weir_stage *stage, place
         return weir_no_memory(b->error);
     step->kind = kind;
     step->place = place;
+    step->team = kind == STEP_DRAFT || kind == STEP_COMMIT ? HOME : team_of(stage);
     step->input_count = MAX(stage->op->port_count, 1);
     step->inputs[0] = b->values[stage->index];
     for (size_t port = 1; port < step->input_count; port++)
@@ -55,7 +56,8 @@ static step *fusion_target(const builder *b, const weir_stage *stage, placement 
     if (!b->plan->fuses || from->consumer_count > 1 || b->makers[from->index] == SIZE_MAX)
         return NULL;
     step *maker = &b->plan->steps[b->makers[from->index]];
-    if (maker->place.device != place.device || maker->place.native || place.native)
+    if (maker->place.device != place.device || maker->place.native || place.native ||
+        maker->team != team_of(stage))
         return NULL;
     bool fits;
     if (is_fragment(stage, place)) {

@@ -13,28 +13,24 @@ typedef struct whereabouts {
     device *home; /* the last device to have it */
 } whereabouts;
 
-static bool uses(const step *step, size_t value)
-{
-    for (size_t port = 0; port < step->input_count; port++)
-        if (step->inputs[port] == value)
-            return true;
-    return false;
-}
-
 static bool looks_at_payload(const step *step)
 {
-    return step->kind != STEP_DECODE && !operator_of(step_stage(step))->ports.fields_only;
+    return step->kind != STEP_DECODE && !step_crosses(step) &&
+           !operator_of(step_stage(step))->ports.fields_only;
 }
 
 /* The device of the first kernel that takes a value, perhaps through filters and contracts. */
-static device *next_device(const step *from, const step *end, size_t value)
+static device *next_device(const step *maker, const step *end)
 {
     device *found = NULL;
-    for (; from < end && !found; from++) {
-        if (from->kind == STEP_KERNEL && uses(from, value))
-            found = from->place.device;
-        else if (from->kind == STEP_HOST && from->inputs[0] == value && !looks_at_payload(from))
-            found = next_device(from + 1, end, from->output);
+    for (const step *next = maker + 1; next < end && !found; next++) {
+        if (next->team != maker->team || !step_uses(next, maker->output))
+            continue;
+        if (next->kind == STEP_KERNEL)
+            found = next->place.device;
+        else if (next->kind == STEP_HOST && next->inputs[0] == maker->output &&
+                 !looks_at_payload(next))
+            found = next_device(next, end);
     }
     return found;
 }
@@ -46,7 +42,7 @@ static void place_codec(const plan *plan, step *step, device *pixels)
     pixels = pixels ? pixels : plan->device;
     step->side = plan_codec_side(plan, step->stages[0]);
     if (step->side == WEIR_SIDE_AUTO && !step->place.device && pixels &&
-        device_runs_programs(pixels))
+        device_runs_programs(pixels) && team_is_here(plan->graph, step->team))
         step->place.device = pixels;
 }
 
@@ -59,6 +55,7 @@ static bool add_transfer(plan *plan, const step *needing, size_t value, whereabo
     if (!transfer || !APPEND(transfer->stages, transfer->stage_count))
         return false;
     transfer->kind = STEP_TRANSFER;
+    transfer->team = needing->team;
     transfer->stages[0] = needing->stages[0];
     transfer->place.device = to;
     transfer->near = at->on_host ? NULL : at->home;
@@ -85,20 +82,37 @@ static whereabouts output_whereabouts(const step *step, const whereabouts *value
     return passes ? values[step->inputs[0]] : (whereabouts){.on_host = true, .home = device};
 }
 
-/* Moves the steps from `old` back into the plan, with transfers between them. */
-static bool insert_transfers(plan *plan, step *old, size_t count, whereabouts *values)
+/* A send is `near` the device that has the value, if the host has not. It fetches for itself, since
+ * it does nothing for a batch that stays on its rank. */
+static void follow_crossing(const plan *plan, step *step, whereabouts *at)
+{
+    if (step->kind == STEP_SEND)
+        step->near = at->on_host || !step->crossing.payloads ? NULL : at->home;
+    else if (crosses_directly(plan, step))
+        *at = (whereabouts){false, device_bit(step->near), step->near};
+    else
+        *at = (whereabouts){.on_host = true};
+}
+
+/* Moves the steps from `old` back into the plan, with transfers between them. `known` has the
+ * whereabouts of each value for each team. */
+static bool insert_transfers(plan *plan, step *old, size_t count, whereabouts *known)
 {
     for (size_t i = 0; i < plan->source_count; i++)
-        values[i].on_host = true;
+        known[i].on_host = true;
     for (step *next = old; next < old + count; next++) {
-        next->near = next_device(next + 1, old + count, next->output);
+        whereabouts *values = known + next->team * plan->value_count;
+        next->near = next->input_count ? next_device(next, old + count) : NULL;
         if (next->kind == STEP_DECODE || next->kind == STEP_ENCODE)
             place_codec(plan, next,
                         next->kind == STEP_DECODE ? next->near : values[next->inputs[0]].home);
         for (size_t port = 0; port < next->input_count; port++)
             if (!add_transfer(plan, next, next->inputs[port], &values[next->inputs[port]]))
                 return false;
-        values[next->output] = output_whereabouts(next, values);
+        if (!step_crosses(next))
+            values[next->output] = output_whereabouts(next, values);
+        else if (next->input_count)
+            follow_crossing(plan, next, &values[next->output]);
         step *moved = APPEND(plan->steps, plan->step_count);
         if (!moved)
             return false;
@@ -129,17 +143,15 @@ weir_status plan_transfers(plan *plan, weir_error *error)
 {
     step *old = plan->steps;
     size_t count = plan->step_count;
-    whereabouts *values = calloc(plan->value_count, sizeof *values);
+    size_t team_count = plan->graph->teams ? plan->graph->teams->count : 1;
+    whereabouts *values = calloc(team_count * plan->value_count, sizeof *values);
     bool *needed_later = calloc(plan->value_count, sizeof *needed_later);
     plan->steps = NULL;
     plan->step_count = 0;
     bool done = values && needed_later && insert_transfers(plan, old, count, values);
     if (done)
         find_lifetimes(plan, needed_later);
-    for (size_t i = 0; i < count; i++) {
-        free(old[i].stages);
-        free(old[i].tables);
-    }
+    steps_free(old, count);
     free(old);
     free(needed_later);
     free(values);
@@ -151,8 +163,9 @@ const step *sparing_step(const plan *plan, const step *transfer)
     for (const step *other = plan->steps; other < plan->steps + plan->step_count; other++) {
         bool decodes = other->kind == STEP_DECODE && other->output == transfer->output;
         bool encodes = other->kind == STEP_ENCODE && other->inputs[0] == transfer->output;
-        if ((decodes && other->place.device == transfer->place.device) ||
-            (encodes && other > transfer && transfer->conditional))
+        if (other->team == transfer->team &&
+            ((decodes && other->place.device == transfer->place.device) ||
+             (encodes && other > transfer && transfer->conditional)))
             return other;
     }
     return NULL;

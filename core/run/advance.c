@@ -1,6 +1,7 @@
 /* Doing a job's next step, and tidying up after it. */
 #include "base/clock.h"
 #include "base/error.h"
+#include "run/cluster/cluster.h"
 #include "run/rehearsal.h"
 #include "run/transfer.h"
 
@@ -23,6 +24,7 @@ static const struct {
     [STEP_KERNEL] = {run_kernel, "enqueue"}, [STEP_HOST] = {run_host, "process"},
     [STEP_REDUCE] = {run_reduce, "reduce"},  [STEP_ENCODE] = {encode, "encode"},
     [STEP_DRAFT] = {run_draft, "draft"},     [STEP_COMMIT] = {run_commits, "commit"},
+    [STEP_SEND] = {run_send, "send"},        [STEP_RECEIVE] = {run_receive, "receive"},
 };
 
 static void show_items(const job *job, const weir_stage *stage, bool loaded, size_t value)
@@ -40,12 +42,15 @@ static bool must_finish(const job *job, const step *step)
 {
     size_t next = (size_t)job->position + 1;
     return step->gate || next == job->plan->step_count || next == job->plan->light_from ||
-           step[1].gate || job_holds_much(job);
+           step[1].gate || (step[1].kind == STEP_RECEIVE && job_takes(job, step + 1)) ||
+           job_holds_much(job);
 }
 
 static weir_status run_step(job *job, step *step, weir_error *error)
 {
-    if (!job->input_count && !job->extra_count && !step_is_ordered(step))
+    if (!job_takes(job, step))
+        return must_finish(job, step) ? job_finish(job, error) : WEIR_OK;
+    if (!job->input_count && !job->extra_count && !step_is_ordered(step) && !step_crosses(step))
         return WEIR_OK;
     double start = now(), waited = job->waited;
     if (job->run->rehearsal)
@@ -56,11 +61,13 @@ static weir_status run_step(job *job, step *step, weir_error *error)
         TRY(job_finish(job, error));
     double end = now();
     /* Devices time their own steps, and the ordered ones theirs, since commits run together. */
-    if (step->kind != STEP_KERNEL && step->kind != STEP_TRANSFER && !step_is_ordered(step))
+    if (step->kind != STEP_KERNEL && step->kind != STEP_TRANSFER && !step_is_ordered(step) &&
+        !step_crosses(step))
         tally_seconds(job->run, step, end - start - (job->waited - waited));
     trace_span(job->run, kinds[step->kind].traced_as, step_stage(step), start, end,
                job->input_count);
-    if (step->kind != STEP_TRANSFER && step->kind != STEP_DRAFT && step->kind != STEP_COMMIT)
+    if (step->kind != STEP_TRANSFER && step->kind != STEP_DRAFT && step->kind != STEP_COMMIT &&
+        !step_crosses(step))
         show_items(job, step->stages[step->stage_count - 1], false, step->output);
     return WEIR_OK;
 }

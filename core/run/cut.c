@@ -40,7 +40,7 @@ static size_t batch_size(const weir_run *run, const route *route, double *deadli
             continue;
         /* Near the end, smaller batches keep every core busy. */
         if (feed->ended && !plan->batch)
-            count = MIN(count, divide_up(queue->count, run->jobs));
+            count = MIN(count, divide_up(queue->count, run->jobs + run->helpers_depth));
         count = leading_items(queue, count);
         may_grow &= !feed->ended && !queue->barriers && !feed_is_full(run, feed);
         if (queue->first)

@@ -5,8 +5,8 @@
 #include "host/engine.h"
 #include "run/work.h"
 
-static weir_status reuse_original(const job *job, const weir_stage *sink, const input *input,
-                                  weir_item *file, weir_error *error)
+weir_status reuse_original(const job *job, const weir_stage *sink, const input *input,
+                           weir_item *file, weir_error *error)
 {
     const weir_stage *source = sink;
     while (source->op->role != ROLE_SOURCE)
@@ -31,8 +31,9 @@ static weir_status add_task(job *job, const step *step, const slot *slot, task *
     TRY(operator_of(sink)->sink.encoding(sink, slot->item, &task->encoding, error));
     task->output = item_without_payload(slot->item);
     TRY(batch_add(&job->batches[step->output], task->output, slot->input, error));
-    if (!task->encoding.format)
-        return reuse_original(job, sink, slot->input, task->output, error);
+    if (!task->encoding.format) /* only rank 0 has those bytes, and adds them as this arrives */
+        return job->run->rank ? WEIR_OK
+                              : reuse_original(job, sink, slot->input, task->output, error);
 
     const weir_codec *codec;
     TRY(catalog_codec(&job->run->engine->catalog, task->encoding.format, &codec, error));

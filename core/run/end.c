@@ -4,10 +4,15 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "run/cluster/cluster.h"
 #include "run/journal/journal.h"
 
 void weir_run_stop(weir_run *run)
 {
+    if (run->rank) {
+        cluster_pass_on_stop(run);
+        return;
+    }
     pthread_mutex_lock(&run->lock);
     bool first = !run->interrupted;
     run->interrupted = true;
@@ -20,6 +25,7 @@ void weir_run_stop(weir_run *run)
     }
     pthread_cond_broadcast(&run->work);
     pthread_cond_broadcast(&run->room);
+    pthread_cond_broadcast(&run->news);
     pthread_mutex_unlock(&run->lock);
     eventfd_write(run->stop_event, 1);
     for (const feed *feed = run->feeds; first && feed < run->feeds + run->feed_count; feed++)
@@ -95,6 +101,7 @@ void weir_run_free(weir_run *run)
         weir_run_stop(run);
     for (size_t i = 0; i < run->thread_count; i++)
         pthread_join(run->threads[i], NULL);
+    cluster_detach(run);
     weir_error ignored;
     trace_close(run, &ignored); /* still open only if no thread ever started */
 
@@ -104,8 +111,10 @@ void weir_run_free(weir_run *run)
         queue_clear(&run->feeds[i].queue);
         pthread_mutex_destroy(&run->feeds[i].order);
     }
-    for (size_t i = 0; run->posts && i < run->graph->stage_count; i++)
+    for (size_t i = 0; run->posts && i < run->graph->stage_count; i++) {
         queue_clear(&run->posts[i].outbox);
+        queue_clear(&run->posts[i].inbox);
+    }
     graph_free(run->graph);
     journal_close(run);
     if (run->stop_event >= 0)

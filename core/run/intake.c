@@ -18,14 +18,6 @@ enum {
     USUAL_LAUNCHES = 20,    /* of a batch; one that takes more is made larger, to pay for them */
 };
 
-static const step *decode_step(const plan *plan, size_t source)
-{
-    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        if (step->kind == STEP_DECODE && step->inputs[0] == source)
-            return step;
-    return NULL;
-}
-
 static weir_status probe(const step *step, arrival *arrival, weir_error *error)
 {
     weir_header header;
@@ -37,16 +29,30 @@ static weir_status probe(const step *step, arrival *arrival, weir_error *error)
     return WEIR_OK;
 }
 
+static weir_status examine(const job *job, size_t source, arrival *arrival, weir_error *error)
+{
+    arrival->shape = arrival->item->shape;
+    const step *step = decode_step(job->plan, source);
+    bool encoded = step && arrival->shape.payload == WEIR_BYTES;
+    return encoded ? probe(step, arrival, error) : WEIR_OK;
+}
+
 static weir_status load(job *job, size_t source, arrival *arrival, weir_error *error)
 {
     weir_stage *stage = job->run->feeds[source].stage;
     const weir_source *role = &operator_of(stage)->source;
     if (role->load)
         TRY(role->load(stage, arrival->item, error));
-    arrival->shape = arrival->item->shape;
-    const step *step = decode_step(job->plan, source);
-    bool encoded = step && arrival->shape.payload == WEIR_BYTES;
-    return encoded ? probe(step, arrival, error) : WEIR_OK;
+    return examine(job, source, arrival, error);
+}
+
+weir_status arrive_loaded(job *job, size_t source, input *input, const weir_item *file,
+                          weir_error *error)
+{
+    arrival *arrival = &input->arrivals[source];
+    weir_item_free(arrival->item);
+    arrival->item = weir_item_copy(file);
+    return arrival->item ? examine(job, source, arrival, error) : weir_no_memory(error);
 }
 
 /* Once it is under way, it is skipped only by some of the sinks. */
@@ -175,7 +181,7 @@ weir_status intake(job *job, weir_error *error)
 {
     weir_run *run = job->run;
     const plan *plan = job->plan;
-    if (!job->input_count)
+    if (!job->input_count || run->rank)
         return WEIR_OK;
     TRY(journal_take_off(job, error));
     double start = now();

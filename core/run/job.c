@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "host/engine.h"
+#include "run/cluster/cluster.h"
 #include "run/journal/journal.h"
 
 /* A sink has the most steps. A job may come to follow any plan. */
@@ -39,6 +40,10 @@ void job_free(job *job)
         input_free(job->extras[i], run->feed_count);
     for (size_t i = 0; job->reduced && i <= job->last_reduce; i++)
         batch_clear(&job->reduced[i]);
+    itinerary_end(job);
+    job_drop_mail(job);
+    free(job->itinerary);
+    free(job->consigned);
     free(job->reduced);
     free(job->inputs);
     free(job->extras);

@@ -97,6 +97,14 @@ struct job {
     uint64_t launches;
     double waited; /* seconds, for devices */
 
+    /* On several ranks; see cluster.h. */
+    uint32_t *itinerary; /* a rank for each team; NULL until it is admitted */
+    bool is_out;         /* it counts against those ranks */
+    job *next_traveller;
+    struct message *mail; /* the values that have come for it; under the run's lock */
+    uint64_t *consigned;  /* the crossings that it has sent */
+    size_t consigned_count;
+
     /* For starting again; see recover.c. */
     batch *reduced; /* what each stage gave, if it is a reduce that the job has passed; or NULL */
     size_t last_reduce; /* the index of the latest such stage */
@@ -188,9 +196,15 @@ weir_status intake(job *job, weir_error *error);
 /* With the lock held, once a job is done. A batch whose pixels never leave a GPU is sized by the
  * bytes that do. */
 void intake_learn(const job *job);
+/* Makes a file that another rank has loaded the input's arrival from that source. */
+weir_status arrive_loaded(job *job, size_t source, input *input, const weir_item *file,
+                          weir_error *error);
 weir_status decode(job *job, step *step, weir_error *error);
 weir_status run_kernel(job *job, step *step, weir_error *error);
 weir_status encode(job *job, step *step, weir_error *error);
+/* Gives `file` the bytes that the input came as. */
+weir_status reuse_original(const job *job, const weir_stage *sink, const input *input,
+                           weir_item *file, weir_error *error);
 void retire(job *job);
 /* host.c */
 weir_status run_host(job *job, step *step, weir_error *error);

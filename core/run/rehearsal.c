@@ -84,7 +84,7 @@ weir_status rehearsal_produce(weir_run *run, feed *feed, weir_error *error)
 static weir_status digest(const weir_stage *stage, const slot *slot, weir_error *error)
 {
     const weir_item *item = slot->item;
-    bool has_fields = item->fields && !stage->graph->run->posts[stage->index].behind_reduce;
+    bool has_fields = item->fields && !stage->behind_reduce;
     char *fields = has_fields ? weir_to_json(item->fields) : NULL;
     if (has_fields && !fields)
         return weir_no_memory(error);

@@ -48,7 +48,7 @@ void weir_stage_set_backlog(const weir_stage *stage, uint64_t count)
 bool weir_stage_is_input(const weir_stage *stage, const char *path)
 {
     const weir_run *run = stage->graph->run;
-    for (const feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+    for (const feed *feed = run->feeds; !run->rank && feed < run->feeds + run->feed_count; feed++) {
         const weir_source *source = &operator_of(feed->stage)->source;
         if (source->owns && source->owns(feed->stage, path))
             return true;

@@ -3,6 +3,12 @@
 #include "run/journal/journal.h"
 #include "run/rehearsal.h"
 
+static void count_devices(totals *totals, const input *input)
+{
+    for (size_t i = 0; i < MAX_DEVICES && !input->failed; i++)
+        totals->device_items[i] += input->devices >> i & 1;
+}
+
 static void count_input(totals *totals, const input *input, double time)
 {
     weir_progress *progress = &totals->progress;
@@ -19,8 +25,7 @@ static void count_input(totals *totals, const input *input, double time)
         progress->latency += time - input->label->arrival;
         progress->last_success = time;
     }
-    for (size_t i = 0; i < MAX_DEVICES && !input->failed; i++)
-        totals->device_items[i] += input->devices >> i & 1;
+    count_devices(totals, input);
 }
 
 static void report_failures(const weir_run_options *options, input *const *inputs, size_t count)
@@ -51,9 +56,22 @@ static weir_status report_checkpoint(const job *job, weir_error *error)
     return built ? WEIR_OK : weir_no_memory(error);
 }
 
+/* What became of the inputs is for rank 0 to say. */
+static void retire_guest(const job *job)
+{
+    pthread_mutex_lock(&job->run->lock);
+    for (size_t i = 0; i < job->input_count; i++)
+        count_devices(&job->run->totals, job->inputs[i]);
+    pthread_mutex_unlock(&job->run->lock);
+}
+
 void retire(job *job)
 {
     weir_run *run = job->run;
+    if (run->rank) {
+        retire_guest(job);
+        return;
+    }
     const weir_run_options *options = &run->options;
     report_failures(options, job->inputs, job->input_count);
     report_failures(options, job->extras, job->extra_count);

@@ -2,11 +2,10 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/variant.h"
-#include "run/run.h"
+#include "run/cluster/cluster.h"
 
 enum {
     /* Jobs for each worker. The more there are, the longer one slow item can last before the
@@ -40,8 +39,9 @@ static size_t permits_for(const weir_run *run, const plan *plan)
 {
     size_t given =
         run->options.jobs ? run->options.jobs : (size_t)plan_setting(plan, NULL, "jobs")->integer;
-    size_t cores = usable_cores();
-    return given ? given : devices_where(run, plan->devices, is_cpu) ? 2 * cores - 1 : cores;
+    size_t cores = engine_cores(run->engine);
+    size_t usual = devices_where(run, plan->devices, is_cpu) ? 2 * cores - 1 : cores;
+    return (given ? given : usual) + clerks_for(run);
 }
 
 static size_t crew_for(const weir_run *run, const plan *lead, size_t routes)
@@ -86,7 +86,7 @@ void arrange(weir_run *run, arrangement arrangement)
     size_t count = (size_t)__builtin_popcountll(arrangement.routes);
     run->jobs = run->one_thread ? 1 : permits_for(run, lead);
     run->crew = run->one_thread ? 1 : crew_for(run, lead, count);
-    run->window = (count > 1 ? SHARED_WINDOW : WINDOW) * run->crew;
+    run->window = (count > 1 ? SHARED_WINDOW : WINDOW) * run->crew + WINDOW * run->helpers_depth;
     note_devices(run, lead);
     for (size_t i = 0; i < routing->count && !routing->undecided; i++)
         if (arrangement.routes & route_bit(i))
@@ -153,7 +153,7 @@ static bool is_worth_deciding(const weir_run *run, const plan_set *set)
     uint32_t devices = sharing_devices(set);
     return set->is_free && set->count > 1 && devices != devices_where(run, devices, is_cpu) &&
            !run->one_thread && !run->request.live && !run->request.resume &&
-           operator_of(run->feeds->stage)->source.produce;
+           !run->options.cluster && operator_of(run->feeds->stage)->source.produce;
 }
 
 weir_status routes_make(weir_run *run, weir_error *error)
@@ -167,7 +167,8 @@ weir_status routes_make(weir_run *run, weir_error *error)
     routing->is_free = set.is_free;
     routing->is_tuned = set.is_tuned;
     routing->undecided = is_worth_deciding(run, &set);
-    routing->fixed = options.no_replan || run->one_thread ||
+    /* The speed of a cluster says little about one rank's plan. */
+    routing->fixed = options.no_replan || run->one_thread || run->options.cluster ||
                      !keys_find(&run->graph->settings, "replan")->integer;
     if (set.profile)
         engine_log(run->engine, WEIR_DETAIL, "following the tuned plan in %s",

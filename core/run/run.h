@@ -66,10 +66,9 @@ typedef struct vigil {
 /* What a run keeps for each stage. */
 typedef struct post {
     gate order, limit;
-    uint64_t next_part; /* of a reduce's own items */
-    bool behind_reduce;
-    receipt *receipt; /* of the input that it is committing */
-    queue outbox;
+    uint64_t next_part;             /* of a reduce's own items */
+    receipt *receipt;               /* of the input that it is committing */
+    queue outbox, inbox;            /* for weir_run_pull, and for weir_stage_receive */
     double seconds, device_seconds; /* the second is part of the first */
     const device *device;
     bool fused; /* into the stage that it takes from */
@@ -83,12 +82,14 @@ typedef struct codec_tally {
 typedef struct totals {
     weir_progress progress;
     double started, first_arrival, startup_seconds, finished;
+    double cpu_before; /* seconds, when it started */
     double kernel_seconds, transfer_seconds;
     uint64_t batches, device_items[MAX_DEVICES];
     uint32_t devices, failed_devices, full_devices; /* sets; the last have run out of memory */
     char **reasons;                                 /* for changes of plan */
     size_t reason_count;
     atomic_uint_fast64_t launches, bytes_to_device, bytes_from_device, bytes_between_devices;
+    atomic_uint_fast64_t bytes_to_ranks;
     codec_tally *codecs;
     size_t codec_count;
 } totals;
@@ -106,6 +107,8 @@ struct weir_run {
     int claim;                   /* the lock on the output, or -1 */
     journal *journal;            /* NULL if none is kept */
     struct rehearsal *rehearsal; /* NULL unless it is one */
+    uint32_t rank;               /* a run on any but 0 is a helper; see cluster.h */
+    bool has_started;            /* its threads */
 
     pthread_t *threads;
     size_t thread_count;
@@ -136,6 +139,10 @@ struct weir_run {
     gate retirement;
     bool drained;   /* the last job has been cut */
     bool abandoned; /* nobody wants what is still in the feeds */
+
+    job *travellers;                /* those in which another rank has a part */
+    size_t jobs_out, helpers_depth; /* jobs that count against ranks; and those that helpers need */
+    bool has_reported, has_reports; /* to rank 0; and from all the helpers */
 
     totals totals;
     FILE *trace;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "run/cluster/cluster.h"
 #include "run/journal/journal.h"
 #include "run/transfer.h"
 
@@ -20,8 +21,8 @@ static gate *gate_before(const job *job, bool *ordered)
     const step *step = current_step(job);
     *ordered = !step || step_is_ordered(step);
     if (!step)
-        return job->position < 0 ? NULL : &job->run->retirement;
-    if (!step->gate || job_has_passed(job, step))
+        return job->position < 0 || job->run->rank ? NULL : &job->run->retirement;
+    if (!step->gate || job_has_passed(job, step) || !job_takes(job, step))
         return NULL;
     post *post = &job->run->posts[step->gate->index];
     return *ordered ? &post->order : &post->limit;
@@ -42,8 +43,9 @@ static bool try_admit(weir_run *run, job *job)
     route *route = job->route;
     size_t most = job->needs_all || route->alone ? 1 : route->most_admitted;
     bool fits = run->memory_used + job->memory <= run->memory && (!most || route->admitted < most);
-    if (!fits &&
-        (job->place != run->retirement.turn || (most && count_under_way(run, route) >= most)))
+    bool is_oldest = job->place == run->retirement.turn || run->rank; /* or it may be, elsewhere */
+    if ((!fits && (!is_oldest || (most && count_under_way(run, route) >= most))) ||
+        !itinerary_choose(job))
         return false;
     run->memory_used += job->memory;
     route->admitted++;
@@ -67,12 +69,15 @@ static bool try_enter(weir_run *run, job *job)
         return try_admit(run, job);
     if (job->position == AT_INTAKE && job->route->barred)
         job_follow(job, lead_route(&run->routing, run->routing.current));
+    const step *step = current_step(job);
+    if (step && step->kind == STEP_RECEIVE)
+        return run->aborted || !job_takes(job, step) || job_has_mail(job, step);
     bool ordered;
     gate *gate = gate_before(job, &ordered);
     if (!gate)
         return true;
     if (ordered ? gate->turn != job->place
-                : gate->inside >= (size_t)weir_key_int(current_step(job)->gate, "parallelism"))
+                : gate->inside >= (size_t)weir_key_int(step->gate, "parallelism"))
         return false;
     gate->inside++;
     job->gate = gate;
@@ -94,8 +99,12 @@ static void move_on(weir_run *run, job *job)
         job->gate->turn = job->end_place;
     leave_gate(job);
     bool lightened = ++job->position == (long)job->plan->light_from;
-    if (lightened)
+    if (lightened) {
         give_back_memory(run, job);
+        job_drop_mail(job);
+    }
+    if (job->position == (long)job->plan->home_from)
+        itinerary_end(job);
     if (job->position == (long)job->plan->waits_from) /* which says nothing of its route */
         job_leave_route(job, true);
     if ((was_gated || lightened) && run->waiting)
@@ -141,7 +150,7 @@ static job *next_job(weir_run *run, double *deadline)
         }
         short_of_memory |= job->position == AT_ADMISSION;
     }
-    return short_of_memory ? NULL : cut_job(run, deadline);
+    return short_of_memory || run->rank ? NULL : cut_job(run, deadline);
 }
 
 /* Takes the job, which has entered its position, as far as it can go. Called with the lock held. */

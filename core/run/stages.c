@@ -24,12 +24,21 @@ static weir_status stage_failed(weir_status status, weir_error *error)
     return error->status = status == WEIR_INVALID ? WEIR_INVALID : WEIR_FATAL;
 }
 
+/* A helper has no more of a source or a sink than its codec. */
+static bool takes_part(const weir_stage *stage)
+{
+    role role = stage->op->role;
+    if (!stage->graph->run->rank)
+        return !stage_sits_out(stage);
+    return role != ROLE_SOURCE && role != ROLE_SINK && team_is_here(stage->graph, team_of(stage));
+}
+
 static weir_status open_some(const graph *graph, bool sources, weir_error *error)
 {
     for (size_t i = 0; i < graph->stage_count; i++) {
         weir_stage *stage = graph->stages[i];
         if ((stage->op->role == ROLE_SOURCE) != sources || !operator_of(stage)->open ||
-            stage_sits_out(stage))
+            !takes_part(stage))
             continue;
         weir_status status = operator_of(stage)->open(stage, error);
         if (status != WEIR_OK)
@@ -56,8 +65,9 @@ weir_status stages_begin(weir_run *run, weir_error *error)
         const weir_operator *op = operator_of(stage);
         const weir_value *saved = weir_record_get(run->options.restore, weir_stage_name(stage));
         saved = saved ? saved : journal_state_of(run, stage);
-        weir_status status = saved && op->restore ? op->restore(stage, saved, error) : WEIR_OK;
-        if (status == WEIR_OK && op->begin && !stage_sits_out(stage))
+        weir_status status =
+            saved && op->restore && !run->rank ? op->restore(stage, saved, error) : WEIR_OK;
+        if (status == WEIR_OK && op->begin && takes_part(stage))
             status = op->begin(stage, error);
         if (status != WEIR_OK)
             return stage_failed(status, error);

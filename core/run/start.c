@@ -1,7 +1,6 @@
 /* Setting a run up, and starting its threads. */
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
@@ -11,6 +10,7 @@
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/variant.h"
+#include "run/cluster/cluster.h"
 #include "run/journal/journal.h"
 #include "run/rehearsal.h"
 
@@ -63,9 +63,6 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
         if (run->options.standalone && (op->sink.delivers || (is_source && !op->source.produce)))
             return weir_key_error(stage, "op", error, "is for programs that use weir.h");
         run->request.sink_count += stage->op->role == ROLE_SINK;
-        for (size_t port = 0; port < stage->op->port_count; port++)
-            run->posts[i].behind_reduce |= stage->inputs[port]->op->role == ROLE_REDUCE ||
-                                           run->posts[stage->inputs[port]->index].behind_reduce;
         if (is_source) {
             run->request.source_count++;
             feed *feed = &run->feeds[run->feed_count++];
@@ -161,7 +158,7 @@ static bool spawn(weir_run *run, void (*function)(weir_run *, void *), void *arg
     pthread_t *thread = task ? APPEND(run->threads, run->thread_count) : NULL;
     if (thread) {
         *task = (errand){run, function, argument};
-        if ((errno = pthread_create(thread, NULL, thread_main, task)) == 0) {
+        if ((errno = start_quiet_thread(thread, thread_main, task)) == 0) {
             run->running++;
             return true;
         }
@@ -175,7 +172,7 @@ static bool spawn_all(weir_run *run)
 {
     if (!run->one_thread && !spawn(run, steer, NULL))
         return false;
-    for (feed *feed = run->feeds; feed < run->feeds + run->feed_count; feed++) {
+    for (feed *feed = run->feeds; !run->rank && feed < run->feeds + run->feed_count; feed++) {
         const weir_source *source = &operator_of(feed->stage)->source;
         if ((source->produce && !spawn(run, produce, feed)) ||
             (source->count && run->options.count_inputs && !spawn(run, count_inputs, feed->stage)))
@@ -184,19 +181,14 @@ static bool spawn_all(weir_run *run)
     for (size_t workers = most_crew(run); run->workers < workers; run->workers++)
         if (!spawn(run, work, NULL))
             return false;
-    return !run->journal || spawn(run, journal_keep, NULL);
+    return (!run->journal || spawn(run, journal_keep, NULL)) &&
+           (!run->options.cluster || spawn(run, cluster_see_out, NULL));
 }
 
-/* The threads inherit a mask that leaves the program's signals to the program's own threads. */
 static weir_status start_threads(weir_run *run, weir_error *error)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPROF};
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < LENGTH(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
     pthread_mutex_lock(&run->lock);
+    run->has_started = true;
     weir_status status =
         spawn_all(run) ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot start a thread: %m");
     if (status != WEIR_OK) {
@@ -204,7 +196,6 @@ static weir_status start_threads(weir_run *run, weir_error *error)
         run->abandoned = true;
     }
     pthread_mutex_unlock(&run->lock);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return status;
 }
 
@@ -214,8 +205,11 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     run->graph->run = run;
     TRY(take_options(run, error));
     TRY(set_up_stages(run, error));
-    TRY(claim_respect(run, error));
+    TRY(cluster_enter(run, error));
+    if (!run->rank)
+        TRY(claim_respect(run, error));
     TRY(stages_open(run, error));
+    TRY(cluster_invite(run, error));
     TRY(routes_make(run, error));
     run->memory = memory_budget(run);
     run->engine->pool.budget = run->memory;
@@ -223,7 +217,9 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
      * of the compiler then blamed on an input. */
     if (run->request.resume && !run->one_thread)
         TRY(compile(run, error));
-    TRY(journal_open(run, error));
+    TRY(cluster_muster(run, error));
+    if (!run->rank)
+        TRY(journal_open(run, error));
     TRY(stages_begin(run, error));
     TRY(journal_begin(run, error));
     TRY(trace_open(run, error));
@@ -241,6 +237,7 @@ weir_status run_start(const weir_pipeline *pipeline, const weir_run_options *opt
     run->engine = pipeline->engine;
     run->rehearsal = rehearsal;
     run->totals.started = now();
+    run->totals.cpu_before = cpu_time();
     run->stop_event = run->claim = -1;
     pthread_mutex_init(&run->lock, NULL);
     pthread_mutex_init(&run->constants_lock, NULL);
@@ -252,6 +249,7 @@ weir_status run_start(const weir_pipeline *pipeline, const weir_run_options *opt
     weir_status status = ADOPT(&run->options, options)
                              ? start(run, pipeline, error)
                              : fail_too_new(error, "an option of the run");
+    cluster_answer(run, status == WEIR_OK ? NULL : error);
     if (status != WEIR_OK) {
         weir_run_free(run);
         *started = NULL;

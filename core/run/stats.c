@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/value.h"
 #include "host/engine.h"
-#include "run/run.h"
+#include "run/cluster/cluster.h"
 
 /* Fused stages cannot be timed apart, so they share the time evenly. */
 static void share_seconds(weir_run *run, const step *step, const device *device, double seconds)
@@ -88,7 +88,7 @@ void weir_run_progress(weir_run *run, weir_progress *progress)
     weir_progress current = run->totals.progress;
     current.seconds = elapsed(run);
     current.backlog = backlog(run);
-    current.failed_devices = (uint64_t)__builtin_popcount(run->totals.failed_devices);
+    current.failed_devices += (uint64_t)__builtin_popcount(run->totals.failed_devices);
     pthread_mutex_unlock(&run->lock);
     current.size = progress->size;
     copy_versioned(progress, progress->size, &current, sizeof current);
@@ -129,6 +129,7 @@ static weir_value *describe_devices(const weir_run *run)
         built =
             weir_record_set(device, "name", weir_text(run->engine->devices.devices[i].info.name)) &&
             set_count(device, "index", i) &&
+            (!run->options.cluster || set_count(device, "rank", run->rank)) &&
             set_count(device, "items", run->totals.device_items[i]) &&
             weir_record_set(device, "failed", weir_bool(run->totals.failed_devices >> i & 1));
         built = weir_list_add(list, value_unless_failed(device, built));
@@ -196,6 +197,7 @@ weir_value *weir_run_stats(weir_run *run)
     for (const offer *at = catalog->offers; at < catalog->offers + catalog->offer_count; at++)
         if (built && at->kind == OFFER_CODEC && !weir_record_get(stats, at->name))
             built = weir_record_set(stats, at->name, describe_codec(totals, at->name));
+    stats = cluster_figures(run, value_unless_failed(stats, built));
     pthread_mutex_unlock(&run->lock);
-    return value_unless_failed(stats, built);
+    return stats;
 }

@@ -9,7 +9,7 @@
 
 weir_status trace_open(weir_run *run, weir_error *error)
 {
-    if (!run->options.trace)
+    if (!run->options.trace || run->rank)
         return WEIR_OK;
     run->trace = fopen(run->options.trace, "we");
     if (!run->trace)

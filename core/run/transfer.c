@@ -30,15 +30,10 @@ weir_status reserve_pixels(buffer *buffer, device *near, const weir_shape *image
                      image->width, image->height);
 }
 
-static device *some_holder(const buffer *buffer)
-{
-    return &buffer->engine->devices.devices[__builtin_ctz(buffer->on_devices)];
-}
-
 /* Fills the host's side of `to` with a part of `from`, which is on a device. */
 static weir_status download(job *job, buffer *to, buffer *from, size_t offset, weir_error *error)
 {
-    device *device = some_holder(from);
+    device *device = buffer_holder(from);
     weir_memory *memory;
     TRY(job_use_device(job, device, error));
     TRY(job_hold(job, from, error));
@@ -71,7 +66,7 @@ weir_status item_to_host(job *job, weir_item *item, weir_error *error)
 /* WEIR_DROPPED if the two devices cannot copy directly. */
 static weir_status copy_from_peer(job *job, buffer *buffer, device *to, weir_error *error)
 {
-    device *from = some_holder(buffer);
+    device *from = buffer_holder(buffer);
     if (from->driver != to->driver || !to->driver->copy_from_peer || from->info.zero_copy ||
         to->info.zero_copy)
         return WEIR_DROPPED;

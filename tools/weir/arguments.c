@@ -22,6 +22,9 @@ enum {
     METRICS,
     WATCH,
     RESUME,
+    HOSTS,
+    ALONE,
+    RANKS,
     SOURCES,
     BUDGET,
     JSON,
@@ -50,6 +53,9 @@ static const struct {
     {{"metrics", required_argument, NULL, METRICS}, TAKES_RUN},
     {{"watch", no_argument, NULL, WATCH}, TAKES_RUN},
     {{"resume", no_argument, NULL, RESUME}, TAKES_RUN},
+    {{"hosts", required_argument, NULL, HOSTS}, TAKES_RUN | TAKES_RANKS},
+    {{"alone", no_argument, NULL, ALONE}, TAKES_RUN},
+    {{"ranks", required_argument, NULL, RANKS}, TAKES_RANKS},
     {{"sources", required_argument, NULL, SOURCES}, TAKES_SOURCES},
     {{"budget", required_argument, NULL, BUDGET}, TAKES_TUNE},
     {{"json", no_argument, NULL, JSON}, TAKES_JSON},
@@ -108,12 +114,15 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case FAILURES: parsed->failures = optarg; break;
     case STATS:    parsed->stats = optarg; break;
     case SOURCES:  parsed->sources = optarg; break;
+    case HOSTS:    parsed->hosts = optarg; break;
+    case ALONE:    parsed->alone = true; break;
     case JSON:     parsed->json = true; break;
     case DOT:      parsed->dot = true; break;
     case 'q':      parsed->quiet = true; break;
     case 'v':      parsed->verbose = true; break;
     case 'h':      parsed->help = true; break;
     case BATCH:    return take_count("batch", &parsed->plan.batch, error);
+    case RANKS:    return take_count("ranks", &parsed->ranks, error);
     case JOBS:     return take_count("jobs", &parsed->run.jobs, error);
     case EXISTING: return take_existing(&parsed->run.existing, error);
     default:       break;
@@ -131,7 +140,8 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
 weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *parsed,
                             weir_error *error)
 {
-    *parsed = (arguments){.plan.size = sizeof parsed->plan, .run.size = sizeof parsed->run};
+    *parsed =
+        (arguments){argv + 1, .plan.size = sizeof parsed->plan, .run.size = sizeof parsed->run};
     if (!(parsed->assignments = calloc((size_t)argc, sizeof *parsed->assignments)))
         return weir_no_memory(error);
     struct option known[OPTION_COUNT + 1] = {0};
@@ -149,6 +159,10 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
             return weir_fail(error, WEIR_INVALID, "%s has no option %s; see weir --help", argv[0],
                              optopt && optopt < SET ? (char[]){'-', (char)optopt, 0}
                                                     : argv[optind - 1]);
+        if (code == HOSTS && parsed->hosts)
+            return weir_fail(error, WEIR_INVALID, "--hosts is given twice; list all in one file");
+        if (code == HOSTS)
+            parsed->hosts_option = argv[optind - 1 - (optarg == argv[optind - 1])];
         if (take_option(code, parsed, error) != WEIR_OK)
             return WEIR_INVALID;
     }
@@ -162,6 +176,14 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
     return WEIR_OK;
 }
 
+weir_status make_assignments(const arguments *arguments, weir_pipeline *pipeline, weir_error *error)
+{
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; i < arguments->assignment_count && status == WEIR_OK; i++)
+        status = weir_pipeline_set(pipeline, arguments->assignments[i], error);
+    return status;
+}
+
 weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
                           weir_error *error)
 {
@@ -169,7 +191,5 @@ weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_
         arguments->expression
             ? weir_pipeline_expression(engine, arguments->expression, pipeline, error)
             : weir_pipeline_open(engine, arguments->pipeline, pipeline, error);
-    for (size_t i = 0; i < arguments->assignment_count && status == WEIR_OK; i++)
-        status = weir_pipeline_set(*pipeline, arguments->assignments[i], error);
-    return status;
+    return status == WEIR_OK ? make_assignments(arguments, *pipeline, error) : status;
 }

@@ -12,9 +12,11 @@ enum {
     TAKES_DOT = 8,
     TAKES_TUNE = 32,
     TAKES_SOURCES = 16,
+    TAKES_RANKS = 64,
 };
 
 typedef struct arguments {
+    char **given; /* all after the command's name, ending with NULL */
     char **words; /* what is not an option, less the pipeline's name */
     size_t word_count;
     const char *pipeline, *expression;
@@ -23,8 +25,10 @@ typedef struct arguments {
     weir_plan_options plan;
     weir_run_options run;
     const char *stats, *failures, *metrics, *sources;
+    const char *hosts, *hosts_option; /* the second is the word that says --hosts */
+    uint32_t ranks;
     double budget;
-    bool quiet, verbose, json, dot, help;
+    bool alone, quiet, verbose, json, dot, help;
 } arguments;
 
 /* arguments.c. `argv[0]` is the command's name. Free `assignments` whatever the result. */
@@ -32,6 +36,13 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
                             weir_error *error);
 weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
                           weir_error *error);
+/* Those of --set, which load_pipeline has made already. */
+weir_status make_assignments(const arguments *arguments, weir_pipeline *pipeline,
+                             weir_error *error);
+
+/* main.c. What this process says from now on is a helper's: it names the rank, and is left out
+ * until the run has `started`, since rank 0 says the same. */
+void speak_as_helper(uint32_t rank, bool started);
 
 /* The commands. Each returns an exit status, and fills in `error` if it has something to say. */
 typedef int command_function(weir_engine *engine, const arguments *arguments, weir_error *error);

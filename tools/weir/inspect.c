@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "hosts.h"
+#include "launcher.h"
 
 /* Frees `text`. */
 static weir_status print_result(weir_status status, char *text)
@@ -32,8 +33,15 @@ int command_graph(weir_engine *engine, const arguments *arguments, weir_error *e
     weir_pipeline *pipeline;
     char *text = NULL;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    hosts hosts = {.ranks = arguments->hosts ? 0 : arguments->ranks};
+    if (status == WEIR_OK && arguments->hosts)
+        status = hosts_read(&hosts, arguments, pipeline, error);
+    weir_plan_options options = arguments->plan;
+    options.ranks = hosts.ranks;
+    options.transport = TRANSPORT;
     if (status == WEIR_OK)
-        status = weir_pipeline_describe(pipeline, &arguments->plan, arguments->dot, &text, error);
+        status = weir_pipeline_describe(pipeline, &options, arguments->dot, &text, error);
+    hosts_free(&hosts);
     weir_pipeline_free(pipeline);
     return print_result(status, text);
 }

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,10 @@ static const char usage[] =
     "  --stats FILE           write counts and times as JSON\n"
     "  --trace FILE           write a Chrome trace, which Perfetto opens\n"
     "  --metrics FILE         keep Prometheus metrics up to date\n"
+    "  --hosts FILE           run on these machines, through mpirun; also for graph\n"
+    "  --alone                under mpirun or srun, do a run of this process's own\n"
+    "For graph:\n"
+    "  --ranks N              as run by mpirun -n N (default: as many as the stages name)\n"
     "For tune, besides --json:\n"
     "  --budget SECONDS       for the search (60)\n"
     "  -o FOLDER              write the trial files there, and remove them (default: TMPDIR)\n"
@@ -68,7 +73,7 @@ static const command commands[] = {
     {"run", command_run, TAKES_PIPELINE | TAKES_RUN, 0, SIZE_MAX},
     {"tune", command_tune, TAKES_PIPELINE | TAKES_TUNE | TAKES_JSON, 0, SIZE_MAX},
     {"check", command_check, TAKES_PIPELINE | TAKES_SOURCES, 0, 0},
-    {"graph", command_graph, TAKES_PIPELINE | TAKES_DOT, 0, 0},
+    {"graph", command_graph, TAKES_PIPELINE | TAKES_DOT | TAKES_RANKS, 0, 0},
     {"devices", command_devices, TAKES_JSON, 0, 0},
     {"ops", command_ops, TAKES_JSON, 0, 1},
     {"index", command_index, 0, 1, 1},
@@ -78,11 +83,21 @@ static const command commands[] = {
 static const char *const delegated[] = {"complete", "export", "model",  "new",
                                         "offload",  "place",  "schema", "selftest"};
 
+static char speaker[32] = "weir";
+static atomic_bool is_muted;
+
+void speak_as_helper(uint32_t rank, bool started)
+{
+    if (!started)
+        snprintf(speaker, sizeof speaker, "weir: rank %u", rank);
+    is_muted = !started;
+}
+
 static void log_message(void *user, weir_level level, const char *message)
 {
     const arguments *arguments = user;
-    if (level == WEIR_WARNING ? !arguments->quiet : arguments->verbose)
-        say("weir", message);
+    if (level == WEIR_WARNING ? !arguments->quiet && !is_muted : arguments->verbose)
+        say(speaker, message);
 }
 
 static int execute(const command *command, arguments *arguments, weir_error *error)

@@ -1,9 +1,12 @@
 /* weir run: starting a run, watching it, and summing it up. */
 #include <inttypes.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "hosts.h"
+#include "launcher.h"
 #include "metrics.h"
 #include "records.h"
 #include "signals.h"
@@ -13,7 +16,9 @@ typedef struct watcher {
     record_file failures, stats;
     atomic_uint_fast64_t outputs;
     metrics_file metrics;
-    bool interrupted; /* a run that had an end, before it */
+    weir_cluster *cluster; /* NULL in a single process */
+    int signal;            /* that stopped the run, or 0 */
+    bool interrupted;      /* a run that had an end, before it */
 } watcher;
 
 static void on_failure(void *user, const weir_marker *failure)
@@ -92,7 +97,7 @@ static void summarize(const watcher *watcher, weir_run *run)
                 (uint64_t)watcher->outputs, counts.failed, counts.passed_over);
         return;
     }
-    const char *how = watcher->interrupted ? "interrupted: " : signals_first() ? "stopped: " : "";
+    const char *how = watcher->interrupted ? "interrupted: " : watcher->signal ? "stopped: " : "";
     fprintf(stderr,
             "%s%" PRIu64 " done, %" PRIu64 " failed, %" PRIu64 " filtered, %" PRIu64
             " skipped, %" PRIu64 " passed over, %" PRIu64 " replaced",
@@ -118,8 +123,10 @@ static weir_status follow(watcher *watcher, weir_run *run, bool with_bar)
     signals_direct(run);
     weir_status status = watch(watcher, run, with_bar, &error);
     signals_direct(NULL);
-    watcher->interrupted = signals_first() && !progress_of(run).endless;
-    if (status == WEIR_FAILED && signals_first())
+    weir_progress last = progress_of(run);
+    watcher->signal = !signals_first() && last.stopped_elsewhere ? SIGTERM : signals_first();
+    watcher->interrupted = watcher->signal && !last.endless;
+    if (status == WEIR_FAILED && watcher->signal)
         status = WEIR_OK;
     if (status == WEIR_INVALID || status == WEIR_FATAL)
         say(NULL, error.message);
@@ -129,17 +136,25 @@ static weir_status follow(watcher *watcher, weir_run *run, bool with_bar)
     return status;
 }
 
-static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline, weir_error *error)
+static weir_run_options options_for(const arguments *arguments, weir_cluster *cluster)
 {
-    const arguments *arguments = watcher->arguments;
-    bool with_bar = isatty(STDERR_FILENO) && !arguments->quiet && !arguments->run.dry_run;
     weir_run_options options = arguments->run;
     options.plan = &arguments->plan;
     options.inputs = (const char *const *)arguments->words;
     options.input_count = arguments->word_count;
     options.standalone = true;
-    options.count_inputs = with_bar || arguments->metrics;
     options.time_devices = arguments->stats != NULL;
+    options.cluster = cluster;
+    return options;
+}
+
+static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline, weir_error *error)
+{
+    const arguments *arguments = watcher->arguments;
+    bool is_seen = isatty(STDERR_FILENO) || (!arguments->alone && launcher_shows_terminal());
+    bool with_bar = is_seen && !arguments->quiet && !arguments->run.dry_run;
+    weir_run_options options = options_for(arguments, watcher->cluster);
+    options.count_inputs = with_bar || arguments->metrics;
     options.user = watcher;
     options.on_failure = on_failure;
     options.on_output = on_output;
@@ -164,11 +179,12 @@ static weir_status run_pipeline(watcher *watcher, const weir_pipeline *pipeline,
     return record_close(&watcher->stats, ran, error) != WEIR_OK ? WEIR_FATAL : status;
 }
 
-int command_run(weir_engine *engine, const arguments *arguments, weir_error *error)
+/* In a single process, and on rank 0. */
+static int lead(weir_engine *engine, const arguments *arguments, weir_cluster *cluster,
+                weir_error *error)
 {
-    watcher watcher = {.arguments = arguments, .metrics.name = arguments->metrics};
-    if (!signals_catch())
-        return weir_fail(error, WEIR_FATAL, "cannot start a thread");
+    watcher watcher = {
+        .arguments = arguments, .metrics.name = arguments->metrics, .cluster = cluster};
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
     const char *const records[][2] = {{"stats", arguments->stats},
@@ -181,6 +197,50 @@ int command_run(weir_engine *engine, const arguments *arguments, weir_error *err
         status = run_pipeline(&watcher, pipeline, error);
     weir_pipeline_free(pipeline);
     metrics_free(&watcher.metrics);
+    if (cluster)
+        weir_cluster_leave(cluster, NULL);
+    return watcher.interrupted && status == WEIR_OK ? 128 + watcher.signal : (int)status;
+}
+
+/* The messages and the exit status are rank 0's, as long as it can be told. */
+static int help(weir_engine *engine, const arguments *arguments, weir_cluster *cluster,
+                weir_error *error)
+{
+    uint32_t rank = weir_cluster_seat(cluster)->rank;
+    weir_run_options options = options_for(arguments, cluster);
+    weir_pipeline *pipeline;
+    weir_run *run = NULL;
+    speak_as_helper(rank, false);
+    signals_keep_quiet();
+    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    if (status == WEIR_OK)
+        status = weir_run_start(pipeline, &options, &run, error);
+    if (status == WEIR_OK) {
+        speak_as_helper(rank, true);
+        signals_direct(run);
+        status = weir_run_wait(run, WEIR_FOREVER, error);
+        signals_direct(NULL);
+    }
+    weir_run_free(run);
+    weir_pipeline_free(pipeline);
+    return weir_cluster_leave(cluster, status == WEIR_OK ? NULL : error) ? WEIR_OK : WEIR_FATAL;
+}
+
+int command_run(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    if (arguments->hosts && arguments->alone)
+        return weir_fail(error, WEIR_INVALID, "give --hosts or --alone, not both");
+    if (arguments->hosts)
+        return run_on_hosts(engine, arguments, error);
+    if (!arguments->alone)
+        launcher_unbind();
+    if (!signals_catch())
+        return weir_fail(error, WEIR_FATAL, "cannot start a thread");
+    weir_cluster *cluster = NULL;
+    int result = arguments->alone ? WEIR_OK : launcher_join(engine, &cluster, error);
+    if (result == WEIR_OK)
+        result = (cluster && weir_cluster_seat(cluster)->rank ? help : lead)(engine, arguments,
+                                                                             cluster, error);
     signals_release();
-    return watcher.interrupted && status == WEIR_OK ? 128 + signals_first() : (int)status;
+    return result;
 }

@@ -14,7 +14,7 @@ static struct {
     pthread_t thread;
     sigset_t awaited;
     atomic_int first;
-    atomic_bool over;
+    atomic_bool over, quiet;
     pthread_mutex_t lock; /* held while the run is being stopped */
     weir_run *run;
     _Atomic(weir_run *) witness;
@@ -37,7 +37,8 @@ static void *await_signals(void *unused)
         stop_if_asked();
         pthread_mutex_unlock(&signals.lock);
         /* Whoever has the lock may be stuck on a full pipe, and the second signal must be heard. */
-        if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0 && !ftrylockfile(stderr)) {
+        if (!signals.quiet && poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0 &&
+            !ftrylockfile(stderr)) {
             say("weir", "stopping after the items in flight; a second signal stops at once");
             funlockfile(stderr);
         }
@@ -84,6 +85,11 @@ void signals_report_crashes(weir_run *run)
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; run && i < sizeof faults / sizeof *faults; i++)
         sigaction(faults[i], &action, &signals.before[faults[i]]);
+}
+
+void signals_keep_quiet(void)
+{
+    signals.quiet = true;
 }
 
 int signals_first(void)

@@ -12,6 +12,8 @@ void signals_direct(weir_run *run);
 void signals_report_crashes(weir_run *run);
 /* The first that has come, or 0. */
 int signals_first(void);
+/* Another process tells the user that the run is stopping. */
+void signals_keep_quiet(void);
 void signals_release(void);
 
 #endif

@@ -202,7 +202,10 @@ typedef struct weir_sink {
      * comes in place of the commits and the marker, if there are notes. */
     bool (*recall)(weir_stage *stage, const weir_item *item, const char *notes, size_t size);
     weir_status (*replay)(weir_stage *stage, const char *notes, size_t size, weir_error *error);
-    void *reserved[10];
+    /* `encoding` may be called on another rank, for a stage that was prepared there and never
+     * opened. That is not done if a stage has declared WEIR_OUT_IS_FILE. */
+    bool encodes_anywhere;
+    void *reserved[9];
 } weir_sink;
 
 typedef struct weir_operator {

@@ -18,6 +18,7 @@ typedef struct weir_plugin {
     const struct weir_operator *const *operators;
     const struct weir_codec *const *codecs;
     const struct weir_driver *const *drivers;
+    const struct weir_transport *const *transports;
 } weir_plugin;
 
 /* WEIR_PLUGIN(.operators = WEIR_OPERATORS(&weir_sepia, &weir_negative)); */
@@ -27,5 +28,6 @@ typedef struct weir_plugin {
 #define WEIR_OPERATORS(...) ((const struct weir_operator *const[]){__VA_ARGS__, NULL})
 #define WEIR_CODECS(...) ((const struct weir_codec *const[]){__VA_ARGS__, NULL})
 #define WEIR_DRIVERS(...) ((const struct weir_driver *const[]){__VA_ARGS__, NULL})
+#define WEIR_TRANSPORTS(...) ((const struct weir_transport *const[]){__VA_ARGS__, NULL})
 
 #endif

@@ -95,6 +95,18 @@ WEIR_API weir_status weir_stage_deliver(weir_stage *stage, const weir_item *item
 WEIR_API weir_status weir_stage_deliver_marker(weir_stage *stage, const weir_marker *marker,
                                                weir_error *error);
 
+/* For host code that talks to a stage with which it shares no edge, on whichever rank. Every copy
+ * of the stage `to` gets a copy of the item, whose payload must no longer be written. Does not
+ * wait, and so the run fails if more than its memory budget is left unreceived. Not before the
+ * first input. */
+WEIR_API weir_status weir_stage_send(const weir_stage *stage, const char *to, const weir_item *item,
+                                     weir_error *error);
+/* The next item that the stage `from` has sent to this one, for the caller to free. A negative
+ * timeout, in seconds, never ends. WEIR_TIMEOUT if none came, and WEIR_END if the run ends first.
+ */
+WEIR_API weir_status weir_stage_receive(const weir_stage *stage, const char *from, double timeout,
+                                        weir_item **item, weir_error *error);
+
 /* Where a stage's results go. Valid during the call that receives it. */
 typedef struct weir_emitter weir_emitter;
 

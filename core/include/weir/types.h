@@ -127,6 +127,14 @@ typedef struct weir_marker {
     weir_reason reason;
 } weir_marker;
 
+/* A process's place among those that make one run together. */
+typedef struct weir_seat {
+    size_t size;
+    uint32_t rank, ranks;
+    uint32_t rank_on_host, ranks_on_host;
+    uint32_t core_sharers; /* the ranks that may run on any of this one's cores, itself included */
+} weir_seat;
+
 /* What to do about an output that an earlier run left. */
 typedef enum weir_existing {
     WEIR_EXISTING_DEFAULT,

@@ -58,8 +58,8 @@ WEIR_API weir_status weir_pipeline_set(weir_pipeline *pipeline, const char *assi
 WEIR_API void weir_pipeline_unset(weir_pipeline *pipeline, const char *stage, const char *key);
 /* Validates, and gives a list for the caller to free, with each stage after those that it takes
  * from: `name`, `op`, `role`, `from` (places in the list), `keys` (those given, as written),
- * `paths` (those of them that name files, from the current folder), `fields_only` and `implied` (by
- * another stage's `require` or `ensure`). Needs no device. */
+ * `paths` (those of them that name files, from the current folder), `fields_only`, `travels` (to
+ * ranks other than 0) and `implied` (by another stage's `require` or `ensure`). Needs no device. */
 WEIR_API weir_status weir_pipeline_stages(const weir_pipeline *pipeline, weir_value **stages,
                                           weir_error *error);
 /* A run does not need its pipeline once it has started. */
@@ -74,6 +74,10 @@ typedef struct weir_plan_options {
     const char *const *tunables; /* "STAGE.KEY=VALUE", ending with NULL; these imply `untuned` */
     bool untuned;                /* pass over what weir_pipeline_tune has stored */
     bool no_replan;              /* keep the plan whatever its speed, unless a device fails */
+    /* For weir_pipeline_describe: as run by so many ranks, or with zero by as many as the stages
+     * name; over this transport, if it is installed. */
+    uint64_t ranks;
+    const char *transport;
 } weir_plan_options;
 
 /* Validates and compiles. `options` may be NULL. */
@@ -87,6 +91,20 @@ WEIR_API weir_status weir_pipeline_export(const weir_pipeline *pipeline,
 WEIR_API weir_status weir_pipeline_describe(const weir_pipeline *pipeline,
                                             const weir_plan_options *options, bool dot,
                                             char **description, weir_error *error);
+
+/* Processes that make one run together. Each joins, starts the same pipeline with the cluster in
+ * its options, waits for that run, frees it, and leaves. Rank 0 has the inputs, the outputs, the
+ * callbacks and the counts; the others only compute. */
+typedef struct weir_cluster weir_cluster;
+
+/* Waits for all the others. From then on the engine leaves them their part of the host's GPUs and
+ * cores. `transport` is such as "mpi". */
+WEIR_API weir_status weir_cluster_join(weir_engine *engine, const char *transport,
+                                       weir_cluster **cluster, weir_error *error);
+WEIR_API const weir_seat *weir_cluster_seat(const weir_cluster *cluster);
+/* Waits for all the others. `cause` says why this rank started no run, or is NULL; it becomes the
+ * error of rank 0's. False if the link has failed, so that nobody may have heard. */
+WEIR_API bool weir_cluster_leave(weir_cluster *cluster, const weir_error *cause);
 
 typedef struct weir_run weir_run;
 
@@ -124,6 +142,7 @@ typedef struct weir_run_options {
      * weir_pipeline_stages. Look only at the item's key, fields and shape. An input that is redone
      * comes again. */
     void (*on_item)(void *user, size_t stage, bool loaded, const weir_item *item);
+    weir_cluster *cluster; /* that has had no run yet; NULL for a run in this process alone */
 } weir_run_options;
 
 typedef struct weir_progress {
@@ -140,7 +159,8 @@ typedef struct weir_progress {
     bool endless;        /* the run ends only when it is stopped */
     uint64_t redone; /* inputs that started again: a device failed, lagged or ran out of memory */
     uint64_t failed_devices;
-    uint64_t replans; /* changes of plan that measured better */
+    uint64_t replans;       /* changes of plan that measured better */
+    bool stopped_elsewhere; /* by weir_run_stop on another rank */
 } weir_progress;
 
 #define WEIR_FOREVER (-1.0) /* where a timeout in seconds is asked for */

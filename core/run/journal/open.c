@@ -29,8 +29,7 @@ bool journal_counts_on(const weir_run *run)
 bool weir_stage_recalls(const weir_stage *stage)
 {
     const weir_run *run = stage->graph->run;
-    return run->request.resume && !journal_counts_on(run) &&
-           !run->posts[stage->index].behind_reduce;
+    return run->request.resume && !journal_counts_on(run) && !stage->behind_reduce;
 }
 
 static weir_status check_sources(const weir_run *run, weir_error *error)
@@ -99,7 +98,7 @@ static void find_page(journal *journal, weir_stage *stage, const hash *recipe)
     } else if (journal_counts_on(run)) {
         run->next_number = run->feeds->next_number = next;
     }
-    if (stage->op->role != ROLE_SOURCE && !run->posts[stage->index].behind_reduce) {
+    if (stage->op->role != ROLE_SOURCE && !stage->behind_reduce) {
         page->end = journal->end_count++;
         journal->ends[page->end] = stage;
     }

@@ -59,8 +59,7 @@ static hash own_recipe(const weir_stage *stage, const hash *earlier)
  * whose source goes on from one position. */
 static bool is_bound(const weir_run *run, const weir_stage *stage)
 {
-    return !(run->manner & WEIR_STAMPS) || stage->op->role == ROLE_REDUCE ||
-           run->posts[stage->index].behind_reduce;
+    return !(run->manner & WEIR_STAMPS) || stage->op->role == ROLE_REDUCE || stage->behind_reduce;
 }
 
 hash *recipes_of(const weir_run *run)

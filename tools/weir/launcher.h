@@ -1,0 +1,19 @@
+/* What mpirun or srun has set up for this process. */
+#ifndef WEIR_LAUNCHER_H
+#define WEIR_LAUNCHER_H
+
+#include <weir/weir.h>
+
+#define TRANSPORT "mpi"
+/* Set if whatever comes out on stderr is shown on a terminal. */
+#define TERMINAL_VARIABLE "WEIR_TERMINAL"
+
+/* How many processes were started with this one; 0 if no launcher started it. */
+uint32_t launched_ranks(void);
+/* Before any thread starts: undoes the binding to one core that nobody asked Open MPI for. */
+void launcher_unbind(void);
+bool launcher_shows_terminal(void);
+/* Gives NULL if this process is the only one. */
+weir_status launcher_join(weir_engine *engine, weir_cluster **cluster, weir_error *error);
+
+#endif

@@ -1,0 +1,117 @@
+/* weir run --hosts: the same command again, under mpirun. */
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "hosts.h"
+#include "launcher.h"
+
+/* Each rank takes its part of the host's cores, and rank 0 says how the run went. */
+static const char *const options[] = {"mpirun", "--bind-to", "none", "--map-by", "slot", "--quiet"};
+/* These go to the other hosts too, if they are set. */
+static const char *const variables[] = {"WEIR_PLUGIN_PATH", "XDG_CACHE_HOME", TERMINAL_VARIABLE};
+/* mpirun takes these for its own wherever they stand. */
+static const char *const reserved[] = {":", "-mca", "--mca", "-gmca", "--gmca", "-am", "--am"};
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+static weir_status check_words(const arguments *arguments, weir_error *error)
+{
+    if (launched_ranks() > 1)
+        return weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
+    for (char *const *word = arguments->given; *word; word++)
+        for (size_t i = 0; i < LENGTH(reserved); i++)
+            if (strcmp(*word, reserved[i]) == 0)
+                return weir_fail(error, WEIR_INVALID, "mpirun would misread \"%s\"; write ./%s",
+                                 *word, *word);
+    return WEIR_OK;
+}
+
+/* "first:2,second:1", for the caller to free. */
+static char *list_slots(const hosts *hosts)
+{
+    char *slots = NULL;
+    FILE *out = open_memstream(&slots, &(size_t){0});
+    if (!out)
+        return NULL;
+    for (size_t i = 0; i < hosts->count; i++)
+        fprintf(out, "%s%s:%u", i ? "," : "", hosts->list[i].address, hosts->list[i].ranks);
+    return fclose(out) == 0 ? slots : NULL;
+}
+
+static void add_weir(const char **end, const char *program, const hosts *hosts,
+                     const arguments *arguments)
+{
+    *end++ = program;
+    *end++ = "run";
+    for (size_t i = 0; i < hosts->assignment_count; i++) {
+        *end++ = "--set";
+        *end++ = hosts->assignments[i];
+    }
+    for (char *const *word = arguments->given; *word; word++)
+        if (*word != arguments->hosts_option && *word != arguments->hosts)
+            *end++ = *word;
+}
+
+static weir_status become(const char *const *command, bool verbose, weir_error *error)
+{
+    for (const char *const *word = command; verbose && *word; word++) {
+        print_escaped(stderr, *word, false);
+        fputc(word[1] ? ' ' : '\n', stderr);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    execvp(*command, (char *const *)command);
+    return weir_fail(error, WEIR_FATAL, "cannot run mpirun: %m; install Open MPI (openmpi-bin)");
+}
+
+static weir_status launch(const hosts *hosts, const arguments *arguments, weir_error *error)
+{
+    char program[PATH_MAX], ranks[16];
+    if (!realpath("/proc/self/exe", program))
+        return weir_fail(error, WEIR_FATAL, "cannot tell where weir is installed: %m");
+    snprintf(ranks, sizeof ranks, "%u", hosts->ranks);
+    if (isatty(STDERR_FILENO))
+        setenv(TERMINAL_VARIABLE, "1", true);
+
+    size_t count = LENGTH(options) + 2 * (LENGTH(variables) + hosts->assignment_count) + 7;
+    for (char *const *word = arguments->given; *word; word++)
+        count++;
+    char *slots = list_slots(hosts);
+    const char **command = calloc(count, sizeof *command);
+    weir_status status = slots && command ? WEIR_OK : weir_no_memory(error);
+    if (status == WEIR_OK) {
+        const char *size[] = {"--host", slots, "-n", ranks};
+        const char **end = mempcpy(mempcpy(command, options, sizeof options), size, sizeof size);
+        for (size_t i = 0; i < LENGTH(variables); i++) {
+            if (getenv(variables[i])) {
+                *end++ = "-x";
+                *end++ = variables[i];
+            }
+        }
+        add_weir(end, program, hosts, arguments);
+        status = become(command, arguments->verbose, error);
+    }
+    free(command);
+    free(slots);
+    return status;
+}
+
+weir_status run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error)
+{
+    hosts hosts = {0};
+    weir_pipeline *pipeline = NULL;
+    weir_status status = check_words(arguments, error);
+    if (status == WEIR_OK)
+        status = load_pipeline(engine, arguments, &pipeline, error);
+    if (status == WEIR_OK)
+        status = hosts_read(&hosts, arguments, pipeline, error);
+    if (status == WEIR_OK)
+        status = launch(&hosts, arguments, error);
+    weir_pipeline_free(pipeline);
+    hosts_free(&hosts);
+    return status;
+}
