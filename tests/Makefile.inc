@@ -41,6 +41,9 @@ tests_plugins_hosts_la_LIBADD = libweir.la
 check_LTLIBRARIES += tests/cuda/libcuda.la
 tests_cuda_libcuda_la_LDFLAGS = -shared -version-info 1 -rpath /nowhere
 
+check_LTLIBRARIES += tests/cuda/aware_mpi.la
+tests_cuda_aware_mpi_la_LDFLAGS = $(test_plugin_flags)
+
 check_LTLIBRARIES += tests/plugins/maps.la
 tests_plugins_maps_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_maps_la_LDFLAGS = $(test_plugin_flags)
@@ -55,6 +58,11 @@ check_LTLIBRARIES += tests/plugins/plain.la
 tests_plugins_plain_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_plain_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_plain_la_LIBADD = libweir.la
+
+check_LTLIBRARIES += tests/plugins/ranks.la
+tests_plugins_ranks_la_CPPFLAGS = $(test_plugin_cppflags)
+tests_plugins_ranks_la_LDFLAGS = $(test_plugin_flags)
+tests_plugins_ranks_la_LIBADD = libweir.la
 
 check_LTLIBRARIES += tests/plugins/raw.la
 tests_plugins_raw_la_CPPFLAGS = $(test_plugin_cppflags)

@@ -18,6 +18,7 @@ bin_weir_SOURCES = \
 	tools/weir/metrics.c \
 	tools/weir/metrics.h \
 	tools/weir/mpirun.c \
+	tools/weir/oversee.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
 	tools/weir/run.c \

@@ -5,6 +5,7 @@ if HAVE_GLPK
 libexec_weir_weir_place_LDADD = libweir.la -lglpk -lm
 libexec_weir_weir_place_SOURCES = \
 	tools/place/decide.c \
+	tools/place/deploy.c \
 	tools/place/flows.c \
 	tools/place/links.c \
 	tools/place/main.c \

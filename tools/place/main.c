@@ -40,6 +40,8 @@ static weir_status read_files(study *study, request *request, weir_error *error)
     TRY(sites_read(&study->sites, request->sites, &study->workload, error));
     if (request->save_times)
         TRY(times_may_replace(request->save_times, error));
+    if (request->save_hosts)
+        TRY(hosts_may_replace(request->save_hosts, error));
     return request->times ? times_load(&study->workload, request->times, error) : WEIR_OK;
 }
 
@@ -91,6 +93,8 @@ static weir_status conduct(study *study, request *request, weir_error *error)
     TRY(status);
     if (verdict->unmet)
         return weir_fail(error, WEIR_FATAL, "%s", verdict->message);
+    if (request->save_hosts)
+        TRY(hosts_save(&study->problem, &verdict->plan, request->save_hosts, error));
     return study->rig.lost_samples ? weir_fail(error, WEIR_FAILED, "some samples failed") : WEIR_OK;
 }
 
@@ -116,7 +120,7 @@ static int execute(request *request, weir_error *error)
         keep_quiet();
     /* With nothing to run there is nothing to clear away, and a signal may simply end it. */
     bool runs = !request->times || request->verify;
-    if (runs && !signals_catch())
+    if (runs && !signals_catch(0))
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     study study = {0};
     weir_status status = conduct(&study, request, error);

@@ -11,6 +11,11 @@ weir_value *report_make(const problem *problem, goal goal, const verdict *verdic
 /* print.c. The same record, for people. */
 void report_print(const weir_value *report);
 
+/* deploy.c. The first refuses a path at which there is some other file. */
+weir_status hosts_may_replace(const char *path, weir_error *error);
+weir_status hosts_save(const problem *problem, const plan *plan, const char *path,
+                       weir_error *error);
+
 /* table.c. Text in columns, on standard output. It starts zeroed. */
 typedef struct table {
     char **cells;

@@ -19,6 +19,7 @@ const char usage[] =
     "  --verify               run the plan here, and set measured beside predicted\n"
     "  --save-times FILE      keep the measurements, as JSON\n"
     "  --times FILE           use those, and measure nothing\n"
+    "  --save-hosts FILE      write the plan for weir run --hosts\n"
     "  --seconds T            how long each timed run lasts (default: 2)\n"
     "  --device SPEC          the devices to measure (default: a CPU and a GPU)\n"
     "  --no-fuse              measure and place each stage apart\n"
@@ -26,7 +27,7 @@ const char usage[] =
     "  --json, --quiet, --verbose, --help\n"
     "\n"
     "SITES.ini has a section for each site and each link:\n"
-    "  [edge]             cores, core_speed, core_price, gpus, gpu_speed, gpu_price\n"
+    "  [edge]             cores, core_speed, core_price, gpus, gpu_speed, gpu_price, address\n"
     "  [edge -> cloud]    bandwidth (100 Mbit/s), latency (20 ms), price (of a GB); or with <->\n"
     "  [place]            inputs = SITE, outputs = SITE\n"
     "  [pin]              STAGE = SITE, cpu, gpu, or SITE gpu\n"
@@ -41,6 +42,7 @@ enum {
     FASTEST,
     VERIFY,
     SAVE_TIMES,
+    SAVE_HOSTS,
     TIMES,
     SECONDS,
     DEVICE,
@@ -57,6 +59,7 @@ static const struct option options[] = {
     {"fastest", no_argument, NULL, FASTEST},
     {"verify", no_argument, NULL, VERIFY},
     {"save-times", required_argument, NULL, SAVE_TIMES},
+    {"save-hosts", required_argument, NULL, SAVE_HOSTS},
     {"times", required_argument, NULL, TIMES},
     {"seconds", required_argument, NULL, SECONDS},
     {"device", required_argument, NULL, DEVICE},
@@ -99,6 +102,7 @@ static weir_status take_option(request *request, int code, weir_error *error)
     case FASTEST:     request->goal = LEAST_LATENCY; break;
     case VERIFY:      request->verify = true; break;
     case SAVE_TIMES:  request->save_times = optarg; break;
+    case SAVE_HOSTS:  request->save_hosts = optarg; break;
     case TIMES:       request->times = optarg; break;
     case DEVICE:      request->rig.plan.device = optarg; break;
     case NO_FUSE:     request->rig.plan.no_fuse = true; break;

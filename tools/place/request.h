@@ -12,7 +12,7 @@ typedef struct request {
     goal goal;
     limits limits;
     rig_options rig;
-    const char *times, *save_times;
+    const char *times, *save_times, *save_hosts;
     bool verify, json, quiet, verbose, help;
 } request;
 

@@ -14,6 +14,7 @@ static const weir_param params[] = {
     {"gpus", WEIR_INT, .fallback = "0", .min = 0, .max = 1e6},
     {"gpu_speed", WEIR_FLOAT, .fallback = "1", .min = 1e-3, .max = 1e3},
     {"gpu_price", WEIR_FLOAT, .fallback = "0", .min = 0, .max = 1e9},
+    {"address", WEIR_TEXT, .fallback = NULL},
     {0},
 };
 
@@ -56,6 +57,7 @@ static weir_status site_read(sites *sites, const weir_ini *ini, size_t section, 
     append_text(&sites->names, "%s%s", sites->count ? "," : "", name);
     sites->sites[sites->count++] = (site){
         .name = new_text("%s", name),
+        .address = text_at(keys, "address") ? new_text("%s", text_at(keys, "address")) : NULL,
         .of[ON_CPU] = {(int64_t)number_at(keys, "cores"), number_at(keys, "core_speed"),
                        number_at(keys, "core_price")},
         .of[ON_GPU] = {(int64_t)number_at(keys, "gpus"), number_at(keys, "gpu_speed"),
@@ -112,8 +114,10 @@ weir_status sites_find(const sites *sites, const char *name, size_t *site, weir_
 
 void sites_free(sites *sites)
 {
-    for (size_t i = 0; i < sites->count; i++)
+    for (size_t i = 0; i < sites->count; i++) {
         free(sites->sites[i].name);
+        free(sites->sites[i].address);
+    }
     free(sites->sites);
     free(sites->links);
     free(sites->pins);

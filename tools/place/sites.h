@@ -15,6 +15,7 @@ typedef struct supply {
 
 typedef struct site {
     char *name;
+    char *address; /* or NULL */
     supply of[KINDS];
 } site;
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <weir/ini.h>
 
@@ -214,8 +213,9 @@ static void print_value(FILE *file, const char *before, weir_value *value)
 }
 
 /* A stage to a line, for those who edit it. */
-static void print_times(FILE *file, const workload *workload)
+static void print_times(FILE *file, const void *measured)
 {
+    const workload *workload = measured;
     print_value(file, "{\"weir_times\": ", weir_int(FORMAT_VERSION));
     print_value(file, ",\n \"cpu\": ", weir_text(workload->devices[ON_CPU]));
     print_value(file, ",\n \"gpu\": ", weir_text(workload->devices[ON_GPU]));
@@ -228,18 +228,5 @@ static void print_times(FILE *file, const workload *workload)
 
 weir_status times_save(const workload *workload, const char *path, weir_error *error)
 {
-    char *draft = new_text("%s.%d.tmp", path, (int)getpid());
-    FILE *file = fopen(draft, "wxe");
-    bool saved = false;
-    if (file) {
-        print_times(file, workload);
-        bool written = !ferror(file);
-        saved = fclose(file) == 0 && written && rename(draft, path) == 0;
-    }
-    weir_status status =
-        saved ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot write %s: %m", path);
-    if (file && !saved)
-        unlink(draft);
-    free(draft);
-    return status;
+    return save_whole(path, print_times, workload, error);
 }

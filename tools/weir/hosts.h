@@ -23,7 +23,10 @@ weir_status hosts_read(hosts *hosts, const arguments *arguments, weir_pipeline *
                        weir_error *error);
 void hosts_free(hosts *hosts);
 
-/* mpirun.c. Becomes mpirun, and so returns only a failure. */
-weir_status run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error);
+/* mpirun.c */
+command_function run_on_hosts;
+
+/* oversee.c. Runs a command of mpirun's, and gives the exit status. */
+int oversee(const char *const *command, bool verbose, weir_error *error);
 
 #endif

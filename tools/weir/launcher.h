@@ -7,6 +7,8 @@
 #define TRANSPORT "mpi"
 /* Set if whatever comes out on stderr is shown on a terminal. */
 #define TERMINAL_VARIABLE "WEIR_TERMINAL"
+/* mpirun passes this one on and waits. After any other, it kills the ranks within a second. */
+#define GENTLE_STOP SIGUSR1
 
 /* How many processes were started with this one; 0 if no launcher started it. */
 uint32_t launched_ranks(void);

@@ -1,6 +1,5 @@
 /* weir run --hosts: the same command again, under mpirun. */
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,8 +7,9 @@
 #include "hosts.h"
 #include "launcher.h"
 
-/* Each rank takes its part of the host's cores, and rank 0 says how the run went. */
-static const char *const options[] = {"mpirun", "--bind-to", "none", "--map-by", "slot", "--quiet"};
+/* Ranks are numbered in the order of the hosts, and each takes its own part of the cores. It is for
+ * rank 0 to say how the run went. */
+static const char *const options[] = {"mpirun", "--bind-to", "none", "--map-by", "seq", "--quiet"};
 /* These go to the other hosts too, if they are set. */
 static const char *const variables[] = {"WEIR_PLUGIN_PATH", "XDG_CACHE_HOME", TERMINAL_VARIABLE};
 /* mpirun takes these for its own wherever they stand. */
@@ -29,15 +29,17 @@ static weir_status check_words(const arguments *arguments, weir_error *error)
     return WEIR_OK;
 }
 
-/* "first:2,second:1", for the caller to free. */
+/* "first,first,second", for the caller to free. */
 static char *list_slots(const hosts *hosts)
 {
     char *slots = NULL;
-    FILE *out = open_memstream(&slots, &(size_t){0});
+    size_t size;
+    FILE *out = open_memstream(&slots, &size);
     if (!out)
         return NULL;
     for (size_t i = 0; i < hosts->count; i++)
-        fprintf(out, "%s%s:%u", i ? "," : "", hosts->list[i].address, hosts->list[i].ranks);
+        for (uint32_t rank = 0; rank < hosts->list[i].ranks; rank++)
+            fprintf(out, "%s%s", i || rank ? "," : "", hosts->list[i].address);
     return fclose(out) == 0 ? slots : NULL;
 }
 
@@ -55,20 +57,7 @@ static void add_weir(const char **end, const char *program, const hosts *hosts,
             *end++ = *word;
 }
 
-static weir_status become(const char *const *command, bool verbose, weir_error *error)
-{
-    for (const char *const *word = command; verbose && *word; word++) {
-        print_escaped(stderr, *word, false);
-        fputc(word[1] ? ' ' : '\n', stderr);
-    }
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
-    execvp(*command, (char *const *)command);
-    return weir_fail(error, WEIR_FATAL, "cannot run mpirun: %m; install Open MPI (openmpi-bin)");
-}
-
-static weir_status launch(const hosts *hosts, const arguments *arguments, weir_error *error)
+static int launch(const hosts *hosts, const arguments *arguments, weir_error *error)
 {
     char program[PATH_MAX], ranks[16];
     if (!realpath("/proc/self/exe", program))
@@ -82,7 +71,7 @@ static weir_status launch(const hosts *hosts, const arguments *arguments, weir_e
         count++;
     char *slots = list_slots(hosts);
     const char **command = calloc(count, sizeof *command);
-    weir_status status = slots && command ? WEIR_OK : weir_no_memory(error);
+    int status = slots && command ? WEIR_OK : weir_no_memory(error);
     if (status == WEIR_OK) {
         const char *size[] = {"--host", slots, "-n", ranks};
         const char **end = mempcpy(mempcpy(command, options, sizeof options), size, sizeof size);
@@ -93,18 +82,18 @@ static weir_status launch(const hosts *hosts, const arguments *arguments, weir_e
             }
         }
         add_weir(end, program, hosts, arguments);
-        status = become(command, arguments->verbose, error);
+        status = oversee(command, arguments->verbose, error);
     }
     free(command);
     free(slots);
     return status;
 }
 
-weir_status run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error)
+int run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
     hosts hosts = {0};
     weir_pipeline *pipeline = NULL;
-    weir_status status = check_words(arguments, error);
+    int status = check_words(arguments, error);
     if (status == WEIR_OK)
         status = load_pipeline(engine, arguments, &pipeline, error);
     if (status == WEIR_OK)

@@ -234,7 +234,7 @@ int command_run(weir_engine *engine, const arguments *arguments, weir_error *err
         return run_on_hosts(engine, arguments, error);
     if (!arguments->alone)
         launcher_unbind();
-    if (!signals_catch())
+    if (!signals_catch(launched_ranks() && !arguments->alone ? GENTLE_STOP : 0))
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_cluster *cluster = NULL;
     int result = arguments->alone ? WEIR_OK : launcher_join(engine, &cluster, error);

@@ -46,14 +46,21 @@ static void *await_signals(void *unused)
     return unused;
 }
 
-bool signals_catch(void)
+void signals_that_stop(sigset_t *set)
 {
-    sigemptyset(&signals.awaited);
-    sigaddset(&signals.awaited, SIGINT);
-    sigaddset(&signals.awaited, SIGTERM);
+    sigemptyset(set);
+    sigaddset(set, SIGINT);
+    sigaddset(set, SIGTERM);
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaddset(&signals.awaited, SIGHUP);
+        sigaddset(set, SIGHUP);
+}
+
+bool signals_catch(int another)
+{
+    signals_that_stop(&signals.awaited);
+    if (another)
+        sigaddset(&signals.awaited, another);
     pthread_sigmask(SIG_BLOCK, &signals.awaited, NULL);
     return pthread_create(&signals.thread, NULL, await_signals, NULL) == 0;
 }

@@ -105,7 +105,7 @@ int command_tune(weir_engine *engine, const arguments *arguments, weir_error *er
         if (!strcmp(arguments->words[i], "-") || !strcmp(arguments->words[i], "@-"))
             return weir_fail(error, WEIR_INVALID,
                              "tune reads its samples many times, so they cannot come from stdin");
-    if (!signals_catch())
+    if (!signals_catch(0))
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);

@@ -246,12 +246,13 @@ weir_status run_receive(job *job, step *step, weir_error *error)
 {
     weir_run *run = job->run;
     pthread_mutex_lock(&run->lock);
-    const message *value = find_mail(job, step);
+    message *value = find_mail(job, step);
     pthread_mutex_unlock(&run->lock);
     reader in = message_reader(value);
     take_waybill(run, &in);
     if (!take_inputs(run, &in, &job->inputs, &job->input_count) ||
-        !take_inputs(run, &in, &job->extras, &job->extra_count))
+        !take_inputs(run, &in, &job->extras, &job->extra_count) ||
+        (value->body_size && !value->body))
         return fail_garbled(error);
     /* This rank may be in two teams that take the value, and have its payloads already. */
     if (!step->input_count || (!value->body && job->batches[step->output].count))
@@ -259,8 +260,13 @@ weir_status run_receive(job *job, step *step, weir_error *error)
     batch_clear(&job->batches[step->output]);
     if (value->body && !value->body->job)
         value->body->job = job->id;
-    job->committing |= value->body && !value->body->on_host; /* a lost device takes it along */
     while (in.left)
         TRY(take_item(job, step, value, &in, error));
+    /* What came straight to a device would be lost with it, so there is no starting again. */
+    if (value->body && !value->body->on_host) {
+        job->committing = true;
+        buffer_release(value->body);
+        value->body = NULL;
+    }
     return WEIR_OK;
 }
