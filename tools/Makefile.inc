@@ -63,6 +63,8 @@ bin_copy_ceiling_SOURCES = tools/benchmark/copy_ceiling.c
 bin_copy_ceiling_CPPFLAGS = $(OPENCL_CFLAGS)
 bin_copy_ceiling_LDADD = $(OPENCL_LIBS)
 
+include tools/benchmark/ranks/Makefile.inc
+
 noinst_PROGRAMS += bin/make-samples
 bin_make_samples_SOURCES = tools/make_samples.c
 bin_make_samples_LDADD = libweir.la -lm

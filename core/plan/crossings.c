@@ -100,9 +100,12 @@ static bool splice_next(splicer *self)
 {
     plan *plan = self->plan;
     const step *next = self->next;
-    for (size_t port = 0; port < next->input_count; port++)
-        if (!add_receive(plan, next->inputs[port], next->team))
-            return false;
+    /* The first commit does them all. */
+    for (const step *taker = next; taker < (next->kind == STEP_COMMIT ? self->end : next + 1);
+         taker++)
+        for (size_t port = 0; port < taker->input_count; port++)
+            if (!add_receive(plan, taker->inputs[port], taker->team))
+                return false;
     if (next->kind == STEP_REDUCE && !add_news(plan, next->stages[0]))
         return false;
     step *moved = APPEND(plan->steps, plan->step_count);

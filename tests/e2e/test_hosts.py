@@ -54,7 +54,7 @@ def test_a_killed_rank_fails_the_job_and_any_number_resume_it(kit, victim, then)
 
 def test_a_stuck_rank_gets_no_more_and_nobody_spins(kit):
     text = """[numbers] / end = 5000 / mark_every = 9999 / tally = tally
-    [whoami] / slow = 1 / until = go / [report] / path = report.jsonl"""
+    [whoami] / slow = 1 / until = go / rank = 1- / [report] / path = report.jsonl"""
     run = kit.command("run", pipeline(text), "-o", "out", "--batch", 1, "--jobs", 1)
     with serve(with_mpi(kit), [*mpirun(3), *run]) as job:
         job.until(lambda: Path("tally").exists() and Path("tally").stat().st_size > 1000)
@@ -73,8 +73,8 @@ def test_a_stuck_rank_gets_no_more_and_nobody_spins(kit):
         Path("go").touch()
         job.ends(0)
     ranks = [record["whoami"] for record in records("out/report.jsonl")]
-    assert len(ranks) == 5000 and set(ranks) == {0, 1, 2}
-    assert ranks[:40].count(1) <= 3
+    assert len(ranks) == 5000 and set(ranks) == {1, 2}
+    assert ranks[:40].count(1) <= 4
 
 
 def test_a_signal_to_one_helper_interrupts_the_run(kit):
@@ -112,7 +112,7 @@ def test_a_watch_on_two_ranks(weir):
         pictures(1, "new")
         Path("new/00.png").rename("in/00.png")
         job.until(Path("out/00.png").exists)
-        job.process.send_signal(signal.SIGUSR1)
+        job.process.send_signal(signal.SIGUSR2)
         assert "stopped: 1 done" in job.ends(0)
 
 
@@ -162,7 +162,7 @@ def test_the_command_that_hosts_starts(weir):
         ("node slots=2", "hosts.ini:1: "),
         ("[a] / device = 2", 'hosts.ini:2: [a] has no key "device"; did you mean "devices"?'),
         ("[a] / address = -oProxyCommand=x", 'hosts.ini:2: "-oProxyCommand=x" is no host name'),
-        ("[a,b]", 'hosts.ini:1: "a,b" is no host name'),
+        ("[a:2]", 'hosts.ini:1: "a:2" is no host name'),
         ("[a] / [b] / address = A", "hosts.ini:3: [b] has the address of [a]"),
         ("[a] / [pin] / sepia = b", 'hosts.ini:3: "b" is not a host of this file'),
         ("[a] / [pin] / sepai = a", 'did you mean "sepia"?'),

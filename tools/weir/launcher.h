@@ -7,8 +7,9 @@
 #define TRANSPORT "mpi"
 /* Set if whatever comes out on stderr is shown on a terminal. */
 #define TERMINAL_VARIABLE "WEIR_TERMINAL"
-/* mpirun passes this one on and waits. After any other, it kills the ranks within a second. */
-#define GENTLE_STOP SIGUSR1
+/* mpirun passes this one on and waits. After SIGINT or SIGTERM, it kills the ranks within a second.
+ */
+#define GENTLE_STOP SIGUSR2
 
 /* How many processes were started with this one; 0 if no launcher started it. */
 uint32_t launched_ranks(void);
