@@ -40,7 +40,7 @@ static int files_in(int batch)
 }
 
 /* The results of a batch are of one size. */
-static void save(int batch, const unsigned char *results, size_t bytes)
+static void save_results(int batch, const unsigned char *results, size_t bytes)
 {
     size_t size = bytes / (size_t)files_in(batch);
     for (int i = 0; i < files_in(batch); i++) {
@@ -69,7 +69,7 @@ static void lead(lane *lane, slot *slots, int turns)
         int batch = lane->number + turn * lane_count;
         if (turn >= IN_FLIGHT) {
             await(&slot->sent);
-            save(batch - IN_FLIGHT * lane_count, slot->result, await(&slot->received));
+            save_results(batch - IN_FLIGHT * lane_count, slot->result, await(&slot->received));
         }
         if (turn >= turns)
             continue;
