@@ -76,16 +76,17 @@ weir_status draft_open(const weir_stage *stage, const char *name, draft **opened
     return WEIR_OK;
 }
 
-weir_status draft_write(const weir_stage *stage, const char *name, const void *data, size_t size,
-                        draft **written, weir_error *error)
+weir_status draft_write(const weir_stage *stage, const char *name, const struct iovec *parts,
+                        size_t count, draft **written, weir_error *error)
 {
     draft *draft = NULL;
     int file;
     weir_status status = draft_open(stage, name, &draft, &file, error);
     if (!draft)
         return status;
-    if (!write_fully(file, data, size))
-        status = cannot_write(name, error);
+    for (size_t i = 0; i < count && status == WEIR_OK; i++)
+        if (!write_fully(file, parts[i].iov_base, parts[i].iov_len))
+            status = cannot_write(name, error);
     if (close(file) != 0 && status == WEIR_OK)
         status = cannot_write(name, error);
     if (status == WEIR_OK)

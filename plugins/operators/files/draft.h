@@ -2,6 +2,8 @@
 #ifndef FILES_DRAFT_H
 #define FILES_DRAFT_H
 
+#include <sys/uio.h>
+
 #include <weir/stream.h>
 
 typedef struct draft {
@@ -11,8 +13,8 @@ typedef struct draft {
 /* An empty one, for the caller to fill and close. */
 weir_status draft_open(const weir_stage *stage, const char *name, draft **opened, int *file,
                        weir_error *error);
-weir_status draft_write(const weir_stage *stage, const char *name, const void *data, size_t size,
-                        draft **written, weir_error *error);
+weir_status draft_write(const weir_stage *stage, const char *name, const struct iovec *parts,
+                        size_t count, draft **written, weir_error *error);
 /* Removes the file too, unless `temporary` is NULL. */
 void draft_discard(draft *draft);
 /* After a crash, removes those that this journal's runs left in a folder, or `deep` below it. */

@@ -139,20 +139,27 @@ bool writer_recall(weir_stage *stage, const weir_item *item, const char *notes, 
            outputs_recall(&self->publisher, item, by_index, notes, size);
 }
 
+weir_status writer_draft_after(weir_stage *stage, const void *header, size_t header_size,
+                               const weir_item *item, void **result, weir_error *error)
+{
+    path name = {0};
+    draft *draft = NULL;
+    struct iovec parts[] = {{(void *)header, header_size},
+                            {(void *)weir_item_data(item), weir_shape_size(weir_item_shape(item))}};
+    weir_status status = name_output(stage, item, &name, error);
+    if (status == WEIR_OK)
+        status = draft_write(stage, name.text, parts, 2, &draft, error);
+    *result = draft;
+    return status;
+}
+
 /* For a stream, a draft is just the encoded item. */
 weir_status writer_draft(weir_stage *stage, const weir_item *file, void **result, weir_error *error)
 {
     const writer *self = weir_stage_state(stage);
     if (self->target == TO_STREAM)
         return (*result = weir_item_copy(file)) ? WEIR_OK : weir_no_memory(error);
-    path name = {0};
-    draft *draft = NULL;
-    weir_status status = name_output(stage, file, &name, error);
-    if (status == WEIR_OK)
-        status = draft_write(stage, name.text, weir_item_data(file), weir_item_shape(file)->length,
-                             &draft, error);
-    *result = draft;
-    return status;
+    return writer_draft_after(stage, NULL, 0, file, result, error);
 }
 
 void writer_discard(weir_stage *stage, void *draft)

@@ -51,6 +51,9 @@ bool writer_recall(weir_stage *stage, const weir_item *item, const char *notes, 
 /* The payload is the file's bytes. */
 weir_status writer_draft(weir_stage *stage, const weir_item *file, void **result,
                          weir_error *error);
+/* The file is a header, and then the payload as it lies. Not for TO_STREAM. */
+weir_status writer_draft_after(weir_stage *stage, const void *header, size_t header_size,
+                               const weir_item *item, void **result, weir_error *error);
 void writer_discard(weir_stage *stage, void *draft);
 weir_status writer_approve(weir_stage *stage, const weir_item *item, const void *written,
                            weir_error *error);

@@ -150,6 +150,19 @@ static weir_status convert(const array *self, size_t count, uint8_t *to, weir_er
     return WEIR_OK;
 }
 
+static void release_file(void *file)
+{
+    weir_item_free(file);
+}
+
+/* The elements stay where they are among the file's bytes. */
+static weir_status keep_in_place(const array *self, weir_item *item, weir_error *error)
+{
+    weir_item *file = weir_item_copy(item);
+    return file ? weir_item_wrap(item, &self->shape, self->elements, release_file, file, error)
+                : weir_no_memory(error);
+}
+
 weir_status npy_read(span bytes, weir_item *item, weir_error *error)
 {
     array self = {
@@ -166,11 +179,14 @@ weir_status npy_read(span bytes, weir_item *item, weir_error *error)
     if (present > count)
         return weir_fail(error, WEIR_FAILED,
                          "the file goes on after the array; save one to a file");
+    bool converts = self.swapped || self.by_columns || size != self.element_size ||
+                    (self.kind == 'u' && size == 8);
+    if (!converts && (uintptr_t)self.elements % size == 0)
+        return keep_in_place(&self, item, error);
     uint8_t *to = weir_item_allocate(item, &self.shape, error);
     if (!to)
         return error->status;
-    if (self.swapped || self.by_columns || size != self.element_size ||
-        (self.kind == 'u' && size == 8))
+    if (converts)
         return convert(&self, count, to, error);
     memcpy(to, self.elements, count * size);
     return WEIR_OK;

@@ -11,7 +11,7 @@ enum {
     ALIGNMENT = 64,
 };
 
-static void write_header(const weir_shape *shape, FILE *file)
+size_t npy_header(const weir_shape *shape, char whole[NPY_HEADER_ROOM])
 {
     static const char *const names[] = {
         [WEIR_U8] = "u1",  [WEIR_U16] = "u2", [WEIR_F16] = "f2", [WEIR_F32] = "f4",
@@ -24,7 +24,14 @@ static void write_header(const weir_shape *shape, FILE *file)
         size += sprintf(header + size, "%s%" PRIu64, i ? ", " : "", shape->dimensions[i]);
     size += sprintf(header + size, "%s), }", shape->rank == 1 ? "," : "");
     int padded = (PREFIX_SIZE + size + ALIGNMENT) / ALIGNMENT * ALIGNMENT - PREFIX_SIZE;
-    fprintf(file, NPY_MAGIC "%c%c%c%c%-*s\n", 1, 0, padded & 255, padded >> 8, padded - 1, header);
+    return (size_t)snprintf(whole, NPY_HEADER_ROOM, NPY_MAGIC "%c%c%c%c%-*s\n", 1, 0, padded & 255,
+                            padded >> 8, padded - 1, header);
+}
+
+static void write_header(const weir_shape *shape, FILE *file)
+{
+    char header[NPY_HEADER_ROOM];
+    fwrite(header, 1, npy_header(shape, header), file);
 }
 
 /* As integers if every column is. */

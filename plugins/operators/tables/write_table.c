@@ -118,6 +118,12 @@ static weir_status make_file(const weir_stage *stage, weir_item *file, weir_erro
 static weir_status write_draft(weir_stage *stage, const weir_item *item, void **result,
                                weir_error *error)
 {
+    const table_writer *self = weir_stage_state(stage);
+    const weir_shape *shape = weir_item_shape(item);
+    char header[NPY_HEADER_ROOM];
+    if (shape->payload == WEIR_TENSOR && self->writer.target != TO_STREAM &&
+        strcmp(format_for(stage, item), "npy") == 0) /* which needs no copy */
+        return writer_draft_after(stage, header, npy_header(shape, header), item, result, error);
     weir_item *file = weir_item_copy(item);
     weir_status status = file ? make_file(stage, file, error) : weir_no_memory(error);
     if (status == WEIR_OK)

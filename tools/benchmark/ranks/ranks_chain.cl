@@ -49,19 +49,20 @@ kernel void hundred_stages(global uchar *picture)
 {
     global uchar *at = picture + HEAD + get_global_id(0) * PIECES * VECTORS * 24;
     for (int piece = 0; piece < PIECES; piece++, at += VECTORS * 24) {
-        real r[VECTORS], g[VECTORS], b[VECTORS];
+        real rgb[VECTORS][3];
         for (int v = 0; v < VECTORS; v++) {
             uchar16 low = vload16(0, at + v * 24), high = vload16(0, at + v * 24 + 8);
-            r[v] = convert_float8((uchar8)(low.s0369, low.scf, high.sad));
-            g[v] = convert_float8((uchar8)(low.s147a, low.sd, high.s8be));
-            b[v] = convert_float8((uchar8)(low.s258b, low.se, high.s9cf));
+            rgb[v][0] = convert_float8((uchar8)(low.s0369, low.scf, high.sad));
+            rgb[v][1] = convert_float8((uchar8)(low.s147a, low.sd, high.s8be));
+            rgb[v][2] = convert_float8((uchar8)(low.s258b, low.se, high.s9cf));
         }
         for (int pair = 0; pair < PAIRS; pair++)
             for (int v = 0; v < VECTORS; v++)
-                PAIR(r[v], g[v], b[v])
+                PAIR(rgb[v][0], rgb[v][1], rgb[v][2])
         for (int v = 0; v < VECTORS; v++) {
-            uchar8 x = convert_uchar8(convert_int8(r[v])), y = convert_uchar8(convert_int8(g[v]));
-            uchar8 z = convert_uchar8(convert_int8(b[v]));
+            uchar8 x = convert_uchar8(convert_int8(rgb[v][0])),
+                   y = convert_uchar8(convert_int8(rgb[v][1]));
+            uchar8 z = convert_uchar8(convert_int8(rgb[v][2]));
             vstore16((uchar16)(x.s0, y.s0, z.s0, x.s1, y.s1, z.s1, x.s2, y.s2, z.s2, x.s3, y.s3,
                                z.s3, x.s4, y.s4, z.s4, x.s5),
                      0, at + v * 24);

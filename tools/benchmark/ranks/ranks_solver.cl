@@ -4,6 +4,9 @@
  * rows. Sums are in the order of Weir's, so that the results can be compared byte for byte. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
+#if CPU
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
 
 #define HEAD 16 /* doubles */
 #define MARGIN 8
