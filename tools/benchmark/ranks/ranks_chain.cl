@@ -21,24 +21,21 @@ typedef float real;
 #endif
 #endif
 
-inline __attribute__((always_inline)) real channel(real r, real g, real b, float red, float green,
-                                                   float blue)
-{
-    real sum = fma(b, (real)blue, fma(g, (real)green, r * red));
 #if CPU
-    sum = sum < 255.0f ? sum : 255.0f;
+#define CAP(x) ((x) < 255.0f ? (x) : 255.0f)
 #else
-    sum = fmin(sum, 255.0f);
+#define CAP(x) fmin(x, 255.0f)
 #endif
-    return 255.0f - ROUND(sum);
-}
 
+#define MIX(r, g, b, red, green, blue) fma(b, (real)(blue), fma(g, (real)(green), (r) * (red)))
 #define PAIR(r, g, b) \
     { \
-        real x = r, y = g, z = b; \
-        r = channel(x, y, z, 0.393f * AMOUNT + REST, 0.769f * AMOUNT, 0.189f * AMOUNT); \
-        g = channel(x, y, z, 0.349f * AMOUNT, 0.686f * AMOUNT + REST, 0.168f * AMOUNT); \
-        b = channel(x, y, z, 0.272f * AMOUNT, 0.534f * AMOUNT, 0.131f * AMOUNT + REST); \
+        real x = MIX(r, g, b, 0.393f * AMOUNT + REST, 0.769f * AMOUNT, 0.189f * AMOUNT); \
+        real y = MIX(r, g, b, 0.349f * AMOUNT, 0.686f * AMOUNT + REST, 0.168f * AMOUNT); \
+        real z = MIX(r, g, b, 0.272f * AMOUNT, 0.534f * AMOUNT, 0.131f * AMOUNT + REST); \
+        x = ROUND(CAP(x)), y = ROUND(CAP(y)), z = ROUND(CAP(z)); \
+        x = 255.0f - x, y = 255.0f - y, z = 255.0f - z; \
+        r = x, g = y, b = z; \
     }
 
 #if CPU

@@ -28,7 +28,7 @@ typedef struct {
     global double *product = residual + rows + MARGIN, *direction = product + rows + MARGIN; \
     global double *image = direction + rows + MARGIN, *solution = image + rows + MARGIN
 
-inline __attribute__((always_inline)) state decide(state now, double2 sum)
+state decide(state now, double2 sum)
 {
     now.memory = now.iterations ? sum.x / now.squares : 0;
     now.step = sum.x / (now.iterations ? sum.y - now.memory * sum.x / now.step : sum.y);
@@ -101,7 +101,7 @@ kernel void solve(PARAMETERS)
 #define STATE(turn) states[2 * get_group_id(1) + (turn) % 2]
 #define SUMS (sums + get_group_id(1) * get_num_groups(0))
 
-inline __attribute__((always_inline)) double2 over_group(double2 own, local double2 *shared)
+double2 over_group(double2 own, local double2 *shared)
 {
     uint lane = get_local_id(0);
     shared[lane] = own;

@@ -1,9 +1,11 @@
 /* The lanes of a hand-written program on two ranks. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
 #include "relay.h"
 
@@ -15,7 +17,7 @@ enum {
 
 typedef struct slot {
     array batch;
-    unsigned char *result;
+    unsigned char *result, *copy;
     MPI_Request sent, received;
 } slot;
 
@@ -62,6 +64,16 @@ static size_t await(MPI_Request *request)
     return (size_t)bytes;
 }
 
+/* The other rank cannot read pinned memory that a driver has mapped, so that goes as a copy. */
+static void send_batch(const lane *lane, slot *slot, size_t bytes)
+{
+    struct iovec to = {&(char){0}, 1}, from = {slot->batch.host, 1};
+    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT)
+        from.iov_base = memcpy(slot->copy, slot->batch.host, bytes);
+    MPI_Isend(from.iov_base, (int)bytes, MPI_BYTE, !rank, lane->number, MPI_COMM_WORLD,
+              &slot->sent);
+}
+
 static void lead(lane *lane, slot *slots, int turns)
 {
     for (int turn = 0; turn < turns + IN_FLIGHT; turn++) {
@@ -77,8 +89,7 @@ static void lead(lane *lane, slot *slots, int turns)
             first_half(lane, &slot->batch, names + batch * files_to_a_batch, files_in(batch));
         MPI_Irecv(slot->result, (int)room, MPI_BYTE, 1, lane->number, MPI_COMM_WORLD,
                   &slot->received);
-        MPI_Isend(slot->batch.host, (int)bytes, MPI_BYTE, 1, lane->number, MPI_COMM_WORLD,
-                  &slot->sent);
+        send_batch(lane, slot, bytes);
     }
 }
 
@@ -92,8 +103,7 @@ static void follow(lane *lane, slot *slots, int turns)
         MPI_Irecv(slot->batch.host, (int)room, MPI_BYTE, 0, lane->number, MPI_COMM_WORLD,
                   &slot->received);
         size_t bytes = second_half(lane, &slot->batch, await(&slot->received));
-        MPI_Isend(slot->batch.host, (int)bytes, MPI_BYTE, 0, lane->number, MPI_COMM_WORLD,
-                  &slot->sent);
+        send_batch(lane, slot, bytes);
     }
 }
 
@@ -109,12 +119,14 @@ static void *run_lane(void *argument)
     open_lane(lane, room);
     slot slots[IN_FLIGHT];
     for (int i = 0; i < IN_FLIGHT; i++)
-        slots[i] = (slot){new_array(&lane->device, room, true), rank ? NULL : malloc(room),
+        slots[i] = (slot){new_array(&lane->device, room, true), malloc(room), malloc(room),
                           MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     int batches = (name_count + files_to_a_batch - 1) / files_to_a_batch;
     (rank ? follow : lead)(lane, slots, (batches - lane->number + lane_count - 1) / lane_count);
-    for (int i = 0; i < IN_FLIGHT; i++)
+    for (int i = 0; i < IN_FLIGHT; i++) {
         free(slots[i].result);
+        free(slots[i].copy);
+    }
     return NULL;
 }
 
