@@ -25,6 +25,8 @@ SETTINGS = {
 def with_mpi(weir):
     require(shutil.which("mpirun") and (weir.prefix / "lib/weir/mpi.so").exists(), "Open MPI")
     weir.env |= SETTINGS
+    # Open MPI leaks in code that it then unloads, so only a whole stack shows whose a leak is.
+    weir.env["ASAN_OPTIONS"] += ":fast_unwind_on_malloc=0"
     return weir
 
 

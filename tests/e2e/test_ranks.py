@@ -21,6 +21,7 @@ OUTPUTS = """[read] / [negative] / [write] / format = png
 [numbered] / op = write / from = negative / dir = numbered / name = {index}
 [originals] / op = write / from = read / dir = originals / format = copy
 [sieve] / from = negative / drop = 3 / fail = 7 / [report] / path = report.jsonl"""
+SHARED = pytest.param([], marks=pytest.mark.plain)
 PLACED = ["read.rank=1-2", "negative.rank=3", "numbered.rank=all", "sieve.rank=1"]
 # Markers, several items for one, a reduce that passes items on, and one that makes its own.
 STREAM = """[numbers] / end = 12 / mark_every = 5 / [multiply] / [round_trip]
@@ -41,7 +42,7 @@ def pictures(count, folder="in"):
     return [save(f"{folder}/{n:02}.png", noise(20 + n, 9, seed=n)) for n in range(count)]
 
 
-@pytest.mark.parametrize("placed", [[], PLACED], ids=["shared", "placed"])
+@pytest.mark.parametrize("placed", [SHARED, PLACED], ids=["shared", "placed"])
 def test_outputs_failures_and_summary_are_those_of_one_process(kit, placed):
     images = pictures(12)
     save("in/02.jpg", jpeg_bytes())
@@ -61,7 +62,9 @@ def test_outputs_failures_and_summary_are_those_of_one_process(kit, placed):
 
 
 @pytest.mark.parametrize(
-    "placed", [[], ["multiply.rank=1-2", "sieve.rank=2", "after.rank=1"]], ids=["shared", "placed"]
+    "placed",
+    [SHARED, ["multiply.rank=1-2", "sieve.rank=2", "after.rank=1"]],
+    ids=["shared", "placed"],
 )
 def test_reduces_and_sinks_see_the_same_stream(kit, placed):
     run = [pipeline(STREAM), "--batch", 2, *settings(placed)]
