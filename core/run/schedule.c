@@ -15,17 +15,15 @@ static const step *current_step(const job *job)
     return at_step ? &job->plan->steps[job->position] : NULL;
 }
 
-/* The gate before the job's position, if any. */
-static gate *gate_before(const job *job, bool *ordered)
+/* The gate before the job's position, if any. `step` is the one there, or NULL. */
+static gate *gate_before(const job *job, const step *step)
 {
-    const step *step = current_step(job);
-    *ordered = !step || step_is_ordered(step);
     if (!step)
         return job->position < 0 || job->run->rank ? NULL : &job->run->retirement;
     if (!step->gate || job_has_passed(job, step) || !job_takes(job, step))
         return NULL;
     post *post = &job->run->posts[step->gate->index];
-    return *ordered ? &post->order : &post->limit;
+    return step_is_ordered(step) ? &post->order : &post->limit;
 }
 
 /* Of a route's jobs that hold memory, those that will give it back without waiting for a turn. */
@@ -72,12 +70,12 @@ static bool try_enter(weir_run *run, job *job)
     const step *step = current_step(job);
     if (step && step->kind == STEP_RECEIVE)
         return run->aborted || !job_takes(job, step) || job_has_mail(job, step);
-    bool ordered;
-    gate *gate = gate_before(job, &ordered);
+    gate *gate = gate_before(job, step);
     if (!gate)
         return true;
-    if (ordered ? gate->turn != job->place
-                : gate->inside >= (size_t)weir_key_int(step->gate, "parallelism"))
+    if (!step || step_is_ordered(step)
+            ? gate->turn != job->place
+            : gate->inside >= (size_t)weir_key_int(step->gate, "parallelism"))
         return false;
     gate->inside++;
     job->gate = gate;

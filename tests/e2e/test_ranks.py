@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -239,8 +240,14 @@ def test_one_progress_bar_on_the_terminal_of_mpirun(kit):
     pictures(4)
     ours, theirs = pty.openpty()
     run = kit.command("run", "-e", "trap pause=0.1", "in", "-o", "out", "--batch", 1)
-    subprocess.run([*mpirun(2), *run], env=with_mpi(kit).env, stderr=theirs, check=True)
-    shown = os.read(ours, 1 << 16).decode()
+    shown = ""
+    with subprocess.Popen([*mpirun(2), *run], env=with_mpi(kit).env, stderr=theirs) as process:
+        os.close(theirs)
+        with suppress(OSError):  # which is how a terminal ends
+            while more := os.read(ours, 1 << 16):
+                shown += more.decode()
+    os.close(ours)
+    assert process.returncode == 0
     counts = [int(count) for count in re.findall(r"\] (\d+)/4 ", shown)]
     assert counts and counts == sorted(counts) and shown.count("4 done") == 1
 

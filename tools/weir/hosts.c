@@ -26,8 +26,6 @@ static bool is_address(const char *text)
 
 static weir_status check_host(const hosts *hosts, const host *added, weir_error *error)
 {
-    if (!added->name || !added->address)
-        return weir_no_memory(error);
     if (!is_address(added->address))
         return weir_fail(error, WEIR_INVALID,
                          "\"%s\" is no host name or IPv4 address; give [%s] one as its address",
@@ -52,9 +50,12 @@ static weir_status add_host(hosts *hosts, const weir_ini *ini, size_t section, w
         (host){strdup(name), strdup(address ? address : name), hosts->ranks, devices ? devices : 1};
     hosts->ranks += added->ranks;
     weir_value_free(keys);
-    return check_host(hosts, added, error) == WEIR_OK
-               ? WEIR_OK
-               : weir_ini_blame(ini, section, address ? "address" : NULL, error);
+    if (!added->name || !added->address)
+        return weir_no_memory(error);
+    if (check_host(hosts, added, error) == WEIR_OK)
+        return WEIR_OK;
+    weir_ini_blame(ini, section, weir_ini_has(ini, section, "address") ? "address" : NULL, error);
+    return WEIR_INVALID;
 }
 
 static weir_status assign(hosts *hosts, weir_pipeline *pipeline, const char *stage, const char *key,
@@ -115,6 +116,7 @@ static weir_status read_sections(hosts *hosts, const char *path, const weir_ini 
                                  weir_pipeline *pipeline, weir_error *error)
 {
     size_t count = 0, pins = SIZE_MAX;
+    *hosts = (struct hosts){0};
     while (weir_ini_section(ini, count))
         count++;
     if (!(hosts->list = calloc(count + 1, sizeof *hosts->list)))

@@ -33,7 +33,7 @@ int command_graph(weir_engine *engine, const arguments *arguments, weir_error *e
     weir_pipeline *pipeline;
     char *text = NULL;
     weir_status status = load_pipeline(engine, arguments, &pipeline, error);
-    hosts hosts = {.ranks = arguments->hosts ? 0 : arguments->ranks};
+    hosts hosts = {.ranks = arguments->ranks};
     if (status == WEIR_OK && arguments->hosts)
         status = hosts_read(&hosts, arguments, pipeline, error);
     weir_plan_options options = arguments->plan;

@@ -71,7 +71,7 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
         count++;
     char *slots = list_slots(hosts);
     const char **command = calloc(count, sizeof *command);
-    int status = slots && command ? WEIR_OK : weir_no_memory(error);
+    int status = slots && command ? WEIR_OK : (int)weir_no_memory(error);
     if (status == WEIR_OK) {
         const char *size[] = {"--host", slots, "-n", ranks};
         const char **end = mempcpy(mempcpy(command, options, sizeof options), size, sizeof size);

@@ -18,7 +18,7 @@ static void become(const char *const *command, pid_t parent)
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == parent)
-        execvp(*command, (char *const *)command);
+        execvp("mpirun", (char *const *)command);
     fprintf(stderr, "cannot run mpirun: %m; install Open MPI (openmpi-bin)\n");
     _exit(WEIR_FATAL);
 }

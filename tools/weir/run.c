@@ -237,7 +237,7 @@ int command_run(weir_engine *engine, const arguments *arguments, weir_error *err
     if (!signals_catch(launched_ranks() && !arguments->alone ? GENTLE_STOP : 0))
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_cluster *cluster = NULL;
-    int result = arguments->alone ? WEIR_OK : launcher_join(engine, &cluster, error);
+    int result = arguments->alone ? WEIR_OK : (int)launcher_join(engine, &cluster, error);
     if (result == WEIR_OK)
         result = (cluster && weir_cluster_seat(cluster)->rank ? help : lead)(engine, arguments,
                                                                              cluster, error);

@@ -48,7 +48,7 @@ static void add_items(message *value, const job *job, const batch *batch, bool p
         if (!is_live(slot))
             continue;
         while (input_at(job, index) != slot->input) /* seldom far, as slots are in input order */
-            index = (index + 1) % (job->input_count + job->extra_count);
+            index = index + 1 < job->input_count + job->extra_count ? index + 1 : 0;
         add_count(&value->head, index);
         message_add_item(value, slot->item, payloads);
     }

@@ -134,11 +134,13 @@ static void list_inputs(const char *folder)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, NULL);
-    if (count < 3 || !(names = calloc((size_t)count, sizeof *names)))
-        die("there are no inputs");
+    if (count < 1 || !(names = calloc((size_t)count, sizeof *names)))
+        die("cannot list the inputs");
     for (int i = 0; i < count; i++)
         if (entries[i]->d_name[0] != '.')
             names[name_count++] = entries[i]->d_name;
+    if (!name_count)
+        die("there are no inputs");
     input = open(folder, O_RDONLY | O_DIRECTORY);
     static unsigned char first[LARGEST_FILE];
     room = room_for(first, load(names[0], first, sizeof first));
