@@ -71,7 +71,8 @@ static weir_status assign(hosts *hosts, weir_pipeline *pipeline, const char *sta
 /* "HOST", "HOST cpu" or "HOST gpu". */
 static const host *find_pinned(const hosts *hosts, const char *words, const char **kind)
 {
-    for (const host *at = hosts->list; at < hosts->list + hosts->count; at++) {
+    for (size_t i = 0; i < hosts->count; i++) {
+        const host *at = &hosts->list[i];
         size_t length = strlen(at->name);
         if (strncasecmp(words, at->name, length) != 0 || !strchr(BLANKS, words[length]))
             continue;
@@ -116,6 +117,7 @@ static weir_status read_sections(hosts *hosts, const char *path, const weir_ini 
                                  weir_pipeline *pipeline, weir_error *error)
 {
     size_t count = 0, pins = SIZE_MAX;
+    weir_status status;
     *hosts = (struct hosts){0};
     while (weir_ini_section(ini, count))
         count++;
@@ -124,8 +126,8 @@ static weir_status read_sections(hosts *hosts, const char *path, const weir_ini 
     for (size_t section = 0; section < count; section++) {
         if (strcasecmp(weir_ini_section(ini, section), "pin") == 0)
             pins = section;
-        else if (add_host(hosts, ini, section, error) != WEIR_OK)
-            return error->status;
+        else if ((status = add_host(hosts, ini, section, error)) != WEIR_OK)
+            return status;
     }
     if (!hosts->count)
         return weir_fail(error, WEIR_INVALID,

@@ -139,7 +139,7 @@ static void list_inputs(const char *folder)
     for (int i = 0; i < count; i++)
         if (entries[i]->d_name[0] != '.')
             names[name_count++] = entries[i]->d_name;
-    if (!name_count)
+    if (!names[0])
         die("there are no inputs");
     input = open(folder, O_RDONLY | O_DIRECTORY);
     static unsigned char first[LARGEST_FILE];
