@@ -135,6 +135,7 @@ core_libcore_la_SOURCES = \
 	core/run/cluster/inside.h \
 	core/run/cluster/itinerary.c \
 	core/run/cluster/letters.c \
+	core/run/cluster/mail.c \
 	core/run/cluster/membership.c \
 	core/run/cluster/message.c \
 	core/run/cluster/message.h \

@@ -118,9 +118,9 @@ static weir_status read_sections(hosts *hosts, const char *path, const weir_ini 
 {
     size_t count = 0, pins = SIZE_MAX;
     weir_status status;
-    *hosts = (struct hosts){0};
     while (weir_ini_section(ini, count))
         count++;
+    *hosts = (struct hosts){0};
     if (!(hosts->list = calloc(count + 1, sizeof *hosts->list)))
         return weir_no_memory(error);
     for (size_t section = 0; section < count; section++) {
@@ -129,7 +129,7 @@ static weir_status read_sections(hosts *hosts, const char *path, const weir_ini 
         else if ((status = add_host(hosts, ini, section, error)) != WEIR_OK)
             return status;
     }
-    if (!hosts->count)
+    if (!hosts->list->name)
         return weir_fail(error, WEIR_INVALID,
                          "%s:1: there are no hosts; start with [localhost] and \"devices = 2\"",
                          path);

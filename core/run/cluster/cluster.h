@@ -50,7 +50,8 @@ static inline bool job_takes(const job *job, const step *step)
 /* consign.c */
 weir_status run_send(job *job, step *step, weir_error *error);
 weir_status run_receive(job *job, step *step, weir_error *error);
-/* These two with the lock held. */
+
+/* mail.c. With the lock held. */
 bool job_has_mail(const job *job, const step *receive);
 void job_drop_mail(job *job);
 

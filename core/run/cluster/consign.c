@@ -1,6 +1,6 @@
 /* The steps that send a job's value to another rank, and receive it there.
  *
- * A head has the job's place, size and itinerary; how its inputs, and then its stand-ins, stand;
+ * A head has the job's waybill; how its inputs, and then its stand-ins, stand;
  * and each live item with the index of its input. A job keeps what it has received until it can no
  * longer start again, and then sends nothing twice. */
 #include <stdlib.h>
@@ -11,16 +11,6 @@
 #include "run/cluster/inside.h"
 #include "run/journal/journal.h"
 #include "run/transfer.h"
-
-typedef struct waybill {
-    uint64_t place, largest;
-    const char *itinerary;
-} waybill;
-
-static weir_status fail_garbled(weir_error *error)
-{
-    return weir_fail(error, WEIR_FATAL, "a batch from another rank cannot be unpacked");
-}
 
 static input *input_at(const job *job, size_t index)
 {
@@ -81,94 +71,13 @@ weir_status run_send(job *job, step *step, weir_error *error)
     if (!value)
         return weir_no_memory(error);
     *noted = way->id;
-    add_count(&value->head, job->place);
-    add_count(&value->head, job->largest);
-    text_add_bytes(&value->head, job->itinerary,
-                   job->run->graph->teams->count * sizeof *job->itinerary);
+    add_waybill(&value->head, job);
     add_inputs(&value->head, job->inputs, job->input_count);
     add_inputs(&value->head, job->extras, job->extra_count);
     add_items(value, job, cargo, way->payloads);
     job->run->totals.bytes_to_ranks += value->head.length + value->body_size;
     courier_post(&cluster_of(job->run)->courier, value);
     return WEIR_OK;
-}
-
-static waybill take_waybill(const weir_run *run, reader *in)
-{
-    waybill bill = {.place = take_count(in)};
-    bill.largest = take_count(in);
-    bill.itinerary = take_bytes(in, run->graph->teams->count * sizeof(uint32_t));
-    return bill;
-}
-
-device *value_destination(weir_run *run, const message *value)
-{
-    device *near = NULL;
-    pthread_mutex_lock(&run->lock);
-    const plan *plan = lead_route(&run->routing, run->routing.current)->plan;
-    for (const step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        if (step->kind == STEP_RECEIVE && step->crossing.id == value->subject)
-            near = step->near;
-    pthread_mutex_unlock(&run->lock);
-    return value->topic == TOPIC_VALUE && near && near->is_open && !run->one_thread ? near : NULL;
-}
-
-/* With the lock held. Its inputs come with the first value that it unpacks. */
-static job *welcome(weir_run *run, const waybill *bill)
-{
-    route *route = choose_route(run);
-    job *guest = job_new(run, route ? route : lead_route(&run->routing, run->routing.current));
-    if (!guest)
-        return NULL;
-    guest->place = bill->place;
-    guest->largest = bill->largest;
-    if (!job_set_itinerary(guest, bill->itinerary)) {
-        job_free(guest);
-        return NULL;
-    }
-    schedule_add(run, guest);
-    return guest;
-}
-
-weir_status value_arrives(weir_run *run, message *value, weir_error *error)
-{
-    reader in = message_reader(value);
-    waybill bill = take_waybill(run, &in);
-    pthread_mutex_lock(&run->lock);
-    bool wanted = !run->aborted;
-    job *job = wanted && !in.failed ? find_traveller(run, bill.place) : NULL;
-    if (wanted && !in.failed && !job && run->rank)
-        job = welcome(run, &bill);
-    if (job) {
-        value->next = job->mail;
-        job->mail = value;
-        pthread_cond_signal(&run->work);
-    }
-    pthread_mutex_unlock(&run->lock);
-    if (!job)
-        message_free(value);
-    return job || !wanted ? WEIR_OK : fail_garbled(error);
-}
-
-static message *find_mail(const job *job, const step *receive)
-{
-    message *found = job->mail;
-    while (found && found->subject != receive->crossing.id)
-        found = found->next;
-    return found;
-}
-
-bool job_has_mail(const job *job, const step *receive)
-{
-    return find_mail(job, receive);
-}
-
-void job_drop_mail(job *job)
-{
-    for (message *next; job->mail; job->mail = next) {
-        next = job->mail->next;
-        message_free(job->mail);
-    }
 }
 
 /* Of failures on two branches, a single process would have met that of the earlier stage. */

@@ -48,7 +48,19 @@ void cluster_tell_run(weir_cluster *cluster);
 weir_status value_arrives(weir_run *run, message *value, weir_error *error);
 weir_status letter_arrives(weir_run *run, message *letter, weir_error *error);
 
-/* consign.c. The device for which that value is bound, if it is open. */
+/* What every value begins with: all that a rank needs to make the job. */
+typedef struct waybill {
+    uint64_t place, largest;
+    const char *itinerary;
+} waybill;
+
+/* mail.c */
+void add_waybill(text *out, const job *job);
+waybill take_waybill(const weir_run *run, reader *in);
+weir_status fail_garbled(weir_error *error);
+/* With the run's lock held. */
+message *find_mail(const job *job, const step *receive);
+/* The device for which that value is bound, if it is open. */
 device *value_destination(weir_run *run, const message *value);
 
 /* itinerary.c. With the run's lock held. */
