@@ -84,39 +84,77 @@ INLINE void decide(progress *now, double2 sums, double tolerance, uint most_iter
         now->iterations++;
 }
 
-/* Starts from a solution of zero. Without `scales`, every row has the one `scale`. */
-kernel IN_GROUPS_OF(GROUP_SIZE)
-void begin(BATCH, STATE, global const double *scales, double scale)
+#define SCALING global const double *scales, double scale
+
+/* Starts from a solution of zero, and tells whether this work-item's rows hold anything. Without
+ * `scales`, every row has the one `scale`. */
+INLINE bool load_rows(global const equations *self, global const uchar *input, const vectors *v,
+                      SCALING)
 {
-    global const equations *self = SYSTEM;
-    vectors v;
-    find_vectors(self, scratch, &v);
-    bool is_loaded = false;
-    FOR_ROWS (first, padded(v.size) + SLICE) {
-        for (uint row = first; row < first + ROW_COUNT; row++) {
-            double load = 0;
-            if (row < v.size)
-                load = sample_at(input0 + self->input, self->sample, (size_t)row * self->stride) *
-                       (scales ? scales[row] : scale);
-            is_loaded |= load != 0;
-            v.residual[row] = load;
-            v.direction[row] = v.image[row] = v.solution[row] = 0;
-            if (row < SLICE)
-                scratch[self->scratch + row] = 0;
+    bool is_loaded = false, is_plain = self->sample == 4 && self->stride == 1;
+    FOR_ROWS (first, padded(v->size) + SLICE) {
+        if (is_plain && first + ROW_COUNT <= v->size) {
+            rows load = ROWS((global const double *)(input + self->input) + first) *
+                        (scales ? ROWS(scales + first) : (rows)scale);
+            is_loaded = is_loaded || sum_of(fabs(load)) != 0;
+            SET_ROWS(v->residual + first, load);
+        } else {
+            for (uint row = first; row < first + ROW_COUNT; row++) {
+                double load = 0;
+                if (row < v->size)
+                    load =
+                        sample_at(input + self->input, self->sample, (size_t)row * self->stride) *
+                        (scales ? scales[row] : scale);
+                is_loaded |= load != 0;
+                v->residual[row] = load;
+            }
         }
+        SET_ROWS(v->direction + first, (rows)0);
+        SET_ROWS(v->image + first, (rows)0);
+        SET_ROWS(v->solution + first, (rows)0);
+        if (first < SLICE)
+            SET_ROWS(v->residual - SLICE + first, (rows)0);
     }
-    if (is_loaded)
+    return is_loaded;
+}
+
+/* Undoes the scaling. */
+INLINE void store_rows(global const equations *self, global uchar *output, const vectors *v,
+                       SCALING)
+{
+    global double *result = (global double *)(output + self->output);
+    FOR_ROWS (first, v->size) {
+        if (self->output_stride == 1 && first + ROW_COUNT <= v->size)
+            SET_ROWS(result + first,
+                     ROWS(v->solution + first) * (scales ? ROWS(scales + first) : (rows)scale));
+        else
+            for (uint row = first; row < min(first + ROW_COUNT, v->size); row++)
+                result[(size_t)row * self->output_stride] =
+                    v->solution[row] * (scales ? scales[row] : scale);
+    }
+}
+
+kernel IN_GROUPS_OF(GROUP_SIZE)
+void begin(BATCH, STATE, SCALING)
+{
+    vectors v;
+    find_vectors(SYSTEM, scratch, &v);
+    if (load_rows(SYSTEM, input0, &v, scales, scale))
         PROGRESS(0)->is_loaded = 1;
 }
 
-/* One work-group iterates by itself, on a system so small that launches would take longer. */
+/* One work-group iterates by itself, on a system so small that launches would take longer. On a CPU
+ * it also begins and finishes, while the vectors are in its cache. */
 kernel IN_GROUPS_OF(GROUP_SIZE)
-void iterate(BATCH, STATE, MATRIX, double tolerance, uint turn, uint count)
+void iterate(BATCH, STATE, MATRIX, SCALING, double tolerance, uint turn, uint count)
 {
     local double2 shared[GROUP_SIZE];
     vectors v;
     find_vectors(SYSTEM, scratch, &v);
     progress now = *PROGRESS(turn);
+    bool was_running = now.verdict == RUNNING;
+    if (CPU && !turn)
+        now.is_loaded = load_rows(SYSTEM, input0, &v, scales, scale);
     for (uint i = 0; i < count && now.verdict == RUNNING; i++) {
         double2 sums = group_sum(multiply_rows(THE_MATRIX, &v), shared);
         decide(&now, sums, tolerance, SYSTEM->most_iterations);
@@ -124,6 +162,8 @@ void iterate(BATCH, STATE, MATRIX, double tolerance, uint turn, uint count)
             update_rows(&v, now.step, now.memory);
         SYNCHRONISE();
     }
+    if (CPU && was_running && now.verdict != RUNNING)
+        store_rows(SYSTEM, output, &v, scales, scale);
     if (get_local_id(0) == 0)
         *PROGRESS(turn + 1) = now;
     SYNCHRONISE();
@@ -165,17 +205,10 @@ void update(BATCH, STATE, global const double2 *sums, double tolerance, uint tur
     SYNCHRONISE();
 }
 
-/* Undoes the scaling. */
 kernel IN_GROUPS_OF(GROUP_SIZE)
-void finish(BATCH, STATE, global const double *scales, double scale)
+void finish(BATCH, STATE, SCALING)
 {
-    global const equations *self = SYSTEM;
-    global double *result = (global double *)(output + self->output);
     vectors v;
-    find_vectors(self, scratch, &v);
-    FOR_ROWS (first, v.size) {
-        for (uint row = first; row < min(first + ROW_COUNT, v.size); row++)
-            result[(size_t)row * self->output_stride] =
-                v.solution[row] * (scales ? scales[row] : scale);
-    }
+    find_vectors(SYSTEM, scratch, &v);
+    store_rows(SYSTEM, output, &v, scales, scale);
 }

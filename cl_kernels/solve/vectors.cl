@@ -114,13 +114,17 @@ INLINE rows off_diagonal(MATRIX, const vectors *v, uint row)
 INLINE double2 multiply_rows(MATRIX, const vectors *v)
 {
     rows squares = 0, energy = 0;
-    FOR_ROWS (row, v->size) {
-        rows residual = ROWS(v->residual + row);
-        rows product = residual + off_diagonal(THE_MATRIX, v, row);
-        SET_ROWS(v->product + row, product);
-        squares += residual * residual;
-        energy += residual * product;
+#define MULTIPLY(others) \
+    FOR_ROWS (row, v->size) { \
+        rows residual = ROWS(v->residual + row), product = residual + (others); \
+        SET_ROWS(v->product + row, product); \
+        squares += residual * residual; \
+        energy += residual * product; \
     }
+    if (!starts && v->size % ROW_COUNT == 0) /* which leaves no branch in the loop */
+        MULTIPLY(beside * (ROWS(v->residual - 1 + row) + ROWS(v->residual + 1 + row)))
+    else
+        MULTIPLY(off_diagonal(THE_MATRIX, v, row))
     return (double2)(sum_of(squares), sum_of(energy));
 }
 

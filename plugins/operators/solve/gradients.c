@@ -33,6 +33,8 @@ typedef struct solver {
     WEIR_MEMORY_ARG((self)->starts), WEIR_MEMORY_ARG((self)->columns), \
         WEIR_MEMORY_ARG((self)->values), WEIR_VALUE_ARG(double, (self)->matrix->beside)
 
+#define SCALING(self) WEIR_MEMORY_ARG((self)->scales), WEIR_VALUE_ARG(double, (self)->matrix->scale)
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -79,9 +81,10 @@ static void place_systems(solver *self, equations *systems, size_t count)
 
 static weir_status launch_scaling(const solver *self, const char *kernel)
 {
-    return weir_work_launch(self->work, kernel, &self->grid,
-                            WEIR_ARGS(STATE(self), WEIR_MEMORY_ARG(self->scales),
-                                      WEIR_VALUE_ARG(double, self->matrix->scale)));
+    /* As in the kernel `iterate`. */
+    if (self->grid.groups[0] == 1 && weir_work_device(self->work)->type == WEIR_CPU)
+        return WEIR_OK;
+    return weir_work_launch(self->work, kernel, &self->grid, WEIR_ARGS(STATE(self), SCALING(self)));
 }
 
 static void enqueue_round(solver *self, size_t iterations)
@@ -91,7 +94,7 @@ static void enqueue_round(solver *self, size_t iterations)
     weir_arg turn = {WEIR_ARG_VALUE, sizeof self->turn, &self->turn, 0};
     if (self->grid.groups[0] == 1) {
         weir_work_launch(self->work, "iterate", &self->grid,
-                         WEIR_ARGS(STATE(self), MATRIX(self), tolerance, turn,
+                         WEIR_ARGS(STATE(self), MATRIX(self), SCALING(self), tolerance, turn,
                                    WEIR_VALUE_ARG(uint32_t, LONGEST_ROUND)));
         self->turn++;
         return;
