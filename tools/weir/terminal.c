@@ -10,7 +10,7 @@ enum {
     BAR_WIDTH = 24
 };
 
-static bool bar_shown;
+static _Atomic bool bar_shown; /* for ThreadSanitizer, which does not know of flockfile */
 
 void print_escaped(FILE *file, const char *text, bool keep_lines)
 {
