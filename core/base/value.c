@@ -109,7 +109,15 @@ bool weir_list_add(weir_value *list, weir_value *value)
 
 bool weir_record_set(weir_value *record, const char *name, weir_value *value)
 {
-    return json_object_set_new(json(record), name, json(value)) == 0;
+    /* Few names are not ASCII, and only those may need mending. */
+    const char *at = name;
+    while (at && *at && (unsigned char)*at < 0x80)
+        at++;
+    weir_value *mended = at && *at ? weir_text(name) : NULL;
+    bool set =
+        json_object_set_new(json(record), mended ? weir_as_text(mended) : name, json(value)) == 0;
+    weir_value_free(mended);
+    return set;
 }
 
 weir_value_type weir_type_of(const weir_value *value)

@@ -215,7 +215,12 @@ SEEDS = {
         "tone amount=0.5 ! tone code='a b' ! filter where=width!=3\ntone2.count=7\npipeline.jobs=2",
         'rows path="a b" ! write\nwrite.param.x=1',
     ],
-    "ini": lambda: [PIPELINE, "\ufeff[read]\r\n[write]\r\n", "[rows]\n[write]".encode("utf-16")],
+    "ini": lambda: [
+        PIPELINE,
+        "\ufeff[read]\r\n[write]\r\n",
+        "[rows]\n[write]".encode("utf-16"),
+        b"[read]\nparam.caf\xe9 = 1\n[write]",  # a name that is not UTF-8
+    ],
     "item": items,
     "jpeg": jpegs,
     "jpeg_index": plain_jpegs,
