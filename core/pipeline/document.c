@@ -134,6 +134,8 @@ weir_status document_add_entry(document *document, const char *key, const char *
     if (section->entry_count == MAX_KEYS)
         return document_error(document, line, error, "more than %d keys in a %s", MAX_KEYS,
                               section_noun(document));
+    if (document->entries_read++ == MAX_ENTRIES)
+        return document_error(document, line, error, "more than %d keys in all", MAX_ENTRIES);
     return append_entry(section, key, value, line, value_line) ? WEIR_OK : weir_no_memory(error);
 }
 

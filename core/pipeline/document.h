@@ -7,7 +7,8 @@
 enum {
     LARGEST_DOCUMENT = 16 << 20, /* bytes */
     MAX_SECTIONS = 4096,
-    MAX_KEYS = 1024
+    MAX_KEYS = 1024,     /* in a section */
+    MAX_ENTRIES = 100000 /* in all, since each is compared with those before it in its section */
 };
 
 typedef struct entry {
@@ -28,6 +29,7 @@ typedef struct document {
     char *folder; /* what paths are relative to; NULL for the current one */
     section *sections;
     size_t section_count;
+    size_t entries_read;
     bool foreign; /* it is no pipeline, so messages do not speak of stages */
 } document;
 

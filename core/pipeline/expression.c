@@ -34,6 +34,14 @@ static bool take_word(const char **at, char *word)
     return !quote;
 }
 
+static int count_stages_of(const document *document, const char *op)
+{
+    int count = 0;
+    for (size_t i = 0; i < document->section_count; i++)
+        count += same_name(section_find(&document->sections[i], "op")->value, op);
+    return count;
+}
+
 /* A repeated operator gets the names sepia, sepia2, sepia3. Both own/dim.c and many.c:dim give
  * dim. */
 static weir_status add_stage(document *document, const char *op, int number, weir_error *error)
@@ -44,8 +52,9 @@ static weir_status add_stage(document *document, const char *op, int number, wei
     int length = (int)MIN(strcspn(stem, ".,=[]"), 128);
     char name[160];
     snprintf(name, sizeof name, "%.*s", length, stem);
-    for (int repeat = 2; document_find(document, name); repeat++)
-        snprintf(name, sizeof name, "%.*s%d", length, stem, repeat);
+    /* Earlier stages of this operator have used up that many numbers. */
+    for (int repeat = count_stages_of(document, op) + 1; document_find(document, name); repeat++)
+        snprintf(name, sizeof name, "%.*s%d", length, stem, MAX(repeat, 2));
     TRY(document_add_section(document, name, number, error));
     return document_add_entry(document, "op", op, number, number, error);
 }

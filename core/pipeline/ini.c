@@ -167,6 +167,9 @@ static weir_status read_line(reader *in, char *line)
 
 weir_status ini_parse(document *document, const char *bytes, size_t size, weir_error *error)
 {
+    if (size > LARGEST_DOCUMENT)
+        return document_error(document, 1, error, "it takes more than %d MiB",
+                              LARGEST_DOCUMENT >> 20);
     char *clean;
     weir_status status = normalize(document, bytes, size, &clean, error);
     reader in = {document, clean, 0, error};

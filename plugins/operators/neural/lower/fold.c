@@ -64,6 +64,7 @@ bool fold_activation(const lowering *self, value *constant, uint32_t activation,
 value fold_reduction(const lowering *self, value from, int axis, uint32_t mode)
 {
     int64_t length = from.sides.of[axis];
+    spend(self, size_of(self, &from));
     value lines = move_axis(from, axis, from.sides.rank - 1);
     from.sides.of[axis] = 1;
     value made = new_constant(self, from.sides, from.whole);

@@ -144,11 +144,23 @@ static value take_input(lowering *self, const sides *given, bool channels_last)
     return made;
 }
 
+static int64_t work_allowed(workspace *space, const graph *graph)
+{
+    int64_t held = 0;
+    for (size_t i = 0; i < graph->constant_count; i++)
+        held += count_values(space, &graph->constants[i].sides);
+    for (const node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        for (size_t i = 0; i < node->attribute_count; i++)
+            held += count_values(space, &node->attributes[i].numbers.sides);
+    return SPARE_WORK + WORK_FOR_EACH * held;
+}
+
 network lower_graph(workspace *space, const graph *graph, purpose purpose)
 {
     check_graph(space, graph, purpose.output);
     graph = join_activations(space, graph);
-    lowering *self = &(lowering){.space = space, .graph = graph};
+    int64_t work_left = work_allowed(space, graph);
+    lowering *self = &(lowering){.space = space, .graph = graph, .work_left = &work_left};
     self->network.weights = reserve(space, sizeof(float) * MOST_WEIGHTS);
     add_weights(self, MOST_DEPTH);
 

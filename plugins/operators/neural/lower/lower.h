@@ -10,8 +10,17 @@
 
 #include "network.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define BUDGET(values) ((values) >> 12) /* a fuzzer has no seconds to spend on one input */
+#else
+#define BUDGET(values) (values)
+#endif
+
 enum {
-    MOST_WEIGHTS = 1 << 30,
+    MOST_WEIGHTS = BUDGET(1 << 30),
+    /* Values that may be worked out on the host: for any model, and more for each that it holds. */
+    SPARE_WORK = BUDGET(1 << 28),
+    WORK_FOR_EACH = 16,
     MOST_DEPTH = 1 << 16, /* channels that a padded convolution sums over */
     INPUT_BUFFER = 1,
 };
@@ -40,6 +49,7 @@ typedef struct lowering {
     network network; /* until the arena is planned, an operand's base is its buffer's number */
     buffer *buffers;
     size_t buffer_count, buffer_room, step_room;
+    int64_t *work_left;
 } lowering;
 
 typedef struct operation {
@@ -85,6 +95,8 @@ value view_of(const tensor *tensor);
 int64_t size_of(const lowering *self, const value *value);
 /* Of a constant, by its place in row-major order. */
 double element(const value *value, int64_t index);
+/* Ahead of working out that many values, since a few bytes of a model can ask for billions. */
+void spend(const lowering *self, int64_t count);
 /* Zeroed, for set_element. */
 value new_constant(const lowering *self, sides sides, bool whole);
 void set_element(const value *constant, int64_t index, double number);

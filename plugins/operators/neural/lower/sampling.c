@@ -9,8 +9,9 @@ typedef struct picks {
 
 static picks new_picks(const lowering *self, int64_t count, int64_t taps)
 {
-    size_t total = (size_t)count_values(self->space, &(sides){2, {count, 1 + 2 * taps}});
-    return (picks){count, taps, allocate(self->space, total, sizeof(double))};
+    int64_t total = count_values(self->space, &(sides){2, {count, 1 + 2 * taps}});
+    spend(self, total);
+    return (picks){count, taps, allocate(self->space, (size_t)total, sizeof(double))};
 }
 
 static double *picks_of(const picks *picks, int64_t output)
@@ -29,6 +30,7 @@ static value blend_constant(const lowering *self, value from, int axis, const pi
                             sides to)
 {
     value made = new_constant(self, to, from.whole);
+    spend(self, size_of(self, &made) * (picks->taps - 1));
     for (int64_t i = 0; i < picks->count; i++) {
         const double *own = picks_of(picks, i);
         value room = slice(made, axis, i, 1, 1);

@@ -39,10 +39,17 @@ double element(const value *value, int64_t index)
     return value->whole ? (double)whole : real;
 }
 
+void spend(const lowering *self, int64_t count)
+{
+    *self->work_left -= count;
+    REQUIRE(*self->work_left >= 0, "the model asks for far more constants than it holds");
+}
+
 value new_constant(const lowering *self, sides sides, bool whole)
 {
-    void *data = allocate(self->space, (size_t)count_values(self->space, &sides),
-                          whole ? sizeof(int64_t) : sizeof(float));
+    int64_t count = count_values(self->space, &sides);
+    spend(self, count);
+    void *data = allocate(self->space, (size_t)count, whole ? sizeof(int64_t) : sizeof(float));
     return view_of(&(tensor){"", sides, whole, data});
 }
 

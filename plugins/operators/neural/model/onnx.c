@@ -6,6 +6,10 @@
 
 #define TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
 
+enum {
+    MOST_PARTS = 100000 /* of each kind, since the time for some grows with their square */
+};
+
 typedef struct reader {
     workspace *space;
     const char *folder;
@@ -153,7 +157,7 @@ static node read_node(reader *self, const Onnx__NodeProto *proto)
     attribute *attributes = allocate(self->space, proto->n_attribute, sizeof *attributes);
     for (size_t i = 0; i < proto->n_attribute; i++)
         attributes[i] = read_attribute(self, proto->attribute[i]);
-    const char *op = or_empty(proto->op_type);
+    const char *op = *or_empty(proto->op_type) ? proto->op_type : "(unnamed)";
     return (node){
         .op =
             is_standard(proto->domain) ? op : format_text(self->space, "%s.%s", proto->domain, op),
@@ -201,6 +205,8 @@ static void free_model(void *model)
 
 static graph read_graph(reader *self, const Onnx__GraphProto *proto)
 {
+    if (MAX(proto->n_node, MAX(proto->n_initializer, proto->n_input)) > MOST_PARTS)
+        refuse(self->space, "it has more than %d nodes, weights or inputs", MOST_PARTS);
     graph made = {
         .inputs = allocate(self->space, proto->n_input, sizeof(tensor)),
         .outputs = allocate(self->space, proto->n_output, sizeof(tensor)),

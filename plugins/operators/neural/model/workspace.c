@@ -9,6 +9,10 @@
 
 #include "graph.h"
 
+enum {
+    LARGEST_JSON = 100 << 20 /* bytes; safetensors sets about this limit for its header */
+};
+
 typedef struct allocation {
     struct allocation *next;
     void *object;
@@ -112,6 +116,8 @@ static void free_value(void *value)
 
 const weir_value *parse_json(workspace *space, const uint8_t *text, size_t size, const char *path)
 {
+    if (size > LARGEST_JSON)
+        refuse(space, "%s has more than %d MiB of JSON", path, LARGEST_JSON >> 20);
     weir_value *value = weir_from_json((const char *)text, size);
     if (!value)
         refuse(space, "%s is damaged: its JSON cannot be read", path);
