@@ -11,7 +11,8 @@ from pictures import load
 def test_unit(kit, german, name):
     program = kit.build / "tests/unit" / name
     limited = ["timeout", "--verbose", str(PATIENCE), program]  # so that a hang shows its place
-    done = subprocess.run(limited, env=kit.env | german, capture_output=True, text=True)
+    env = kit.env | german | {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}  # see leak_test.c
+    done = subprocess.run(limited, env=env, capture_output=True, text=True)
     assert done.returncode == 0 and "PASSED" in done.stderr, done.stdout + done.stderr
 
 
