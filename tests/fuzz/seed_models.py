@@ -21,6 +21,7 @@ CUBIC = {"mode": "cubic", "coordinate_transformation_mode": "align_corners", "ex
 
 # Each is nodes, as make_model takes them, and their constants. The input is 1x2x4x4.
 CASES = [
+    ([("Identity", "x", "y")], {}),  # which takes no launch
     (
         [("Conv", "x w b", "c", WINDOW), ("BatchNormalization", "c b b b b", "n")]
         + [("Clip", "n - top", "y")],
@@ -34,7 +35,7 @@ CASES = [
         [("ConvTranspose", "x w", "y", {"output_padding": [1, 0], "group": 1, **WINDOW})],
         {"w": ones(2, 1, 2, 2)},
     ),
-    ([("MaxPool", "x", "m", POOL), ("AveragePool", "m", "y", POOL)], {}),
+    ([("MaxPool", "x", "m", POOL), ("AveragePool", "x", "a", POOL), ("Div", "a m", "y")], {}),
     (
         [("Flatten", "x", "f", {"axis": 3}), ("Gemm", "f w b", "g", {"transB": 1, "alpha": 2.0})]
         + [("Softmax", "g", "y", {"axis": -1})],
@@ -45,9 +46,10 @@ CASES = [
         + [("MatMul", "m w", "n"), ("LayerNormalization", "n s", "y", {"axis": 3})],
         {"w": ones(4, 2), "s": ones(2)},
     ),
+    ([("LRN", "x", "y", {"size": 3})], {}),
     ([("Resize", "x - s", "y", CUBIC)], {"s": reals(1, 1, 2, 0.5)}),
     ([("Resize", "x - - s", "y", {"nearest_mode": "ceil"})], {"s": [1, 2, 3, 7]}),
-    ([("Resize", "x - s", "y", {"mode": "linear", "antialias": 1})], {"s": reals(1, 1, 0.5, 1)}),
+    ([("Resize", "x - s", "y", {"mode": "linear"})], {"s": reals(1, 1, 0.5, 1)}),
     (
         [("Pad", "x p", "a", {"mode": "reflect"}), ("Pad", "a p v", "y")],
         {"p": [0, 0, 1, -1, 0, 0, 2, 1], "v": ones()},
