@@ -46,9 +46,8 @@ void plan_arena(lowering *self, const value *input, const value *output)
         network->arena_size = MAX(network->arena_size, own->base + own->size);
     }
     REQUIRE(network->arena_size <= MOST_VALUES, "one input needs more than 4 GiB");
-    for (size_t number = 0; number < network->step_count; number++) {
-        layer *layer = &network->steps[number].layer;
-        operand *operands[] = {&layer->out, &layer->a, &layer->b, &layer->c};
+    for (step *step = network->steps; step < network->steps + network->step_count; step++) {
+        operand *operands[] = {&step->layer.out, &step->layer.a, &step->layer.b, &step->layer.c};
         for (size_t i = 0; i < COUNT(operands); i++) {
             if (!operands[i]->size)
                 continue;

@@ -162,6 +162,7 @@ network lower_graph(workspace *space, const graph *graph, purpose purpose)
     int64_t work_left = work_allowed(space, graph);
     lowering *self = &(lowering){.space = space, .graph = graph, .work_left = &work_left};
     self->network.weights = reserve(space, sizeof(float) * MOST_WEIGHTS);
+    self->network.steps = allocate(space, 0, sizeof(step)); /* not NULL, even if none is added */
     add_weights(self, MOST_DEPTH);
 
     const char *output = purpose.output ? purpose.output : graph->outputs->name;
