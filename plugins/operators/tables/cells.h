@@ -19,7 +19,7 @@ typedef struct scanner {
     span rest;
     size_t line; /* of `rest`, from 1 */
     char separator;
-    cell *cells; /* room for MOST_COLUMNS */
+    cell *cells; /* room for MOST_COLUMNS, or for one more than the text has bytes */
 } scanner;
 
 typedef struct row {

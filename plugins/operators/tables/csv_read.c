@@ -329,15 +329,15 @@ static weir_status read_table(table *self, weir_item *item, weir_error *error)
 
 weir_status csv_read(span bytes, const csv_settings *settings, weir_item *item, weir_error *error)
 {
-    cell *cells = malloc(MOST_COLUMNS * sizeof *cells);
-    if (!cells)
-        return weir_no_memory(error);
-    table self = {settings, .layout.table = {.line = 1, .cells = cells}};
+    table self = {settings, .layout.table.line = 1};
     char *converted = NULL;
     weir_status status =
         charset_decode(bytes, settings->encoding, &self.layout.table.rest, &converted, error);
+    size_t most = span_size(self.layout.table.rest) + 1;
+    cell *cells = self.layout.table.cells =
+        malloc((most < MOST_COLUMNS ? most : MOST_COLUMNS) * sizeof *cells);
     if (status == WEIR_OK)
-        status = read_table(&self, item, error);
+        status = cells ? read_table(&self, item, error) : weir_no_memory(error);
     free(self.columns);
     free(self.values);
     free(self.strings);
