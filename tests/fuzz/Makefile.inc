@@ -1,5 +1,5 @@
 # The fuzz targets need clang, and so have targets.mk instead of rules here.
-EXTRA_DIST += tests/fuzz tests/tsan.supp
+EXTRA_DIST += tests/fuzz
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/leak_test
