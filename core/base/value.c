@@ -74,14 +74,24 @@ weir_value *weir_record(void)
     return (weir_value *)json_object();
 }
 
+/* Jansson's own counting reads the count plainly, and frees without acquiring what other threads
+ * did before they let go. Null, true and false are static. */
+static bool is_counted(const json_t *value)
+{
+    return value && __atomic_load_n(&value->refcount, __ATOMIC_RELAXED) != SIZE_MAX;
+}
+
 void weir_value_free(weir_value *value)
 {
-    json_decref(json(value));
+    if (is_counted(json(value)) && !__atomic_sub_fetch(&json(value)->refcount, 1, __ATOMIC_ACQ_REL))
+        json_delete(json(value));
 }
 
 weir_value *weir_value_share(const weir_value *value)
 {
-    return (weir_value *)json_incref(json(value));
+    if (is_counted(json(value)))
+        __atomic_add_fetch(&json(value)->refcount, 1, __ATOMIC_RELAXED);
+    return (weir_value *)value;
 }
 
 weir_value *record_merge(const weir_value *first, const weir_value *second)
