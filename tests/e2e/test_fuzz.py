@@ -1,5 +1,6 @@
 """The fuzz targets, briefly and from a fixed seed. tools/fuzz runs them for longer."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -28,8 +29,8 @@ def test_a_parser_accepts_its_seeds_and_survives_their_mutants(plain_build, tmp_
     require(shutil.which("clang"), "clang")
     if plugin := NEEDS.get(target):
         require((plain_build / f"install/lib/weir/{plugin}.so").exists(), f"the {plugin} plugin")
-    if target == "onnx" or target == "safetensors":
-        pytest.importorskip("onnx")
+    if target == "onnx":
+        require(importlib.util.find_spec("onnx"), "python3-onnx")
     # Targets share objects, so only one may be made at a time.
     make = ["make", "-s", "-f", "tests/fuzz/targets.mk", f"BUILD={plain_build}", target]
     run("flock", "tests/fuzz/targets.mk", *make, cwd=ROOT)

@@ -63,7 +63,8 @@ def exif(orientation=1):
 
 
 def profile():
-    return ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    made = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return made[:24] + bytes(12) + made[36:]  # without the time, so that runs repeat
 
 
 def plain_jpegs():
