@@ -8,6 +8,8 @@ from harness import pipeline
 from networks import make_model
 from pictures import noise, save
 
+pytestmark = pytest.mark.plain
+
 
 def check_model(weir, file):
     save("a.png", noise(4, 4))

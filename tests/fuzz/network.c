@@ -35,7 +35,8 @@ static void lower(workspace *space, const graph *graph, bool as_picture)
 {
     check_graph(space, graph, NULL);
     gives_logits(graph, NULL);
-    sides input = graph->inputs->sides.rank == FREE ? (sides){2, {FREE, FREE}} : graph->inputs->sides;
+    sides input =
+        graph->inputs->sides.rank == FREE ? (sides){2, {FREE, FREE}} : graph->inputs->sides;
     for (int i = 0; i < input.rank; i++)
         input.of[i] = input.of[i] != FREE ? input.of[i] : i ? OPEN_SIDE : 1;
     as_picture &= input.rank == 4;

@@ -5,7 +5,8 @@ static graph read_resnet(workspace *space, const char *path)
 {
     static const char config[] = "{\"architecture\": \"resnet18\"}";
     graph made = read_safetensors(space, path);
-    build_resnet(space, &made, parse_json(space, (const uint8_t *)config, strlen(config), "config"));
+    build_resnet(space, &made,
+                 parse_json(space, (const uint8_t *)config, strlen(config), "config"));
     return made;
 }
 
