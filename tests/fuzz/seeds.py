@@ -46,6 +46,21 @@ ensure = height < 9
 
 [write]
 """
+KERNEL = """#pragma OPENCL FP_CONTRACT OFF
+#define TWICE(v) \\
+    (float2)(v, v)
+constant float table[2] = {1.0f, 0x1p-3f};
+/* a */ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void k(global float4 *out,
+local int *p)
+{
+    local float tile[8], sum; // b
+#if A
+    out[0].xy = TWICE(tile[1]) + ((float4)('c', (float2)(1), 2)).s21;
+#else
+    _Pragma("unroll") out->lo.x += (uchar)out[1].even.y;
+#endif
+}
+"""
 SCHEMA = Path(__file__).parents[1] / "schema/kinds.ini"
 XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF><rdf:Description tiff:Orientation="6"
 xmp:CreateDate='2022-03-05T14:30:00.5+01:00'><!-- a --><dc:creator><rdf:Seq><rdf:li>A &amp; B
@@ -225,6 +240,7 @@ SEEDS = {
     "item": items,
     "jpeg": jpegs,
     "jpeg_index": plain_jpegs,
+    "kernel": lambda: [KERNEL],
     "learnt": learnt_models,
     "market": lambda: [
         "%%MatrixMarket matrix coordinate real symmetric\n% a\n2 2 2\n1 1 1.5\n2 1 -2e3\n",

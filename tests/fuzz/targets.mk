@@ -10,7 +10,8 @@ sanitizers = address,undefined,float-cast-overflow
 flags = -std=c11 -D_GNU_SOURCE $(OPTIMIZE) -gline-tables-only -ffp-contract=off \
 	-fsanitize=fuzzer-no-link,$(sanitizers) -fno-sanitize-recover=all \
 	-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -Icore -Icore/include -Icl_kernels/jpeg \
-	-Icl_kernels/neural -I$(BUILD)/cl_kernels/jpeg -I$(BUILD)/$(neural)
+	-Icl_kernels/neural -I$(BUILD)/cl_kernels/jpeg -I$(BUILD)/$(neural) \
+	-I$(BUILD)/plugins/devices/cuda/prelude
 
 codecs = plugins/codecs
 operators = plugins/operators
@@ -37,6 +38,8 @@ ini = tests/fuzz/ini.c $(pipelines)
 item = tests/fuzz/item.c $(items) core/host/serial.c
 jpeg = tests/fuzz/image.c $(images) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
 jpeg_index = tests/fuzz/jpeg_index.c $(pictures) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
+kernel = tests/fuzz/kernel.c $(wildcard plugins/devices/cuda/dialect/*.c) \
+	$(addprefix $(operators)/custom/,check.c token.c)
 learnt = tests/fuzz/learnt.c $(addprefix $(operators)/learn/,model.c model_file.c numbers.c)
 market = tests/fuzz/market.c $(addprefix $(operators)/tables/,market.c numeral.c)
 metadata = tests/fuzz/metadata.c $(pictures) $(codecs)/jpeg/segments.c
@@ -50,8 +53,8 @@ tiff = tests/fuzz/image.c $(images) $(wildcard $(codecs)/tiff/*.c) -ltiff
 webp = tests/fuzz/image.c $(images) $(wildcard $(codecs)/webp/*.c) -lwebp -lwebpdemux -lwebpmux
 y4m = tests/fuzz/image.c $(images) $(wildcard $(codecs)/y4m/*.c)
 
-targets = condition csv cube expression ini item jpeg jpeg_index learnt market metadata moment npy \
-	onnx png safetensors schema tiff webp y4m
+targets = condition csv cube expression ini item jpeg jpeg_index kernel learnt market metadata \
+	moment npy onnx png safetensors schema tiff webp y4m
 
 .PHONY: all $(targets)
 all: $(targets)
@@ -70,5 +73,7 @@ $(OUT)/objects/%.o: %.c
 	clang $(flags) -MMD -MP -c -o $@ $<
 
 $(OUT)/objects/core/pipeline/lookup.o: flags += -Dnamed_plugin_open=refuse_plugin
+# The engine has a function of this name too.
+$(OUT)/objects/plugins/devices/cuda/%.o: flags += -Dwords_free=dialect_words_free
 
 -include $(foreach target,$(targets),$(patsubst %.o,%.d,$(call objects,$(target))))
