@@ -119,7 +119,7 @@ bool weir_list_add(weir_value *list, weir_value *value)
 
 bool weir_record_set(weir_value *record, const char *name, weir_value *value)
 {
-    /* Few names are not ASCII, and only those may need mending. */
+    /* A name is mended as text is, which only the few that are not ASCII can need. */
     const char *at = name;
     while (at && *at && (unsigned char)*at < 0x80)
         at++;

@@ -28,7 +28,7 @@ WEIR_API weir_value *weir_record(void);
 WEIR_API weir_value *weir_value_share(const weir_value *value);
 WEIR_API void weir_value_free(weir_value *value);
 
-/* Both take over `value`, also when they fail. A name is mended as by weir_text. */
+/* Both take over `value`, also when they fail. */
 WEIR_API bool weir_list_add(weir_value *list, weir_value *value);
 WEIR_API bool weir_record_set(weir_value *record, const char *name, weir_value *value);
 
