@@ -12,18 +12,18 @@ static const double WARM_UP = 0.08; /* seconds, for batches and pools to grow */
 static const double PATIENCE = 8;   /* times the default's span */
 
 /* Ends with NULL. The caller frees the array. */
-static const char **tunables_of(const genes *genes, const candidate *candidate)
+static const char **tunables_of(const genes *genes, const uint8_t *alleles)
 {
     const char **tunables = calloc(genes->count + 1, sizeof *tunables), **next = tunables;
     for (size_t i = 0; tunables && i < genes->count; i++)
-        if (candidate->alleles[i])
-            *next++ = genes->list[i].choices[candidate->alleles[i] - 1];
+        if (alleles[i])
+            *next++ = genes->list[i].choices[alleles[i] - 1];
     return tunables;
 }
 
-weir_value *list_choices(const genes *genes, const candidate *candidate)
+weir_value *list_choices(const genes *genes, const uint8_t *alleles)
 {
-    const char **tunables = tunables_of(genes, candidate);
+    const char **tunables = tunables_of(genes, alleles);
     weir_value *list = weir_list();
     bool built = tunables;
     for (size_t i = 0; built && tunables[i]; i++)
@@ -84,14 +84,14 @@ static weir_status rehearse(tuner *self, const char *const *tunables, double sec
     return WEIR_OK;
 }
 
-static weir_status announce(tuner *self, const candidate *candidate, double rate, weir_error *error)
+static weir_status announce(tuner *self, const uint8_t *alleles, bool rejected, double rate,
+                            weir_error *error)
 {
     weir_value *trial = weir_record();
-    bool built =
-        weir_record_set(trial, "choices", list_choices(&self->genes, candidate)) &&
-        (candidate->rejected ? weir_record_set(trial, "rejected", weir_text(error->message)) &&
-                                   weir_list_add(self->rejections, weir_value_share(trial))
-                             : weir_record_set(trial, "rate", weir_real(rate)));
+    bool built = weir_record_set(trial, "choices", list_choices(&self->genes, alleles)) &&
+                 (rejected ? weir_record_set(trial, "rejected", weir_text(error->message)) &&
+                                 weir_list_add(self->rejections, weir_value_share(trial))
+                           : weir_record_set(trial, "rate", weir_real(rate)));
     const weir_tune_options *options = &self->options;
     weir_status status = !built ? weir_no_memory(error)
                          : options->on_trial && !options->on_trial(options->user, trial) ? WEIR_END
@@ -100,19 +100,16 @@ static weir_status announce(tuner *self, const candidate *candidate, double rate
     return status;
 }
 
-weir_status try_candidate(tuner *self, candidate *candidate, double seconds, bool every,
-                          weir_error *error)
+weir_status try_plan(void *user, const weir_search_trial *trial, double *rate, weir_error *error)
 {
-    const char **tunables = tunables_of(&self->genes, candidate);
+    tuner *self = user;
+    const char **tunables = tunables_of(&self->genes, trial->alleles);
     if (!tunables)
         return weir_no_memory(error);
-    double rate = 0;
-    weir_status status = rehearse(self, tunables, seconds, every, &rate, error);
+    weir_status status = rehearse(self, tunables, trial->seconds, trial->thorough, rate, error);
     free(tunables);
-    if (status != WEIR_OK && candidate == self->usual)
+    if (status != WEIR_OK && all_zero(trial->alleles, self->genes.count))
         return status;
-    candidate->rejected = status != WEIR_OK;
-    candidate->total += candidate->latest = rate;
-    candidate->trials++;
-    return announce(self, candidate, rate, error);
+    TRY(announce(self, trial->alleles, status != WEIR_OK, *rate, error));
+    return status == WEIR_OK ? WEIR_OK : WEIR_DROPPED;
 }

@@ -34,14 +34,14 @@ static bool set_rounded(weir_value *record, const char *name, double value)
     return weir_record_set(record, name, weir_real((double)(int64_t)(value * 100 + 0.5) / 100));
 }
 
-static weir_value *write_report(const tuner *self, const candidate *winner, double seconds)
+static weir_value *write_report(const tuner *self, const weir_search_result *winner, double seconds)
 {
     weir_value *report = weir_record();
     return value_unless_failed(
-        report, weir_record_set(report, "choices", list_choices(&self->genes, winner)) &&
-                    set_rounded(report, "before", mean_rate(self->usual)) &&
-                    set_rounded(report, "after", mean_rate(winner)) &&
-                    weir_record_set(report, "plans", weir_int((int64_t)self->count)) &&
+        report, weir_record_set(report, "choices", list_choices(&self->genes, winner->alleles)) &&
+                    set_rounded(report, "before", winner->default_rate) &&
+                    set_rounded(report, "after", winner->rate) &&
+                    weir_record_set(report, "plans", weir_int((int64_t)winner->candidates)) &&
                     weir_record_set(report, "samples", weir_int((int64_t)self->rehearsal.count)) &&
                     set_rounded(report, "seconds", seconds) &&
                     weir_record_set(report, "rejected", weir_value_share(self->rejections)));
@@ -51,13 +51,13 @@ static weir_status tune(tuner *self, const graph *graph, weir_value **report, we
 {
     double start = now();
     selection selected;
-    const candidate *winner;
+    weir_search_result winner = {.size = sizeof winner};
     TRY(select_devices(graph, self->plan.device, &selected, error));
     TRY(genes_find(graph, &selected, &self->plan, &self->genes, error));
     if (!(self->rejections = weir_list()))
         return weir_no_memory(error);
     TRY(search_plans(self, &winner, error));
-    if (!(*report = write_report(self, winner, now() - start)))
+    if (!(*report = write_report(self, &winner, now() - start)))
         return weir_no_memory(error);
     return profile_store(graph, &selected, &self->plan, *report, error);
 }
@@ -72,9 +72,7 @@ weir_status weir_pipeline_tune(const weir_pipeline *pipeline, const weir_tune_op
     TRY(graph_build(pipeline, &graph, error));
     weir_status status = tune(&self, graph, report, error);
     *report = value_unless_failed(*report, status == WEIR_OK);
-    while (self.count)
-        free(self.candidates[--self.count]);
-    free(self.candidates);
+    weir_search_free(self.search);
     weir_value_free(self.rejections);
     rehearsal_free(&self.rehearsal);
     genes_free(&self.genes);

@@ -2,6 +2,8 @@
 #ifndef TUNE_TUNE_H
 #define TUNE_TUNE_H
 
+#include <weir/search.h>
+
 #include "run/rehearsal.h"
 
 /* One key. Allele 0 leaves it alone, and allele `n` is `choices[n - 1]`, a "STAGE.KEY=VALUE". */
@@ -24,21 +26,6 @@ weir_status genes_find(const graph *graph, const selection *selected,
                        const weir_plan_options *options, genes *genes, weir_error *error);
 void genes_free(genes *genes);
 
-typedef struct candidate {
-    uint8_t *alleles;
-    double total; /* of its rates, in items a second */
-    double latest;
-    size_t trials;
-    size_t wins; /* rounds of the final in which it beat the default */
-    bool rejected;
-} candidate;
-
-static inline double mean_rate(const candidate *candidate)
-{
-    return candidate->rejected || !candidate->trials ? 0
-                                                     : candidate->total / (double)candidate->trials;
-}
-
 typedef struct tuner {
     const weir_pipeline *pipeline;
     weir_tune_options options;
@@ -46,24 +33,21 @@ typedef struct tuner {
     weir_plan_options plan;
     genes genes;
     rehearsal rehearsal;
-    candidate **candidates; /* all that were tried */
-    size_t count;
-    candidate *usual; /* the default plan */
+    weir_search *search;
     weir_value *rejections;
-    double patience; /* seconds, for a slow candidate to finish a span */
-    uint64_t random;
+    double patience;  /* seconds, for a slow candidate to finish a span */
+    uint64_t hopeful; /* the devices that are worth trying further, as bits by allele */
 } tuner;
 
 /* trial.c */
 
 /* A list of texts; NULL when out of memory. */
-weir_value *list_choices(const genes *genes, const candidate *candidate);
-/* Measures it for so long, and perhaps until it has been through `every` sample. A candidate that
- * fails or gives other results is rejected, unless it is the default: that is an error. */
-weir_status try_candidate(tuner *self, candidate *candidate, double seconds, bool every,
-                          weir_error *error);
+weir_value *list_choices(const genes *genes, const uint8_t *alleles);
+/* The search's `measure`, in items a second; a thorough trial goes through every sample. A plan
+ * that fails or gives other results is rejected, unless it is the default: that is an error. */
+weir_status try_plan(void *tuner, const weir_search_trial *trial, double *rate, weir_error *error);
 
-/* search.c. The winner's rate, and the default's, are those of the last rounds between them. */
-weir_status search_plans(tuner *self, const candidate **winner, weir_error *error);
+/* plans.c */
+weir_status search_plans(tuner *self, weir_search_result *result, weir_error *error);
 
 #endif
