@@ -72,6 +72,10 @@ kernels = \
 	cl_kernels/neural/sums_gpu.cl \
 	cl_kernels/neural/tensors.cl \
 	cl_kernels/neural/vectors.cl \
+	cl_kernels/offload/fourier.cl \
+	cl_kernels/offload/items.cl \
+	cl_kernels/offload/product.cl \
+	cl_kernels/offload/reduce.cl \
 	cl_kernels/resize/resize.cl \
 	cl_kernels/resize/resize_cpu.cl \
 	cl_kernels/resize/resize_gpu.cl \

@@ -1,0 +1,143 @@
+/* Memory, lists and text that last until the program ends. */
+#include "pool.h"
+
+enum {
+    PAGE_WIDTH = 100
+};
+
+static void **kept; /* so that a leak checker sees an owner */
+static size_t kept_count;
+
+void *keep(void *allocated)
+{
+    if (!(kept_count & (kept_count - 1)))
+        kept = certain(reallocarray(kept, 2 * kept_count + 1, sizeof *kept));
+    return kept[kept_count++] = certain(allocated);
+}
+
+void give_up(const void *recent)
+{
+    for (size_t i = kept_count; i--;) {
+        if (kept[i] == recent) {
+            free(kept[i]);
+            kept[i] = NULL;
+            return;
+        }
+    }
+}
+
+void *copy_of(const void *data, size_t size)
+{
+    return memcpy(keep(allocate(size + 1, 1)), data, size);
+}
+
+void *with_room(void *items, size_t count)
+{
+    if (count & (count - 1))
+        return items;
+    void *larger = keep(allocate(2 * count, sizeof(void *)));
+    return count ? memcpy(larger, items, count * sizeof(void *)) : larger;
+}
+
+size_t place_of(const void *items, size_t count, const void *item)
+{
+    for (size_t i = 0; i < count; i++)
+        if (memcmp((const char *)items + i * sizeof item, &item, sizeof item) == 0)
+            return i;
+    return NONE;
+}
+
+const char *text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *made = keep(text_from(format, arguments));
+    va_end(arguments);
+    return made;
+}
+
+const char *joined(words list, const char *separator)
+{
+    size_t size = 1;
+    EACH (word, list)
+        size += strlen(word) + strlen(separator);
+    char *whole = keep(allocate(size, 1)), *end = whole;
+    for (size_t i = 0; i < list.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), list.items[i]);
+    return whole;
+}
+
+const char *quoted(const char *string)
+{
+    char *whole = keep(allocate(4 * strlen(string) + 3, 1)), *end = stpcpy(whole, "\"");
+    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
+        end += sprintf(end, *c < ' ' ? "\\%03o" : strchr("\"\\?", *c) ? "\\%c" : "%c", *c);
+    *end = '"';
+    return whole;
+}
+
+bool is_among(const char *word, const char *list)
+{
+    size_t length = word ? strlen(word) : 0;
+    for (const char *at = list; length && (at = strstr(at, word)); at++)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+void line(page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *code = keep(text_from(format, arguments));
+    va_end(arguments);
+    page->depth -= *code == '}';
+    PUSH(page->lines, text("%*s%s", *code == '#' ? 0 : 4 * page->depth, "", code));
+    page->depth += *code && code[strlen(code) - 1] == '{';
+}
+
+void blank_line(page *page)
+{
+    if (page->lines.count && *LAST(page->lines))
+        PUSH(page->lines, "");
+}
+
+void list_line(page *page, const char *head, words items, const char *tail)
+{
+    const char *open = head, *continued = *head == '#' ? " \\" : "";
+    for (size_t i = 0; i < items.count; i++) {
+        const char *item = text("%s%s", items.items[i], i + 1 < items.count ? "," : "");
+        if (4 * (size_t)page->depth + strlen(open) + strlen(item) + 4 > PAGE_WIDTH) {
+            PUSH(page->lines, text("%*s%s%s", 4 * page->depth, "", open, continued));
+            open = text("        %s", item);
+        } else {
+            open = text("%s%s%s", open, i ? " " : "", item);
+        }
+    }
+    line(page, "%s%s", open, tail);
+}
+
+const char *page_text(const page *page)
+{
+    return page->lines.count ? text("%s\n", joined(page->lines, "\n")) : "";
+}
+
+const char *read_whole(const char *path, size_t *size)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char *bytes = NULL;
+    size_t count = 0;
+    for (size_t room = 4096; !bytes || (!feof(file) && !ferror(file)); room *= 2) {
+        bytes = certain(realloc(bytes, room + 1));
+        count += fread(bytes + count, 1, room - count, file);
+    }
+    bool failed = ferror(file);
+    fclose(file);
+    bytes[count] = '\0';
+    if (size)
+        *size = count;
+    keep(bytes);
+    return failed ? NULL : bytes;
+}

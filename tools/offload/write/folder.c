@@ -1,0 +1,187 @@
+/* Filling the new folder: the changed sources, the kernels, the host code and what that calls. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fourier.cl.h"
+#include "items.cl.h"
+#include "reduce.cl.h"
+#include "write.h"
+
+static const char *const support[] = {"device.c",  "inside.h",  "launch.c", "loop.c", "mirror.c",
+                                      "offload.h", "overlap.c", "range.c",  "range.h"};
+
+weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
+                       weir_error *error)
+{
+    char *path = keep(new_text("%s/%s", folder, name));
+    size_t old_size;
+    const char *old = read_whole(path, &old_size), *draft = text("%s.weir-draft", path);
+    if (old && old_size == size && memcmp(old, bytes, size) == 0)
+        return WEIR_OK;
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+    FILE *file = fopen(draft, "we");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (file && fclose(file) == 0 && written && rename(draft, path) == 0)
+        return WEIR_OK;
+    weir_fail(error, WEIR_FATAL, "cannot write %s: %m", path);
+    unlink(draft);
+    return WEIR_FATAL;
+}
+
+static weir_status write_text(const char *folder, const char *name, const char *whole,
+                              weir_error *error)
+{
+    return write_file(folder, name, whole, strlen(whole), error);
+}
+
+weir_status copy_shipped(const job *job, const char *name, const char *folder, weir_error *error)
+{
+    const char *path = text("%s/offload/%s", job->install.templates, name),
+               *whole = read_whole(path, NULL);
+    if (!whole)
+        return weir_fail(error, WEIR_FATAL, "cannot read %s: %m; install Weir again", path);
+    return write_text(folder, text("offload/%s", name), whole, error);
+}
+
+static int in_order(const void *a, const void *b)
+{
+    const insertion *first = *(insertion *const *)a, *second = *(insertion *const *)b;
+    return first->offset != second->offset
+               ? (first->offset > second->offset) - (first->offset < second->offset)
+               : (int)first->rank - (int)second->rank;
+}
+
+/* A bare `if` would take an `else` that belongs to one around it. */
+static insertion *call_before(const nest *moved)
+{
+    const node *loop = moved->original, *around = loop->parent;
+    while (around->kind != NODE_BLOCK && around->kind != NODE_IF)
+        around = around->parent;
+    const char *code = around->kind == NODE_IF ? text("if (%s) {} else", call_of(moved))
+                                               : text("if (!%s)", call_of(moved));
+    return NEW(insertion, loop->file, loop->offset, CALLS, code);
+}
+
+static bool counts_lines(const program *program)
+{
+    EACH (file, program->sources)
+        if (strstr(file->bytes, "__LINE__"))
+            return true;
+    return false;
+}
+
+/* On a line of its own, if what follows begins one. */
+static const char *laid_out(const insertion *added, bool keeps_lines)
+{
+    const char *bytes = added->file->bytes, *at = bytes + added->offset, *start = at;
+    while (start > bytes && (start[-1] == ' ' || start[-1] == '\t'))
+        start--;
+    if (keeps_lines || start == bytes || start[-1] != '\n')
+        return text("%s ", added->code);
+    return text("%s%s\n%.*s", *at == '}' ? "    " : "", added->code, (int)(at - start), start);
+}
+
+static const char *changed(const job *job, const source *file, insertions all)
+{
+    bool keeps_lines = counts_lines(&job->program);
+    words pieces = {0};
+    size_t done = 0;
+    EACH (added, all) {
+        if (added->file != file)
+            continue;
+        if (!pieces.count) {
+            const char *up = "";
+            for (const char *c = file->shown; *c; c++)
+                up = *c == '/' ? text("%s../", up) : up;
+            PUSH(pieces,
+                 text("#include \"%soffload/loops.h\"\n%s", up, keeps_lines ? "#line 1\n" : ""));
+            done = begins(file->bytes, "\xef\xbb\xbf") ? 3 : 0;
+        }
+        PUSH(pieces, text("%.*s%s", (int)(added->offset - done), file->bytes + done,
+                          laid_out(added, keeps_lines)));
+        done = added->offset;
+    }
+    PUSH(pieces, file->bytes + done);
+    if (job->entry && job->entry->function->body->file == file)
+        PUSH(pieces, entry_code(job->entry));
+    return joined(pieces, "");
+}
+
+static weir_status write_sources(const job *job, const char *folder, nests moved, weir_error *error)
+{
+    insertions all = {0};
+    EACH (own, moved)
+        PUSH(all, call_before(own));
+    place_holds(&job->program, moved, &all);
+    if (all.count)
+        qsort(all.items, all.count, sizeof *all.items, in_order);
+    EACH (file, job->program.sources)
+        TRY(write_text(folder, file->shown, changed(job, file, all), error));
+    return WEIR_OK;
+}
+
+static const char *common_kernels(const job *job, nests embedded)
+{
+    bool reduces = false, transforms = false;
+    EACH (own, embedded) {
+        EACH (part, own->kernels) {
+            reduces |= part->reductions.count > 0;
+            transforms |= part->fourier != NULL;
+        }
+    }
+    return text("%s%s%s%s%s%s", without_line_mark(items_cl),
+                job->program.contracts ? "" : "\n#pragma OPENCL FP_CONTRACT OFF\n",
+                reduces ? "\n" : "", reduces ? without_line_mark(reduce_cl) : "",
+                transforms ? "\n" : "", transforms ? without_line_mark(fourier_cl) : "");
+}
+
+static weir_status write_loops(const job *job, const char *folder, nests embedded,
+                               weir_error *error)
+{
+    page code = {0}, header = {0};
+    words names = {0};
+    line(&header,
+         "/* Each of these runs a loop on the device, or gives 0 if the program has to run it. */");
+    line(&code, "/* The host code of the moved loops. offload.h tells of what it calls. */");
+    line(&code, "#include \"offload.h\"\n\n#include \"../kernels/common.cl.h\"");
+    PUSH(names, "common_cl");
+    TRY(write_text(folder, "kernels/common.cl", common_kernels(job, embedded), error));
+    EACH (own, embedded) {
+        TRY(write_text(folder, text("kernels/%s.cl", own->name), write_kernels(own), error));
+        line(&code, "#include \"../kernels/%s.cl.h\"", own->name);
+        line(&header, "%s", prototype_of(own));
+        PUSH(names, text("%s_cl", own->name));
+    }
+    line(&header,
+         "\n/* Between these two, arrays stay on the device from one loop to the next. */");
+    line(&header, "void offload_hold(void);\nvoid offload_release(void);");
+    line(&code, "\nconst char offload_kernels[] = %s;", joined(names, "\n    "));
+    line(&code, "const char offload_default_device[] = %s;", quoted(job->device));
+    line(&code, "const int offload_at_any_size = %d;\n", job->moves_all);
+    EACH (own, embedded)
+        PUSH(code.lines, write_host_code(own));
+    TRY(write_text(folder, "offload/loops.h", page_text(&header), error));
+    return write_text(folder, "offload/loops.c", page_text(&code), error);
+}
+
+weir_status write_project(const job *job, const char *folder, nests moved, nests embedded,
+                          weir_error *error)
+{
+    TRY(write_sources(job, folder, moved, error));
+    for (size_t i = 0; embedded.count && i < LENGTH(support); i++)
+        TRY(copy_shipped(job, support[i], folder, error));
+    if (embedded.count)
+        TRY(write_loops(job, folder, embedded, error));
+    if (embedded.count || job->entry)
+        TRY(copy_shipped(job, "rules.mk", folder, error));
+    if (job->entry) {
+        TRY(copy_shipped(job, "plugin.c", folder, error));
+        TRY(copy_shipped(job, "rehearsal.c", folder, error));
+        TRY(write_text(folder, "offload/entry.h", entry_header(job->entry), error));
+    }
+    return write_text(folder, "Makefile", write_makefile(job, embedded), error);
+}
