@@ -51,6 +51,7 @@ value refined(value known, const fact *facts);
 /* No longer loose: by a check at run time if it is `meant_to_fit`, or else by knowing less. */
 value settle(follower *self, value loose, const type *type, bool meant_to_fit);
 value convert(follower *self, value operand, const type *from, const type *to);
+value add_values(follower *self, value a, long sign, value b);
 value calculate(follower *self, const char *operation, value a, value b, const type *type);
 value extreme(follower *self, bool is_least, value a, value b);
 

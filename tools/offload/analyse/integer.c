@@ -93,13 +93,24 @@ static const polynomial *as_factor(follower *self, value own, value other)
     return opaque(self, range_of(own.polynomial), true).polynomial;
 }
 
+/* Where all that varies cancels out, the range has to be the one value, as for any invariant. */
+value add_values(follower *self, value a, long sign, value b)
+{
+    value sum = exactly(add_times(a.polynomial, sign, b.polynomial),
+                        range_make(sign > 0 ? RANGE_SUM : RANGE_DIFFERENCE, a.range, b.range));
+    if (!is_invariant(sum.polynomial) || is_invariant(a.polynomial))
+        return sum;
+    if (sum.range->has_check)
+        INCLUDE(self->nest->checks, sum.range);
+    return exactly(sum.polynomial, range_of(sum.polynomial));
+}
+
 static value calculate_in_ring(follower *self, char operation, value a, value b)
 {
     if (operation == '*')
         return exactly(multiply(as_factor(self, a, b), as_factor(self, b, a)),
                        range_make(RANGE_PRODUCT, a.range, b.range));
-    return exactly(add_times(a.polynomial, operation == '+' ? 1 : -1, b.polynomial),
-                   range_make(operation == '+' ? RANGE_SUM : RANGE_DIFFERENCE, a.range, b.range));
+    return add_values(self, a, operation == '+' ? 1 : -1, b);
 }
 
 /* A shift rounds down and a division toward zero; they agree where nothing is negative. */

@@ -88,8 +88,7 @@ value advance(follower *self, value pointer, value index, value element_size)
     if (!pointer.array || !index.range)
         return (value){.is_private = pointer.is_private};
     value distance = calculate(self, "*", index, element_size, long_type());
-    value moved = exactly(add_times(pointer.polynomial, 1, distance.polynomial),
-                          range_make(RANGE_SUM, pointer.range, distance.range));
+    value moved = add_values(self, pointer, 1, distance);
     moved.array = pointer.array;
     moved.slot = pointer.slot;
     return moved;

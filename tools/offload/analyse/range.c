@@ -130,6 +130,8 @@ range *range_make(recipe recipe, range *a, range *b)
         return a;
     if ((recipe == RANGE_SUM || recipe == RANGE_PRODUCT) && changes_nothing(recipe, b, a))
         return b;
+    if (recipe == RANGE_SUM && b == range_just(-1)) /* one spelling, so that it is shared */
+        return range_make(RANGE_DIFFERENCE, a, range_just(1));
     if (a->recipe == RANGE_CONSTANT && b->recipe == RANGE_CONSTANT && recipes[recipe].apply) {
         offload_range result = recipes[recipe].apply(a->constant, b->constant);
         return range_between(result.low, result.high);

@@ -67,7 +67,10 @@ static bool is_own_function(CXCursor cursor)
 /* No name in it may be expanded a second time. */
 static void add_twin(page *twins, CXCursor function, size_t number)
 {
-    const char *code = string_of(clang_getCursorPrettyPrinted(function, NULL));
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_Bool, 0); /* `bool` is a macro */
+    const char *code = string_of(clang_getCursorPrettyPrinted(function, policy));
+    clang_PrintingPolicy_dispose(policy);
     for (const char *at = code, *end; *at; at = end > at ? end : at + 1) {
         for (end = at; is_in_name(*end);)
             end++;

@@ -25,24 +25,26 @@ static const char *end_code(long end)
                                  : text("%ld", end);
 }
 
-static const char *counter_with(const nest *nest, const range *wanted)
+/* What it is to some loop's counter, or NULL. */
+static const char *meaning_of(const nest *nest, const range *wanted)
 {
     nodes parts = nodes_with_helpers(nest->loop);
-    EACH (part, parts)
-        if (part->notes->counting && part->notes->counting->symbol->range == wanted)
-            return part->notes->counting->variable->name;
+    EACH (part, parts) {
+        const counting *loop = part->notes->counting;
+        if (loop && (loop->symbol->range == wanted || loop->trips == wanted))
+            return text("%s_%s", loop->variable->name, loop->trips == wanted ? "trips" : "range");
+    }
     return NULL;
 }
 
-static const char *give_name(range_writer *self, range *wanted, const char *counter,
-                             const char *code)
+static const char *give_name(range_writer *self, range *wanted, const char *meaning, const char *code)
 {
-    const char *name = text("%s_range_", counter ? counter : "");
-    bool is_taken = !counter;
+    const char *name = text("%s_", meaning ? meaning : "");
+    bool is_taken = !meaning;
     EACH (other, self->names)
         is_taken |= same(other, name);
     if (is_taken)
-        name = text("%s%s%zu_", counter ? counter : "", counter ? "_range" : "range",
+        name = text("%s%zu_", meaning ? meaning : "range",
                     self->names.count + 1);
     line(self->page, "const offload_range %s =%s%s;", name,
          strlen(code) > LONGEST - 10 ? "\n        " : " ", code);
@@ -65,8 +67,8 @@ const char *range_code(range_writer *self, range *wanted)
         return self->names.items[place];
     const char *first = range_code(self, wanted->a), *second = range_code(self, wanted->b);
     const char *code = text("%s(%s, %s)", recipe_name(wanted->recipe), first, second);
-    const char *counter = counter_with(self->nest, wanted);
-    return counter || HAS(self->repeated, wanted) || strlen(code) > LONGEST / 2
-               ? give_name(self, wanted, counter, code)
+    const char *meaning = meaning_of(self->nest, wanted);
+    return meaning || HAS(self->repeated, wanted) || strlen(code) > LONGEST / 2
+               ? give_name(self, wanted, meaning, code)
                : code;
 }
