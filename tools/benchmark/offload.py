@@ -12,9 +12,17 @@ from statistics import median
 
 from .contenders import Machine, capture
 
-HEADER = ["Program", "Size", "Device", "Original, s", "Offloaded, s", "Times as fast", "Nests moved"]
+HEADER = [
+    "Program",
+    "Size",
+    "Device",
+    "Original, s",
+    "Offloaded, s",
+    "Times as fast",
+    "Nests moved",
+]
 PROGRAMS = Path(__file__).resolve().parents[2] / "tests/offload/programs"
-BUDGET = 12  # seconds, of each search
+BUDGET = 8  # seconds, of each search
 QUICK_ROUNDS = 3  # at least, of an offloaded program, whose time is mostly the driver's start-up
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
 
@@ -40,11 +48,11 @@ class Case:
 
 CASES = [
     Case("gemm", 2800, None),
-    Case("matmul", 2000),
-    Case("three_products", 1400),
+    Case("matmul", 1800),
+    Case("three_products", 1504),
     Case("rows", 1600),
     Case("syrk", 2800, None),
-    Case("correlation", 2000, None),
+    Case("correlation", 1704, None),
     Case("lu", 3600),
     Case("power", 4000, (300,)),
     Case("cnn", 64, (32, 60)),
@@ -105,7 +113,7 @@ def measure(
     for device in machine.devices():
         if device["type"] not in kinds:
             continue
-        with ThreadPoolExecutor(1 if device["type"] == "cpu" else -(-machine.cores // 2)) as pool:
+        with ThreadPoolExecutor(1 if device["type"] == "cpu" else len(CASES)) as pool:
             searches = [pool.submit(prepare, machine, c, device["index"], scale) for c in chosen]
         for case, search in zip(chosen, searches, strict=True):
             yield race(case, search.result(), device["type"], rounds, scale)

@@ -75,6 +75,7 @@ offloaddir = $(templatedir)/offload
 dist_offload_DATA = \
 	tools/offload/runtime/device.c \
 	tools/offload/runtime/entry.h \
+	tools/offload/runtime/fixed_time.c \
 	tools/offload/runtime/inside.h \
 	tools/offload/runtime/launch.c \
 	tools/offload/runtime/loop.c \

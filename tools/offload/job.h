@@ -32,10 +32,13 @@ typedef struct job {
     entry *entry;
 } job;
 
+static const double HOT = 0.02; /* of the time, from which a loop is worth a trial for itself */
+
 /* What became of one loop. */
 typedef struct verdict {
     bool is_moved, was_tried;
-    double share; /* of the original's time */
+    bool is_logged; /* a trial has ended, and told the rest */
+    double share;   /* of the original's time */
     long on_device, on_host;
     const char *refusal; /* why it last stayed on the host in a trial */
 } verdict;
@@ -70,8 +73,6 @@ weir_status write_project(const job *job, const char *folder, nests moved, nests
                           weir_error *error);
 weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
                        weir_error *error);
-/* One of the files that are installed with this program. */
-weir_status copy_shipped(const job *job, const char *name, const char *folder, weir_error *error);
 
 /* write/holds.c. Leaves out the nests that lie in others, or in their helpers. */
 nests outermost_of(nests chosen);

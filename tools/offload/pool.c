@@ -47,6 +47,14 @@ size_t place_of(const void *items, size_t count, const void *item)
     return NONE;
 }
 
+words words_of(const char *const *list)
+{
+    words all = {0};
+    for (; *list; list++)
+        PUSH(all, *list);
+    return all;
+}
+
 const char *text(const char *format, ...)
 {
     va_list arguments;

@@ -40,6 +40,9 @@ size_t place_of(const void *items, size_t count, const void *item);
 
 typedef LIST(const char) words;
 
+#define WORDS(...) words_of((const char *const[]){__VA_ARGS__, NULL})
+words words_of(const char *const *list);
+
 const char *text(const char *format, ...) WEIR_PRINTF(1, 2) __attribute__((returns_nonnull));
 const char *joined(words list, const char *separator);
 /* As a string in C. */

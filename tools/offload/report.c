@@ -52,8 +52,10 @@ static const char *describe(const nest *own, const verdict *seen, const findings
         return text("not moved: %s", own->obstacle);
     if (seen->refusal && !seen->on_device)
         return text("not moved: when it ran, %s", seen->refusal);
-    return seen->was_tried ? "not moved: safe, but no faster on the device"
-                           : "not moved: safe, but it takes too little of the time";
+    if (seen->was_tried)
+        return "not moved: safe, but no better on the device";
+    return seen->share < HOT ? "not moved: safe, but it takes too little of the time"
+                             : "not moved: safe, but the budget ended before its turn";
 }
 
 static const char *one_line(const char *words)

@@ -135,6 +135,13 @@ static const char *name_for(nests others, const function *function, const node *
     return name;
 }
 
+/* `do { ... } while (0)` */
+static bool is_wrapper(const node *loop)
+{
+    return loop->kind == NODE_DO && child(loop, 1)->kind == NODE_INTEGER &&
+           !child(loop, 1)->integer;
+}
+
 nests analyse_program(const program *program)
 {
     nests found = {0};
@@ -148,7 +155,7 @@ nests analyse_program(const program *program)
         PUSH(seen, function);
         nodes parts = is_known ? (nodes){0} : all_nodes(function->body);
         EACH (loop, parts) {
-            if (!is_loop(loop))
+            if (!is_loop(loop) || is_wrapper(loop))
                 continue;
             nest *added = NEW(nest, program, function, loop, name_for(found, function, loop),
                               .place = text("%s:%u", loop->file->shown, loop->line));

@@ -199,6 +199,7 @@ layout *split_offsets(accesses touched, subscripts *split);
 void plan_kernels(nest *nest);
 /* The variable that a statement gives its only value within `scope`, or NULL. */
 variable *defined_by(const node *statement, const node *scope);
+bool writes_to_arrays(const nest *nest, const node *tree);
 bool has_effects(const nest *nest, const node *tree);
 bool reads_what_is_written(const nest *nest, const node *tree);
 steps with_step(steps before, step added);

@@ -19,17 +19,22 @@ steps with_step(steps before, step added)
     return longer;
 }
 
-bool has_effects(const nest *nest, const node *tree)
+bool writes_to_arrays(const nest *nest, const node *tree)
 {
     for (size_t i = tree->notes->first_access; i < tree->notes->end_access; i++)
         if (nest->accesses.items[i]->is_write)
             return true;
+    return false;
+}
+
+bool has_effects(const nest *nest, const node *tree)
+{
     nodes parts = all_nodes(tree);
     EACH (part, parts)
         if (part->kind == NODE_ASSIGN || part->kind == NODE_POSTFIX ||
             is_operator(part, NODE_UNARY, "++ --"))
             return true;
-    return false;
+    return writes_to_arrays(nest, tree);
 }
 
 bool reads_what_is_written(const nest *nest, const node *tree)

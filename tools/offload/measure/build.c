@@ -42,17 +42,35 @@ weir_status check_compiles(const job *job, weir_error *error)
     return build(job, all, "the program does not compile", error);
 }
 
-weir_status make_program(const job *job, const char *folder, const char *setting, weir_error *error)
+bool seeds_by_time(const program *program)
 {
-    const char *const start[] = {
-        "make", "-s", "-j4", "-C", text("%s%s", *folder == '/' ? "" : "./", folder), "program"};
-    words all = {0};
-    for (size_t i = 0; i < LENGTH(start); i++)
-        PUSH(all, start[i]);
-    if (setting)
-        PUSH(all, setting);
+    return calls_any(program, "time") && calls_any(program, "srand srandom srand48");
+}
+
+/* Into the scratch folder, without the program's own flags. */
+static weir_status compile_shipped(const job *job, const char *stem, weir_error *error)
+{
+    const char *object = text("%s/%s.o", job->scratch, stem);
+    words all = compiler();
+    PUSH(all, "-D_GNU_SOURCE");
+    PUSH(all, "-c");
+    PUSH(all, text("%s/offload/%s.c", job->install.templates, stem));
+    PUSH(all, text("-o%s", object));
+    return access(object, F_OK) == 0 ? WEIR_OK : build(job, all, "install Weir again", error);
+}
+
+weir_status make_program(const job *job, const char *folder, bool profiled, weir_error *error)
+{
+    bool stops_time = seeds_by_time(&job->program);
+    if (profiled)
+        TRY(compile_shipped(job, "sampler", error));
+    if (stops_time)
+        TRY(compile_shipped(job, "fixed_time", error));
+    const char *more = text("LDLIBS=%s %s", profiled ? "-g -no-pie ../sampler.o" : "",
+                            stops_time ? "../fixed_time.o" : "");
     unlink(text("%s/program", folder));
-    return build(job, all, "the program cannot be built", error);
+    return build(job, WORDS("make", "-s", "-j4", "-C", folder, "program", more),
+                 "the program cannot be built", error);
 }
 
 static void add_if_written(const char *path, outcome *ran)
@@ -82,12 +100,8 @@ static void add_folder(const char *path, outcome *ran)
 
 static words rehearsal_arguments(int width, int height, int in, int out, int pictures)
 {
-    const int numbers[] = {width, height, in, out, pictures};
-    words all = {0};
-    PUSH(all, "program");
-    for (size_t i = 0; i < LENGTH(numbers); i++)
-        PUSH(all, text("%d", numbers[i]));
-    return all;
+    return WORDS("program", text("%d", width), text("%d", height), text("%d", in), text("%d", out),
+                 text("%d", pictures));
 }
 
 weir_status run_program(const job *job, const char *folder, const char *setting, double patience,
@@ -139,7 +153,7 @@ weir_status find_channels(job *job, weir_error *error)
     if (!entry->channels_in)
         return WEIR_OK;
     TRY(write_project(job, folder, (nests){0}, (nests){0}, error));
-    TRY(make_program(job, folder, NULL, error));
+    TRY(make_program(job, folder, false, error));
     TRY(lower_channels(job, folder, &entry->channels_in, error));
     return entry->is_in_place ? WEIR_OK : lower_channels(job, folder, &entry->channels_out, error);
 }

@@ -8,8 +8,6 @@ enum {
     COMPILING = 60, /* seconds that a first run is given besides */
 };
 
-static const double HOT = 0.02; /* of the time */
-
 typedef struct chooser {
     const job *job;
     findings *found;
@@ -50,7 +48,7 @@ static void normalize(void *user, uint8_t *alleles)
     const chooser *self = user;
     for (size_t i = 0; i < self->genes.count; i++) {
         const verdict *seen = verdict_of(self, self->genes.items[i]);
-        alleles[i] &= !seen->was_tried || seen->on_device ||
+        alleles[i] &= !seen->is_logged || seen->on_device ||
                       (seen->refusal && strstr(seen->refusal, "little work"));
     }
     nests kept = outermost_of(chosen_by(self, alleles));
@@ -74,7 +72,7 @@ static void read_log(chooser *self, const char *path, nests chosen)
     findings *found = self->found;
     EACH (own, chosen)
         *verdict_of(self, own) =
-            (verdict){.was_tried = true, .share = verdict_of(self, own)->share};
+            (verdict){.was_tried = true, .is_logged = true, .share = verdict_of(self, own)->share};
     char *rest = (char *)read_whole(path, NULL);
     for (char *row; rest && (row = strsep(&rest, "\n")) && strchr(row, '\t');) {
         const char *name = strsep(&row, "\t");
@@ -116,7 +114,7 @@ static weir_status run_candidate(chooser *self, const char *folder, nests chosen
     forget_outputs(&ran);
     *seconds = ran.seconds;
     EACH (own, chosen)
-        verdict_of(self, own)->was_tried |= !ran.is_late;
+        verdict_of(self, own)->was_tried = true;
     if (!ran.is_late)
         read_log(self, log, chosen);
     bool is_idle = same(self->found->device, "none") ||
@@ -139,7 +137,7 @@ static weir_status measure_candidate(chooser *self, const uint8_t *alleles, doub
     nests chosen = chosen_by(self, alleles);
     if (memcmp(self->built, alleles, self->genes.count) != 0) {
         TRY(write_project(self->job, self->trial_folder, chosen, self->genes, error));
-        weir_status status = make_program(self->job, self->trial_folder, NULL, error);
+        weir_status status = make_program(self->job, self->trial_folder, false, error);
         memcpy(self->built, alleles, self->genes.count);
         if (status == WEIR_INVALID)
             PUSH(self->found->remarks,
@@ -224,7 +222,7 @@ static weir_status learn_original(chooser *self, weir_error *error)
     const job *job = self->job;
     reference *original = &self->original;
     TRY(write_project(job, self->original_folder, (nests){0}, (nests){0}, error));
-    TRY(make_program(job, self->original_folder, NULL, error));
+    TRY(make_program(job, self->original_folder, false, error));
     TRY(run_program(job, self->original_folder, NULL, 0, &original->first, error));
     if (!has_succeeded(&original->first)) {
         print_escaped(stderr, text("%.2000s", original->first.outputs.items[1]->bytes), true);
@@ -235,11 +233,12 @@ static weir_status learn_original(chooser *self, weir_error *error)
     self->found->before = self->quickest = original->first.seconds;
     self->found->is_measured = true;
     original->tolerance = job->tolerance;
-    original->reads_clock =
-        calls_any(
-            &job->program,
-            "clock clock_gettime gettimeofday time times timespec_get getrusage omp_get_wtime") &&
-        !(calls_any(&job->program, "time") && calls_any(&job->program, "srand srandom srand48"));
+    original->reads_clock = calls_any(
+        &job->program,
+        "clock clock_gettime gettimeofday time times timespec_get getrusage omp_get_wtime");
+    if (seeds_by_time(&job->program))
+        PUSH(self->found->remarks, "The program seeds its random numbers by the time, so time() "
+                                   "stood still in the trials.");
     return profile(job, self->found, &original->second, error);
 }
 
@@ -251,7 +250,7 @@ static weir_status confirm(chooser *self, weir_error *error)
     double seconds;
     if (moved->count) {
         TRY(write_project(self->job, folder, *moved, *moved, error));
-        TRY(make_program(self->job, folder, NULL, error));
+        TRY(make_program(self->job, folder, false, error));
         weir_status status = run_candidate(self, folder, *moved, true, &seconds, error);
         if (status == WEIR_DROPPED)
             *moved = (nests){0};

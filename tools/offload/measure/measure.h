@@ -40,8 +40,9 @@ const char *ending_of(const outcome *ran);
 
 /* build.c. Both give WEIR_INVALID, after the compiler's own messages, for code that is wrong. */
 weir_status check_compiles(const job *job, weir_error *error);
-weir_status make_program(const job *job, const char *folder, const char *setting,
-                         weir_error *error);
+/* `folder` lies in the scratch folder. A `profiled` program notes where its time goes. */
+weir_status make_program(const job *job, const char *folder, bool profiled, weir_error *error);
+bool seeds_by_time(const program *program);
 /* With the arguments of --run. Adds the files that it wrote to the outputs. */
 weir_status run_program(const job *job, const char *folder, const char *setting, double patience,
                         outcome *ran, weir_error *error);

@@ -42,23 +42,16 @@ weir_status profile(const job *job, findings *found, outcome *ran, weir_error *e
 {
     const char *folder = text("%s/profile", job->scratch),
                *samples = text("%s/samples", job->scratch);
-    const char *const compile[] = {"cc", "-D_GNU_SOURCE",
-                                   "-c", text("%s/offload/sampler.c", folder),
-                                   "-o", text("%s/sampler.o", folder)};
-    const char *const look_up[] = {"addr2line", "-a", "-i", "-e", text("%s/program", folder)};
-    command first = {.input = NULL}, second = {.input = samples};
-    for (size_t i = 0; i < LENGTH(compile); i++)
-        PUSH(first.words, compile[i]);
-    for (size_t i = 0; i < LENGTH(look_up); i++)
-        PUSH(second.words, look_up[i]);
+    command look_up = {WORDS("addr2line", "-a", "-i", "-e", text("%s/program", folder)),
+                       .input = samples};
     outcome listed;
     TRY(write_project(job, folder, (nests){0}, (nests){0}, error));
-    TRY(copy_shipped(job, "sampler.c", folder, error));
+
     TRY(write_file(job->scratch, "samples", "", 0, error));
-    TRY(run_command(job, first, &listed, error));
-    TRY(make_program(job, folder, "LDLIBS=-g -no-pie sampler.o", error));
+
+    TRY(make_program(job, folder, true, error));
     TRY(run_program(job, folder, text("WEIR_OFFLOAD_SAMPLES=%s", samples), 0, ran, error));
-    TRY(run_command(job, second, &listed, error));
+    TRY(run_command(job, look_up, &listed, error));
     share_out(job, (char *)listed.outputs.items[0]->bytes, found);
     return WEIR_OK;
 }

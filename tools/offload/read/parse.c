@@ -29,6 +29,7 @@ static words flags_for_clang(words flags, program *program)
         if (same(flag, "-fopenmp"))
             PUSH(kept, "-D_OPENMP=201511");
         program->has_openmp |= same(flag, "-fopenmp");
+        program->puns |= same(flag, "-fno-strict-aliasing");
         program->wraps |= is_among(flag, "-fwrapv -fno-strict-overflow");
         program->contracts &= !begins(flag, "-std=c") && !is_among(flag, "-ansi -ffp-contract=off");
     }

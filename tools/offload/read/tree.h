@@ -128,9 +128,9 @@ typedef struct program {
     LIST(source) sources;
     LIST(function) functions;
     variables globals;
-    words outside_calls;               /* the functions that it names and does not define */
-    const char *root;                  /* the folder that has all of the sources */
-    bool wraps, has_openmp, contracts; /* by the compiler's flags */
+    words outside_calls;                     /* the functions that it names and does not define */
+    const char *root;                        /* the folder that has all of the sources */
+    bool wraps, puns, has_openmp, contracts; /* by the compiler's flags */
 } program;
 
 /* parse.c */

@@ -43,7 +43,8 @@ static bool set_up(weir_error *error)
            !opened->driver->create_queue(opened->context, false, &device->queue, error);
 }
 
-/* Drivers replace the handlers of signals, and their threads would take the program's signals. */
+/* Drivers replace the handlers of signals, their threads would take the program's signals, and some
+ * draw on rand(). */
 static bool set_up_politely(weir_error *error)
 {
     struct sigaction actions[SIGNALS];
@@ -52,7 +53,10 @@ static bool set_up_politely(weir_error *error)
     pthread_sigmask(SIG_BLOCK, &all, &mask);
     for (int number = 1; number < SIGNALS; number++)
         sigaction(number, NULL, &actions[number]);
+    static char own_state[128];
+    char *random_state = initstate(1, own_state, sizeof own_state);
     bool is_ready = set_up(error);
+    setstate(random_state);
     for (int number = 1; number < SIGNALS; number++)
         sigaction(number, &actions[number], NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);

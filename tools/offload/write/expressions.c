@@ -24,11 +24,16 @@ static const node *as_printed(const printer *self, const node *tree)
                            : tree;
 }
 
+static bool is_float(const node *tree)
+{
+    return tree->type->kind == TYPE_REAL && tree->type->size == sizeof(float);
+}
+
 static size_t tightness(const node *tree)
 {
     switch (tree->kind) {
     case NODE_BINARY:
-        return level_of(tree->word);
+        return level_of(same(tree->word, "/") && is_float(tree) ? "." : tree->word);
     case NODE_ASSIGN:
         return level_of("=");
     case NODE_CHOICE:
@@ -88,6 +93,7 @@ static const char *indexed(printer *self, const node *index)
 static const char *called(printer *self, const node *call)
 {
     const char *name = device_function(call);
+    name = same(name, "sqrt") && is_float(call) ? "offload_sqrt" : name;
     if (self->cosine && is_among(name, "cos sin"))
         return same(name, "cos") ? self->cosine : self->sine;
     words arguments = {0};
@@ -115,8 +121,25 @@ static void list_values(printer *self, const node *list, words *values)
     }
 }
 
+static const char *quotient(printer *self, const node *tree)
+{
+    return text("offload_divide(%s, %s)", operand(self, child(tree, 0), ","),
+                operand(self, child(tree, 1), ","));
+}
+
+static const char *assignment(printer *self, const node *tree)
+{
+    const node *target = child(tree, 0);
+    if (same(tree->word, "/=") && is_float(child(tree, 1)) && !has_effects(self->nest, target))
+        return text("%s = %s", operand(self, target, "*"), quotient(self, tree));
+    return text("%s %s %s", operand(self, target, "*"), tree->word,
+                operand(self, child(tree, 1), ","));
+}
+
 static const char *binary(printer *self, const node *tree)
 {
+    if (same(tree->word, "/") && is_float(tree))
+        return quotient(self, tree);
     size_t level = level_of(tree->word);
     /* People put brackets round the operands of these, whatever C needs. */
     bool is_obscure = is_among(tree->word, "| ^ & << >>");
@@ -152,15 +175,14 @@ static const char *by_kind(printer *self, const node *tree)
     case NODE_BINARY:
         return binary(self, tree);
     case NODE_ASSIGN:
-        return text("%s %s %s", operand(self, child(tree, 0), "*"), tree->word,
-                    operand(self, child(tree, 1), ","));
+        return assignment(self, tree);
     case NODE_CHOICE:
         /* OpenCL C takes no real as the condition. */
         return text(
             "%s%s ? %s : %s",
             operand(self, child(tree, 0), child(tree, 0)->type->kind == TYPE_REAL ? "!=" : "?"),
             child(tree, 0)->type->kind == TYPE_REAL ? " != 0" : "",
-            operand(self, child(tree, 1), "="), operand(self, child(tree, 2), "="));
+            operand(self, child(tree, 1), "?"), operand(self, child(tree, 2), "="));
     case NODE_INDEX:
         return indexed(self, tree);
     case NODE_MEMBER:

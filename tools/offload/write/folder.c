@@ -38,7 +38,9 @@ static weir_status write_text(const char *folder, const char *name, const char *
     return write_file(folder, name, whole, strlen(whole), error);
 }
 
-weir_status copy_shipped(const job *job, const char *name, const char *folder, weir_error *error)
+/* One of the files that are installed with this program. */
+static weir_status copy_shipped(const job *job, const char *name, const char *folder,
+                                weir_error *error)
 {
     const char *path = text("%s/offload/%s", job->install.templates, name),
                *whole = read_whole(path, NULL);

@@ -48,7 +48,8 @@ static bool disturbs(const holder *self, const type *type, bool is_write)
 {
     EACH (own, self->moved)
         EACH (touched, own->accesses)
-            if ((is_write || touched->is_write) && may_alias(type, touched->type))
+            if ((is_write || touched->is_write) &&
+                (self->program->puns || may_alias(type, touched->type)))
                 return true;
     return false;
 }

@@ -20,9 +20,9 @@ words kernel_parameters(printer *self, const kernel *kernel, bool with_types)
             PUSH(list, with_types ? declarator(self, own) : own->name);
             continue;
         }
-        PUSH(list, with_types
-                       ? text("global %s *restrict %s", element_name(self, own->type), own->name)
-                       : own->name);
+        PUSH(list, with_types ? text("global %s *OFFLOAD_APART %s", element_name(self, own->type),
+                                     own->name)
+                              : own->name);
         PUSH(list, text("%s%s_at_", with_types ? "long " : "", own->name));
     }
     EACH (loop, counted)

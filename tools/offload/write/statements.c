@@ -35,8 +35,11 @@ static const char *start_of(printer *self, const node *start)
     return joined(each, ", ");
 }
 
+/* CUDA 13's compiler may put a store one element off when it unrolls a loop. */
 void open_loop(printer *self, const node *loop)
 {
+    if (writes_to_arrays(self->nest, loop))
+        line(self->page, "#pragma unroll 1");
     if (loop->kind == NODE_FOR)
         line(self->page, "for (%s; %s; %s) {", start_of(self, child(loop, 0)),
              expression(self, child(loop, 1)), expression(self, child(loop, 2)));
