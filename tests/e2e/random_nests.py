@@ -106,6 +106,7 @@ class Nest:
             head = f"for ({declared}{own} = {high}; {own} >= {low}; {own} -= {step})"
         else:
             test = self.random.choice(["<", "<", "<="])
+            test = f"+ 2 {test}" if self.often(0.1) else test
             head = f"for ({declared}{own} = {low}; {own} {test} {high}; {own} += {step})"
         counters, names, body = [*counters, own], [*names, f"(unsigned){own}"], []
         if self.often(0.25):

@@ -130,7 +130,8 @@ def test_every_shipped_kernel_compiles(cold, onnx):
 
     binaries = b"".join(files("cache/weir/programs").values())
     sources = [path for path in ROOT.glob("cl_kernels/*/*.cl") if not path.stem.endswith("_cpu")]
-    text = "".join(path.read_text() for path in sources)
+    # Those of weir offload are parts of other programs, which its own tests compile.
+    text = "".join(path.read_text() for path in sources if path.parent.name != "offload")
     kernels = set(re.findall(r"^kernel (?:IN_GROUPS_OF.*\s)?void (\w+)", text, re.M))
     assert len(kernels) > 30
     assert {name for name in kernels if f".text.{name}\0".encode() not in binaries} == set()

@@ -82,9 +82,9 @@ def execute(weir, *through, **env):
     return printed, [int(number) for number in device[1:4]], loops
 
 
-def under_oclgrind(weir, **env):
+def under_oclgrind(weir):
     require(shutil.which("oclgrind"), "oclgrind")
-    result = execute(weir, "oclgrind", "--data-races", "--log", "faults", WEIR_DEVICE="auto", **env)
+    result = execute(weir, "oclgrind", "--data-races", "--log", "faults", WEIR_DEVICE="auto")
     assert Path("faults").read_text() == ""
     return result
 
@@ -153,22 +153,26 @@ def test_a_program_gives_its_own_output(weir, offload, make, name):
 
 @pytest.mark.plain
 @pytest.mark.parametrize("name", ["cnn", "matmul"])
-def test_the_tiles_for_a_gpu_are_right(weir, offload, make, name):
+def test_the_tiles_for_a_gpu_are_right(offload, make, faulty, name):
     offload(*sources_of(name), "--all")
-    common = Path("out/kernels/common.cl")
-    common.write_text("#undef ON_CPU\n#define ON_CPU 0\n" + common.read_text())
     make()
-    printed, (launches, *_), _ = under_oclgrind(weir)
+    printed, (launches, *_), _ = execute(faulty("type=gpu"), WEIR_DEVICE="auto")
     check_close(printed, plain(*sources_of(name)))
     assert launches
 
 
 @pytest.mark.plain
 def test_the_kernels_compile_as_cuda(offload, make, cuda):  # noqa: F811
-    offload(*sources_of("nbody"), *sources_of("cnn")[:2], "--all")
+    """Every known block, in one program whose loops all lie in included files."""
+    names = ["dft", "mandelbrot", "nbody", "rows"]
+    shutil.copytree(SOURCES / "programs", "programs")
+    parts = [f'#define main {name}\n#include "programs/{name}.c"\n#undef main\n' for name in names]
+    calls = "".join(f"{name}(0, 0);" for name in names)
+    Path("all.c").write_text("".join(parts) + f"int main(void) {{ {calls} }}")
+    offload("all.c", "programs/cnn/layers.c", "programs/cnn/activation.c", "--all")
     make()
     _, (launches, *_), loops = execute(cuda, WEIR_DEVICE="cuda")
-    assert launches and not any(stayed for _, stayed, _ in loops.values())
+    assert launches and len(loops) == 5 and not any(stayed for _, stayed, _ in loops.values())
 
 
 def test_unsafe_loops_are_left_alone(offload):
@@ -187,6 +191,16 @@ def test_a_function_that_sets_errno_stays_where_errno_is_read(offload):
         "for (int i = 0; i < 99; i++) a[i] = log(a[i]);\nreturn errno; }"
     )
     assert "a.c:5: not moved: log may set errno" in offload("a.c", "--all")[-1]
+
+
+@pytest.mark.plain
+def test_other_habits_give_the_very_same(weir, offload, make):
+    source = SOURCES / "habits.c"
+    check_report(offload(source, "--all"), source)
+    make()
+    printed, _, loops = execute(weir)
+    assert printed == plain(source)
+    assert all(moved and not stayed for moved, stayed, _ in loops.values())
 
 
 @pytest.mark.plain
@@ -267,8 +281,10 @@ def test_another_output_is_rejected(offload):
 @pytest.mark.plain
 def test_the_search_moves_a_loop_that_it_finds_faster(weir, offload, make):
     """The clock has no say: this program sleeps unless it is linked with Weir."""
-    dawdles = '__attribute__((constructor)) void dawdle(void) { if (!dlsym(0, "weir_version")) sleep(3); }'
-    Path("dawdle.c").write_text(f"#include <dlfcn.h>\n#include <unistd.h>\n{dawdles}\n")
+    Path("dawdle.c").write_text(
+        "#include <dlfcn.h>\n#include <unistd.h>\n__attribute__((constructor))\n"
+        'void dawdle(void) { if (!dlsym(0, "weir_version")) sleep(5); }'
+    )
     source = sources_of("matmul")[0]
     report = offload(source, "dawdle.c", "--run", "320", "--budget", 0)
     assert re.match(r"weir offload: 1 loop nest moved; .* times as fast", report[0])
@@ -285,7 +301,7 @@ def test_a_function_becomes_an_operator(weir, offload, make):
     make()
     picture = noise(61, 40)
     save("in/color.png", picture)
-    save("in/gray.png", picture[..., 0])
+    save("in/gray.png", picture[..., :1])
     env = {"WEIR_PLUGIN_PATH": str(Path("out").resolve()), "WEIR_OFFLOAD_LOG": "log"}
     done = weir("run", "-e", "outline gain=2", "in", "-o", "made", env=env, status=1)
     assert re.search("gray.png.*needs 3 channels", done.stderr)

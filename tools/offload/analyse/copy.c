@@ -157,14 +157,23 @@ static bool has_gaps(const node *list)
     return (long)list->children.count * whole->element->size != whole->size;
 }
 
+static bool is_plain_case(const nest *nest, const node *label)
+{
+    const node *around = label->parent;
+    while (around->kind == NODE_CASE)
+        around = around->parent;
+    return label->children.count <= 2 && around->kind == NODE_BLOCK && around->parent &&
+           around->parent->kind == NODE_SWITCH && !is_inside(nest->original, around->parent);
+}
+
 static void check_node(const copier *self, const node *part)
 {
     nest *nest = self->nest;
     bool has_type = part->kind < NODE_BLOCK || part->kind == NODE_DECLARATION;
     if (part->kind == NODE_OTHER)
         refuse(nest, part, "it has %s", part->word);
-    else if (part->kind == NODE_SWITCH || part->kind == NODE_CASE)
-        refuse(nest, part, "it has a switch");
+    else if (part->kind == NODE_CASE && !is_plain_case(nest, part))
+        refuse(nest, part, "it has a case that is a range, or that lies inside a statement");
     else if (part->kind == NODE_ODD_LOOP && part != nest->original)
         refuse(nest, part, "it has a `for` without all of its three parts");
     else if (part->kind == NODE_LIST && has_gaps(part))

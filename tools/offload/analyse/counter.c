@@ -9,6 +9,7 @@ typedef struct header {
     counting counting;
     node *test, *bound;
     bool is_strict;
+    long lead; /* the 1 of `i + 1 < n` */
     const type *compared;
 } header;
 
@@ -54,16 +55,26 @@ static bool read_test(header *read, node *test)
 {
     for (; is_operator(test, NODE_BINARY, "&&"); test = child(test, 0))
         read->counting.may_stop_early = true;
-    if (!is_operator(test, NODE_BINARY, "< <= > >="))
+    bool is_unequal = is_operator(test, NODE_BINARY, "!=") && !read->counting.step;
+    if (!is_unequal && !is_operator(test, NODE_BINARY, "< <= > >="))
         return false;
-    bool is_left = is_counter(child(test, 0), read->counting.variable);
+    const node *left = without_implicit_casts(child(test, 0));
+    if (*test->word == '<' && is_operator(left, NODE_BINARY, "+") &&
+        same_type(left->type, child(test, 0)->type)) {
+        const node *lead = without_implicit_casts(child(left, 1));
+        read->lead = lead->kind == NODE_INTEGER && lead->integer > 0 && lead->integer < INT16_MAX
+                         ? lead->integer
+                         : 0;
+        left = read->lead ? child(left, 0) : left;
+    }
+    bool is_left = is_counter(left, read->counting.variable);
     read->test = test;
     read->bound = child(test, is_left);
     read->compared = read->bound->type;
-    read->is_strict = !test->word[1];
-    return is_counter(child(test, !is_left), read->counting.variable) &&
+    read->is_strict = is_unequal || !test->word[1];
+    return (is_left || is_counter(child(test, 1), read->counting.variable)) &&
            read->compared->kind == TYPE_INTEGER &&
-           ((*test->word == '>') == is_left) == read->counting.goes_down;
+           (is_unequal || ((*test->word == '>') == is_left) == read->counting.goes_down);
 }
 
 static bool is_steady(const node *part, const node *loop)
@@ -132,16 +143,41 @@ static void state_bounds(follower *self, counting *loop, value last)
     }
 }
 
+static void make_symbol(follower *self, header *read, value last, bool is_bounded)
+{
+    counting *loop = &read->counting;
+    value start = loop->start, stride = loop->stride;
+    recipe onward = loop->goes_down ? RANGE_DIFFERENCE : RANGE_SUM;
+    range *end = last.range;
+    if (is_invariant(start.polynomial) && is_bounded && stride.range != range_just(1))
+        end = range_make(onward, start.range,
+                         range_make(RANGE_PRODUCT, stride.range,
+                                    range_make(RANGE_DIFFERENCE, loop->trips, range_just(1))));
+    if (may_wrap(self, read)) {
+        range *reach = range_make(RANGE_EITHER, start.range, range_make(onward, end, stride.range));
+        require(self, reach, range_of_type(loop->variable->type));
+        require(self, range_make(RANGE_SUM, reach, range_between(0, read->lead)),
+                range_of_type(read->compared));
+    }
+    symbol *made = new_symbol(loop->goes_down ? range_make(RANGE_FROM_TO, end, start.range)
+                                              : range_make(RANGE_FROM_TO, start.range, end),
+                              false);
+    made->is_counter = is_bounded;
+    loop->symbol = made;
+    if (made->range->has_check)
+        INCLUDE(self->nest->checks, made->range);
+    state_bounds(self, loop, last);
+    loop->variable->role->value = exactly(of_symbol(made), made->range);
+}
+
 /* False if the counter may take any value after all. */
 static bool count(follower *self, header *read, value bound)
 {
     counting *loop = &read->counting;
     value start = loop->start, stride = loop->stride;
-    long sign = loop->goes_down ? -1 : 1;
-    recipe onward = loop->goes_down ? RANGE_DIFFERENCE : RANGE_SUM;
-    value last =
-        exactly(plus(bound.polynomial, -sign * read->is_strict),
-                range_make(RANGE_DIFFERENCE, bound.range, range_just(sign * read->is_strict)));
+    long gap = (loop->goes_down ? -1 : 1) * (read->is_strict + read->lead);
+    value last = exactly(plus(bound.polynomial, -gap),
+                         range_make(RANGE_DIFFERENCE, bound.range, range_just(gap)));
     value low = loop->goes_down ? last : start, high = loop->goes_down ? start : last;
     bool is_bounded = low.range->has_low && high.range->has_high;
     if (!is_invariant(stride.polynomial) || (may_wrap(self, read) && !is_bounded) ||
@@ -153,25 +189,12 @@ static bool count(follower *self, header *read, value bound)
                              range_of_distance(add_times(high.polynomial, -1, low.polynomial),
                                                range_make(RANGE_DIFFERENCE, high.range, low.range)),
                              stride.range);
-    range *end = last.range;
-    if (is_invariant(start.polynomial) && is_bounded && stride.range != range_just(1))
-        end = range_make(onward, start.range,
-                         range_make(RANGE_PRODUCT, stride.range,
-                                    range_make(RANGE_DIFFERENCE, loop->trips, range_just(1))));
-    if (may_wrap(self, read)) {
-        range *reach = range_make(RANGE_EITHER, start.range, range_make(onward, end, stride.range));
-        require(self, reach, range_of_type(loop->variable->type));
-        require(self, reach, range_of_type(read->compared));
-    }
-    symbol *made = new_symbol(loop->goes_down ? range_make(RANGE_FROM_TO, end, start.range)
-                                              : range_make(RANGE_FROM_TO, start.range, end),
-                              false);
-    made->is_counter = is_bounded;
-    loop->symbol = made;
-    if (made->range->has_check)
-        INCLUDE(self->nest->checks, made->range);
-    state_bounds(self, loop, last);
-    loop->variable->role->value = exactly(of_symbol(made), made->range);
+    if (same(read->test->word, "!=") && !loop->is_rectangular)
+        return false;
+    if (same(read->test->word, "!=")) /* or it would step past its bound */
+        require(self, range_make(RANGE_DIFFERENCE, high.range, low.range),
+                range_between(-1, OFFLOAD_MOST));
+    make_symbol(self, read, last, is_bounded);
     return true;
 }
 

@@ -47,10 +47,14 @@ static strides find_strides(accesses touched)
 {
     strides all = {.count = 0}, kept = {.count = 0};
     add_stride(&all, (term){.coefficient = 1});
-    EACH (own, touched)
-        EACH (part, own->address.polynomial->terms)
+    EACH (own, touched) {
+        EACH (part, own->address.polynomial->terms) {
             if (part_of(part, false).degree)
                 add_stride(&all, part_of(part, true));
+            else if (part->degree == 1 && labs(part->coefficient) >= LEAST_ROW * own->size)
+                add_stride(&all, (term){.coefficient = part->coefficient}); /* a row that stays */
+        }
+    }
     for (size_t i = 0; i < all.count; i++)
         if (!is_diagonal(&all, &all.list[i]))
             add_stride(&kept, all.list[i]);

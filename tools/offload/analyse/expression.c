@@ -201,7 +201,8 @@ static value evaluate_cast(follower *self, node *cast)
             operand->type, cast->type);
     if (cast->type->kind != TYPE_VOID &&
         (cast->type->kind != TYPE_POINTER || !is_address(operand->type) ||
-         !same_type(cast->type->element, operand->type->element) || !cast->type->element->size))
+         !same_type(innermost(cast->type->element), innermost(operand->type->element)) ||
+         !cast->type->element->size))
         refuse(self->nest, cast, "it converts a pointer");
     return evaluate(self, operand);
 }

@@ -140,6 +140,24 @@ static void follow_if(follower *self, node *choice)
     join_path(self, taken, before.facts);
 }
 
+/* Nothing is carried from one case to the next, or past the end. */
+static void follow_switch(follower *self, node *choice)
+{
+    evaluate(self, child(choice, 0));
+    const fact *facts = self->facts;
+    bool had_jumped = self->has_jumped;
+    nodes statements = statements_of(child(choice, 1));
+    for (size_t i = 0; i <= statements.count; i++) {
+        if (i == statements.count || statements.items[i]->kind == NODE_CASE) {
+            forget_what_changes(child(choice, 1));
+            self->facts = facts;
+            self->has_jumped = had_jumped;
+        }
+        if (i < statements.count)
+            follow(self, statements.items[i]);
+    }
+}
+
 static void follow_return(follower *self, node *jump)
 {
     if (jump->children.count) {
@@ -161,6 +179,8 @@ void follow(follower *self, node *statement)
         follow_loop(self, statement);
     } else if (statement->kind == NODE_IF) {
         follow_if(self, statement);
+    } else if (statement->kind == NODE_SWITCH) {
+        follow_switch(self, statement);
     } else if (statement->kind == NODE_RETURN) {
         follow_return(self, statement);
     } else if (statement->kind == NODE_DECLARATION) {

@@ -1,5 +1,5 @@
 /* Filling the new folder: the changed sources, the kernels, the host code and what that calls. */
-#include <errno.h>
+#include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -170,9 +170,27 @@ static weir_status write_loops(const job *job, const char *folder, nests embedde
     return write_text(folder, "offload/loops.c", page_text(&code), error);
 }
 
+/* Those that an earlier run wrote, for loops that no longer move. */
+static void remove_old_kernels(const char *folder, nests embedded)
+{
+    DIR *listing = opendir(text("%s/kernels", folder));
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        const char *path = text("%s/kernels/%s", folder, entry->d_name),
+                   *code = read_whole(path, NULL);
+        bool is_old = code && begins(code, KERNELS_TITLE);
+        EACH (own, embedded)
+            is_old &= !same(entry->d_name, text("%s.cl", own->name));
+        if (is_old)
+            unlink(path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 weir_status write_project(const job *job, const char *folder, nests moved, nests embedded,
                           weir_error *error)
 {
+    remove_old_kernels(folder, embedded);
     TRY(write_sources(job, folder, moved, error));
     for (size_t i = 0; embedded.count && i < LENGTH(support); i++)
         TRY(copy_shipped(job, support[i], folder, error));

@@ -154,8 +154,8 @@ static void print_work_item(printer *self, const kernel *kernel)
 {
     steps rows = parallel_steps(kernel), column = {rows.items + --rows.count, 1};
     int depth = self->page->depth;
-    line(self->page, "if (OFFLOAD_ROW < %s && OFFLOAD_COLUMN < %s) {", count_of(rows, ""),
-         count_of(column, ""));
+    line(self->page, "if (%sOFFLOAD_COLUMN < %s) {",
+         rows.count ? text("OFFLOAD_ROW < %s && ", count_of(rows, "")) : "", count_of(column, ""));
     EACH (own, kernel->steps) {
         if (own->kind == STEP_DEFINITION)
             print_statement(self, own->node);
@@ -212,7 +212,7 @@ const char *write_kernels(const nest *nest)
         if (own->fourier)
             print_fourier(&self, own);
     }
-    return text("/* The loop at line %u, in %s(). */\n%s\n%s%s%s", nest->original->line,
+    return text("%s %u, in %s(). */\n%s\n%s%s%s", KERNELS_TITLE, nest->original->line,
                 nest->function->name, nest->needs_doubles ? "#ifdef cl_khr_fp64\n" : "",
                 page_text(&self.shared), page_text(&kernels),
                 nest->needs_doubles ? "#endif\n" : "");

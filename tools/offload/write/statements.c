@@ -85,10 +85,19 @@ void print_statement(printer *self, const node *statement)
             line(self->page, "}");
     } else if (statement->kind == NODE_IF) {
         print_if(self, statement, "");
-    } else if (statement->kind == NODE_BLOCK) {
-        line(self->page, "{");
-        print_inside(self, statement);
+    } else if (statement->kind == NODE_BLOCK || statement->kind == NODE_SWITCH) {
+        bool is_switch = statement->kind == NODE_SWITCH;
+        line(self->page, "%s{",
+             is_switch ? text("switch (%s) ", expression(self, child(statement, 0))) : "");
+        print_inside(self, is_switch ? child(statement, 1) : statement);
         line(self->page, "}");
+    } else if (statement->kind == NODE_CASE) {
+        line(self->page, "%s:;",
+             statement->children.count > 1 ? text("case %s", expression(self, child(statement, 0)))
+                                           : "default");
+        print_statement(self, LAST(statement->children));
+    } else if (statement->kind == NODE_GROUP) {
+        print_inside(self, statement);
     } else if (statement->kind == NODE_DECLARATION) {
         line(self->page, "%s;", declaration(self, statement, true));
     } else if (statement->kind == NODE_RETURN && statement->children.count) {

@@ -43,6 +43,7 @@ const char *helper_for(printer *self, const node *call);
 variables inputs_of(const nest *nest, const node *tree);
 
 /* kernels.c */
+static const char KERNELS_TITLE[] = "/* The loop at line";
 const char *write_kernels(const nest *nest);
 /* What every kernel of the nest is given, besides its own counts. */
 variables kernel_inputs(const nest *nest);
