@@ -213,6 +213,12 @@ def test_checks_at_run_time_fall_back_on_the_loop(weir, offload, make):
     runs = {int(name.split("_")[-1]): f"{own[0]} {own[1]}" for name, own in loops.items()}
     assert runs == {number: detail for _, number, _, detail in marks(source)}
 
+    Path("sandbox.c").write_text(
+        "#include <errno.h>\nlong process_vm_readv() { errno = EPERM; return -1; }"
+    )
+    call("cc", "-shared", "-fPIC", "sandbox.c", "-o", "sandbox.so")
+    assert execute(weir, LD_PRELOAD="./sandbox.so")[::2] == (printed, loops)
+
     printed, (launches, *_), loops = execute(weir, WEIR_DEVICE="absent")
     assert printed == call("./plain") and not launches
     assert any("no device matches" in why for *_, why in loops.values())

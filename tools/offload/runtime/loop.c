@@ -109,7 +109,7 @@ static void read_host(void *to, offload_range addresses)
     if (offload_is_mirrored(addresses, true))
         offload_bring_home();
     offload_require(offload_peek(to, addresses.low, addresses.high - addresses.low + 1),
-                    "the system forbids process_vm_readv");
+                    "the system will not copy its memory");
 }
 
 void offload_fetch(void *value, long size, const void *base, offload_range offset)
