@@ -45,6 +45,19 @@ int main(int argc, char **argv)
 """
 
 
+NO_DOUBLES = """#include <dlfcn.h>
+#include <string.h>
+int clGetDeviceInfo(void *device, unsigned what, size_t size, char *answer, size_t *length)
+{
+    __typeof__(clGetDeviceInfo) *real = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), __func__);
+    int status = real(device, what, size, answer, length);
+    char *found = answer && what == 0x1030 ? strstr(answer, "cl_khr_fp64") : NULL;
+    if (found) *found = 'x';
+    return status;
+}
+"""
+
+
 @pytest.fixture
 def offload(weir):
     """Gives the lines of the report."""
@@ -236,6 +249,17 @@ def test_a_device_that_fails_gives_no_wrong_output(weir, offload, make, faulty):
     env = faulty("type=gpu lost_after=9").env | {"WEIR_DEVICE": "auto"}
     done = subprocess.run("out/program", env=env, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (3, "") and "results were lost" in done.stderr
+
+
+@pytest.mark.plain
+def test_a_device_without_doubles_gets_no_loop_that_has_them(weir, offload, make):
+    Path("hide.c").write_text(NO_DOUBLES)
+    call("cc", "-shared", "-fPIC", "hide.c", "-o", "hide.so")
+    offload(*sources_of("lu"), "--all")
+    make()
+    printed, _, loops = execute(weir, LD_PRELOAD="./hide.so")
+    assert printed == plain(*sources_of("lu"))
+    assert {own[::2] for own in loops.values()} == {(0, "the device has no doubles")}
 
 
 @pytest.mark.plain

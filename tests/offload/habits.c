@@ -31,7 +31,7 @@ static void show(const char *name, const double *values, int count)
 
 static void algebra(int n)
 {
-    int i, j, k;
+    int i, j, k, place;
     for (i = 0; i < n; i++) { /* moved */
         x[i] = i % 5;
         for (j = 0; j < n; j++) {
@@ -49,8 +49,10 @@ static void algebra(int n)
     for (i = 0; i != n; i++) /* moved: matrix product */
         for (k = 0; k < n; k++) {
             register double factor = A[i][k];
-            for (j = 0; j < n; j++)
-                C[i][j] -= factor * B[j][k];
+            for (j = 0; j < n; j++) {
+                place = i * N + j;
+                ((double *)C)[place] -= factor * B[j][k];
+            }
         }
     for (i = 0; i < n; i++) {   /* stays: depend */
         for (j = 0; j < n; j++) /* moved */

@@ -86,8 +86,8 @@ const char *write_report(const job *job, const findings *found)
     if (found->is_measured)
         PUSH(lines, text("The original, built with -O3 -march=native, takes %.3g s. %zu other "
                          "choices were timed.\n"
-                         "Tolerance: numbers in the output may differ by %g of their size, or by "
-                         "one in their last decimal.",
+                         "Tolerance: numbers in the output may differ by %g of their size or of "
+                         "the median, and by one in their last decimal.",
                          found->before, found->candidates, job->tolerance));
     if (found->is_measured && found->moved.count)
         PUSH(lines, text("A run has %lu launches, and sends %lu bytes to the device and %lu back.",

@@ -62,17 +62,38 @@ static bool tells_time(const char *line_start)
     return false;
 }
 
+static int least_first(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median size of the reals in a text. A result near zero has the errors of its larger terms. */
+static double usual_size(const char *rest)
+{
+    double *sizes = allocate(strlen(rest) / 2 + 1, sizeof *sizes);
+    size_t count = 0;
+    for (token next; (next = next_token(&rest)).length;)
+        if (next.last_decimal > 0)
+            sizes[count++] = fabs(next.value);
+    qsort(sizes, count, sizeof *sizes, least_first);
+    double median = sizes[count ? (count - 1) / 2 : 0];
+    free(sizes);
+    return median;
+}
+
 /* A number counts unless the original's own two runs disagree on it, or it is a time. */
 static const char *compare_text(const reference *original, const char *first, const char *second,
                                 const char *own)
 {
     const char *line_start = first;
+    double noise = original->tolerance * usual_size(first);
     for (size_t number = 1;;) {
         token wanted = next_token(&first), again = next_token(&second), got = next_token(&own);
         bool is_fine =
             is_same(wanted, got) ||
             (wanted.is_number && got.is_number &&
-             (is_near(wanted.value, got.value, original->tolerance, wanted.last_decimal) ||
+             (is_near(wanted.value, got.value, original->tolerance,
+                      wanted.last_decimal > 0 ? wanted.last_decimal + noise : 0) ||
               (original->reads_clock && (!is_same(wanted, again) || tells_time(line_start)))));
         if (!is_fine)
             return text("line %zu has \"%.*s\" for \"%.*s\"", number, (int)got.length, got.start,

@@ -73,10 +73,12 @@ static void print_factor(printer *self, const kernel *kernel, const char *name, 
 /* The definitions inside the sum's loops that are the same in all of their iterations. */
 static void print_steady_definitions(printer *self, const descent *way)
 {
-    EACH (own, way->steps)
-        if (own->kind == STEP_DEFINITION && way->outermost &&
-            is_inside(own->node, way->outermost) && !(own->counters & way->summed))
+    for (size_t i = way->kernel->steps.count; i < way->steps.count; i++) {
+        const step *own = way->steps.items[i];
+        if (own->kind == STEP_DEFINITION && !(own->counters & way->summed) &&
+            (!way->outermost || is_inside(own->node, way->outermost)))
             print_statement(self, own->node);
+    }
 }
 
 static void print_total(printer *self, const kernel *kernel)

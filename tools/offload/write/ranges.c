@@ -37,15 +37,15 @@ static const char *meaning_of(const nest *nest, const range *wanted)
     return NULL;
 }
 
-static const char *give_name(range_writer *self, range *wanted, const char *meaning, const char *code)
+static const char *give_name(range_writer *self, range *wanted, const char *meaning,
+                             const char *code)
 {
     const char *name = text("%s_", meaning ? meaning : "");
     bool is_taken = !meaning;
     EACH (other, self->names)
         is_taken |= same(other, name);
     if (is_taken)
-        name = text("%s%zu_", meaning ? meaning : "range",
-                    self->names.count + 1);
+        name = text("%s%zu_", meaning ? meaning : "range", self->names.count + 1);
     line(self->page, "const offload_range %s =%s%s;", name,
          strlen(code) > LONGEST - 10 ? "\n        " : " ", code);
     PUSH(self->named, wanted);
