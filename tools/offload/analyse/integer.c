@@ -118,7 +118,7 @@ static value divide(follower *self, value a, value b, bool rounds_down)
 {
     long divisor;
     bool is_fixed = is_invariant(a.polynomial) && is_invariant(b.polynomial);
-    bool is_natural = a.range->recipe == RANGE_CONSTANT && a.range->constant.low >= 0;
+    bool is_natural = is_never_negative(a.range);
     if (is_fixed && !is_natural) {
         a.range = range_make(RANGE_CHECKED, a.range, range_between(0, OFFLOAD_MOST));
         is_natural = true;

@@ -130,6 +130,7 @@ void touch(follower *self, const node *place, value address, bool is_write)
         refuse(self->nest, place, "a pointer steps or changes in a way that cannot be followed");
         return;
     }
+    address.array->is_written |= is_write;
     /* A whole struct is any one of its bytes, so that it meets each of its members. */
     const fact *facts = self->facts;
     self->weight->bytes += size;
@@ -140,7 +141,7 @@ void touch(follower *self, const node *place, value address, bool is_write)
         address = advance(self, address, byte, number(1));
         size = 1;
     }
-    address.array->is_written |= is_write;
+
     PUSH(self->nest->accesses, NEW(contact, address, place->type, size, is_write, facts));
 }
 

@@ -75,6 +75,11 @@ range *range_of_type(const type *type)
     return range_between(type->is_signed ? -high - 1 : 0, high);
 }
 
+bool is_never_negative(const range *whole)
+{
+    return whole->recipe == RANGE_CONSTANT && whole->constant.low >= 0;
+}
+
 static void foresee_bounds(range *made)
 {
     const range *a = made->a, *b = made->b;

@@ -45,6 +45,8 @@ range *range_just(long value);
 range *range_of_input(const variable *input);
 range *range_of_type(const type *type);
 range *range_make(recipe recipe, range *a, range *b);
+/* As far as can be told now. */
+bool is_never_negative(const range *whole);
 /* Its function in runtime/range.h. */
 const char *recipe_name(recipe recipe);
 

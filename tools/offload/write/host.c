@@ -150,8 +150,7 @@ static void sides_of(const kernel *own, steps sides[3])
 {
     const product *block = own->product;
     sides[0] = block ? loops_among(&block->descent, block->rows) : parallel_steps(own);
-    sides[1] = block ? loops_among(&block->descent, block->columns)
-                     : (steps){sides[0].items + --sides[0].count, 1};
+    sides[1] = block ? loops_among(&block->descent, block->columns) : take_last(&sides[0]);
     sides[2] = block ? loops_among(&block->descent, block->descent.summed) : (steps){0};
 }
 

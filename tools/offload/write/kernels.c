@@ -152,7 +152,7 @@ const char *join_of(const variable *reduced, bool is_for_host)
 
 static void print_work_item(printer *self, const kernel *kernel)
 {
-    steps rows = parallel_steps(kernel), column = {rows.items + --rows.count, 1};
+    steps rows = parallel_steps(kernel), column = take_last(&rows);
     int depth = self->page->depth;
     line(self->page, "if (%sOFFLOAD_COLUMN < %s) {",
          rows.count ? text("OFFLOAD_ROW < %s && ", count_of(rows, "")) : "", count_of(column, ""));
@@ -161,7 +161,7 @@ static void print_work_item(printer *self, const kernel *kernel)
             print_statement(self, own->node);
         else if (own->kind == STEP_SERIAL)
             open_loop(self, own->node);
-        else if (own == column.items[0])
+        else if (HAS(column, own))
             bind_counter(self, own, column, "OFFLOAD_COLUMN");
         else
             bind_counter(self, own, rows, "(uint)OFFLOAD_ROW");

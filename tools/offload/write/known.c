@@ -102,18 +102,14 @@ static void print_total(printer *self, const kernel *kernel)
 }
 
 /* The kernel's own body, with `replace` for the loops of the sum. */
-static void print_around_sum(printer *self, const kernel *kernel, const descent *way,
+static void print_around_sum(printer *self, const kernel *kernel, const descent *way, uint64_t rows,
                              void (*replace)(printer *, const struct kernel *))
 {
-    const product *block = kernel->product;
     for (size_t i = 0; i < kernel->steps.count; i++) {
         const step *own = way->steps.items[i];
-        bool is_row = block && own->counters & block->rows;
+        bool is_row = own->counters & rows;
         if (own->kind == STEP_PARALLEL)
-            bind_counter(self, own,
-                         loops_among(way, is_row  ? block->rows
-                                          : block ? block->columns
-                                                  : way->parallel),
+            bind_counter(self, own, loops_among(way, is_row ? rows : way->parallel & ~rows),
                          is_row ? "row_" : "column_");
         else if (own->kind == STEP_DEFINITION && !(own->counters & way->summed))
             print_statement(self, own->node);
@@ -148,7 +144,7 @@ void print_product(printer *self, const kernel *kernel)
     print_factor(self, kernel, "right", block->right, block->columns);
     open_function(self, kernel, text("static void %s_finish", kernel->name),
                   text("uint row_, uint column_, %s total_", real), parts_of(kernel));
-    print_around_sum(self, kernel, way, print_total);
+    print_around_sum(self, kernel, way, block->rows, print_total);
     close_function(self);
 
     line(self->page, "#define OFFLOAD_PRODUCT loop_%s", kernel->name);
@@ -216,6 +212,6 @@ void print_fourier(printer *self, const kernel *kernel)
                   "global const double2 *spectra_", parts);
     line(self->page, "const uint column_ = OFFLOAD_COLUMN;");
     line(self->page, "if (column_ < %s) {", block->outer->count_name);
-    print_around_sum(self, kernel, way, print_spectrum);
+    print_around_sum(self, kernel, way, 0, print_spectrum);
     close_function(self);
 }

@@ -59,6 +59,12 @@ nodes parts_of(const kernel *kernel);
 /* Their counts multiplied, as the type `cast`. */
 const char *count_of(steps loops, const char *cast);
 steps parallel_steps(const kernel *kernel);
+
+static inline steps take_last(steps *list)
+{
+    return (steps){list->items + --list->count, 1};
+}
+
 /* Joins a_ and b_. */
 const char *join_of(const variable *reduced, bool is_for_host);
 
