@@ -76,6 +76,14 @@ static void algebra(int n)
                 A[i][j] = fmod(A[i - 1][j] + A[i + 1][j] + A[i][j - 1] + A[i][j + 1], 8);
 }
 
+/* NVRTC 13.0 stores to the wrong element if it may unroll the inner loop. */
+static void columns(unsigned *a, const unsigned *b, int i, int n, int s)
+{
+    for (int j = i + 1; j < 9; j += 2) /* moved */
+        for (int k = 0; k <= n; k++)
+            a[i * s + j] += a[k * s + j] ^ (a[i * s + j] - b[i * s + j - 1]);
+}
+
 static matrix new_matrix(void)
 {
     matrix made = {N, N, malloc(N * sizeof *made.at)};
@@ -134,4 +142,7 @@ int main(void)
     cube((double **[]){p.at, q.at}, N);
     show("p", p.at[5], N), show("q", q.at[7], N);
     printf("%d\n", shade(&picture, 2));
+    static unsigned a[80] = {1, 2, 3, 4, 5, 6, 7, 8}, b[80] = {[11] = 5};
+    columns(a, b, 1, 6, 10);
+    printf("%u %u %u\n", a[12], a[13], a[14]);
 }
