@@ -89,6 +89,7 @@ tests_unit_text_test_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core
 tests_unit_text_test_LDADD = core/libcore.la $(CMOCKA_LIBS)
 
 include tests/schema/Makefile.inc
+include tests/fuzz/Makefile.inc
 
 test-programs: $(check_LTLIBRARIES) $(check_PROGRAMS)
 .PHONY: test-programs

@@ -45,6 +45,13 @@ INLINE void find_vectors(global const equations *self, global double *scratch, v
 }
 
 /* By the numbers of weir_sample. */
+/* Of weir_sample, beyond those of images. */
+enum {
+    F64 = 4,
+    I32,
+    I64
+};
+
 INLINE double sample_at(global const uchar *array, uint sample, size_t index)
 {
     switch (sample) {
@@ -54,9 +61,9 @@ INLINE double sample_at(global const uchar *array, uint sample, size_t index)
         return ((global const ushort *)array)[index];
     case F32:
         return ((global const float *)array)[index];
-    case 5:
+    case I32:
         return ((global const int *)array)[index];
-    case 6:
+    case I64:
         return (double)((global const long *)array)[index];
     default:
         return ((global const double *)array)[index];
@@ -91,7 +98,7 @@ INLINE void decide(progress *now, double2 sums, double tolerance, uint most_iter
 INLINE bool load_rows(global const equations *self, global const uchar *input, const vectors *v,
                       SCALING)
 {
-    bool is_loaded = false, is_plain = self->sample == 4 && self->stride == 1;
+    bool is_loaded = false, is_plain = self->sample == F64 && self->stride == 1;
     FOR_ROWS (first, padded(v->size) + SLICE) {
         if (is_plain && first + ROW_COUNT <= v->size) {
             rows load = ROWS((global const double *)(input + self->input) + first) *

@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import Service, require
 
 SETTINGS = {
+    "HWLOC_COMPONENTS": "-opencl",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",

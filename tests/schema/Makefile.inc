@@ -20,4 +20,3 @@ tests_schema_round_trip_SOURCES = tests/schema/operators.c tests/schema/round_tr
 tests_schema_round_trip_CPPFLAGS = $(AM_CPPFLAGS) -I$(kinds)
 tests_schema_round_trip_LDADD = libweir.la $(CMOCKA_LIBS)
 $(tests_schema_round_trip_OBJECTS): $(kinds_made)
-include tests/fuzz/Makefile.inc

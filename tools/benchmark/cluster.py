@@ -37,6 +37,8 @@ RANKS_HEADER = [
     "Of separate processes",
     "Rank 0, µs a file",
 ]
+MPIRUN = """mpirun --oversubscribe --bind-to none --stdin none --timeout 120
+    --mca mpi_yield_when_idle 0 --mca pml ob1 --mca btl self,vader"""
 ROWS = 30_000  # of a right-hand side
 FEW = 16  # files, in a run that is nearly all start-up
 SMALL_MACHINE = 4  # cores; with no more, there is time for longer runs
@@ -68,27 +70,7 @@ def on_cores(machine: Machine, commands: list[list[str]], cores_each: int) -> li
     cores = sorted(os.sched_getaffinity(0))
     line = ["env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
     line += [f"POCL_MAX_PTHREAD_COUNT={cores_each}", f"POCL_CPU_MAX_CU_COUNT={cores_each}"]
-    line += [
-        "mpirun",
-        "--oversubscribe",
-        "--bind-to",
-        "none",
-        "--stdin",
-        "none",
-        "--timeout",
-        "120",
-    ]
-    line += [
-        "--mca",
-        "mpi_yield_when_idle",
-        "0",
-        "--mca",
-        "pml",
-        "ob1",
-        "--mca",
-        "btl",
-        "self,vader",
-    ]
+    line += ["HWLOC_COMPONENTS=-opencl", *MPIRUN.split()]
     for rank, command in enumerate(commands):
         own = [cores[(rank * cores_each + core) % machine.cores] for core in range(cores_each)]
         line += [":"] * bool(rank) + ["-n", "1", "taskset", "-c", ",".join(map(str, own)), *command]

@@ -65,6 +65,9 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
     snprintf(ranks, sizeof ranks, "%u", hosts->ranks);
     if (isatty(STDERR_FILENO))
         setenv(TERMINAL_VARIABLE, "1", true);
+    /* To look for devices, mpirun would start an OpenCL loader. Some of those cut OCL_ICD_FILENAMES
+     * short where it lies, and the ranks would then inherit only its first driver. */
+    setenv("HWLOC_COMPONENTS", "-opencl", false);
 
     size_t count = LENGTH(options) + 2 * (LENGTH(variables) + hosts->assignment_count) + 7;
     for (char *const *word = arguments->given; *word; word++)
