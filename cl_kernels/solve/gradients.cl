@@ -44,7 +44,6 @@ INLINE void find_vectors(global const equations *self, global double *scratch, v
     v->solution = v->image + pitch;
 }
 
-/* By the numbers of weir_sample. */
 /* Of weir_sample, beyond those of images. */
 enum {
     F64 = 4,

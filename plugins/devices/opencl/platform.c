@@ -151,13 +151,23 @@ static void explain_pocl(weir_error *error)
                     : "/.cache/pocl");
 }
 
-weir_status opencl_start(weir_platform **result, weir_error *error)
+/* Some loaders cut that variable short where it lies, which would hide drivers from any child. */
+static cl_uint list_platforms(cl_platform_id *platforms)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    char *drivers = getenv("OCL_ICD_FILENAMES"), *whole = drivers ? strdup(drivers) : NULL;
     cl_uint count = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
         count = 0;
-    count = count < MOST_PLATFORMS ? count : MOST_PLATFORMS;
+    if (whole && strlen(drivers) < strlen(whole))
+        memcpy(drivers, whole, strlen(whole) + 1);
+    free(whole);
+    return count < MOST_PLATFORMS ? count : MOST_PLATFORMS;
+}
+
+weir_status opencl_start(weir_platform **result, weir_error *error)
+{
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint count = list_platforms(platforms);
     weir_platform *found = *result = calloc(1, sizeof *found);
     if (!found)
         return weir_no_memory(error);
