@@ -79,8 +79,11 @@ tests_plugins_tensors_la_CPPFLAGS = $(test_plugin_cppflags)
 tests_plugins_tensors_la_LDFLAGS = $(test_plugin_flags)
 tests_plugins_tensors_la_LIBADD = libweir.la
 
+check_PROGRAMS = tests/cluster/push_pull
+tests_cluster_push_pull_LDADD = libweir.la
+
 if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/embed_test tests/unit/item_test tests/unit/text_test
+check_PROGRAMS += tests/unit/embed_test tests/unit/item_test tests/unit/text_test
 endif
 EXTRA_DIST += tests/unit/unit.h
 tests_unit_embed_test_LDADD = libweir.la $(CMOCKA_LIBS) -lm

@@ -232,6 +232,9 @@ weir_status weir_run_push(weir_run *run, const char *name, const weir_item *item
     if (candidates != 1)
         return weir_fail(error, WEIR_INVALID, "the pipeline has %zu push stages%s%s", candidates,
                          name ? " named " : "", name ? name : "");
+    if (run->rank)
+        return weir_fail(error, WEIR_INVALID, "only rank 0 can push, and this is rank %u",
+                         run->rank);
     if (item->engine != run->engine)
         return weir_fail(error, WEIR_INVALID, "the item was made with another engine");
     weir_status status =

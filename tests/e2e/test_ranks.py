@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import files, pipeline
+from harness import PATIENCE, files, pipeline
 from pictures import jpeg_bytes, load, negative, noise, save
 from ranks import mpirun, stats_file, with_mpi
 from scipy.sparse.linalg import spsolve
@@ -323,3 +323,18 @@ def test_a_cuda_aware_mpi_gets_device_buffers(cuda):  # noqa: F811
     size = load("a.png").size
     assert direct["bytes_from_device"] == size and direct["bytes_to_device"] < 1.1 * size
     assert cuda.stats(*run, through=mpirun(2))["bytes_from_device"] == 2 * size
+
+
+@pytest.mark.plain
+@pytest.mark.parametrize(
+    ("stages", "pulled"),
+    [
+        ("negative ! pull", ["255", "254", "253", "252", "failed", "250", "249", "248"]),
+        ("negative rank=1 ! pull stack=3", ["255 254 253", "failed", "252 250 249", "248"]),
+    ],
+)
+def test_a_program_pushes_and_pulls_on_rank_0(weir, stages, pulled):
+    command = [*mpirun(2), weir.build / "tests/cluster/push_pull", f"push ! {stages}"]
+    done = subprocess.run(command, env=with_mpi(weir).env, capture_output=True, timeout=PATIENCE)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.decode().splitlines() == pulled

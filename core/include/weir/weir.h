@@ -174,7 +174,7 @@ WEIR_API weir_status weir_run_start(const weir_pipeline *pipeline, const weir_ru
 WEIR_API weir_item *weir_run_new_item(weir_run *run, const char *key);
 /* `stage` names a `push` stage, or is NULL for the only one. The item stays the caller's, but its
  * payload must no longer be written. Waits for room: WEIR_TIMEOUT means that results have to be
- * pulled first, and WEIR_END that the run takes no more. */
+ * pulled first, and WEIR_END that the run takes no more. In a cluster, only rank 0 may push. */
 WEIR_API weir_status weir_run_push(weir_run *run, const char *stage, const weir_item *item,
                                    double timeout, weir_error *error);
 /* Says that nothing more will be pushed, to any stage. */
