@@ -87,7 +87,9 @@ void contracts_free(contract *first);
 /* Also of one that the user wrote as a stage. */
 bool is_contract(const weir_stage *stage);
 
-/* ranks.c. The first gives NULL for a stage that names none. */
+/* ranks.c. Whether its operator means something else by `rank`, such as that of a matrix. */
+bool stage_owns_rank_key(const weir_stage *stage);
+/* NULL for a stage that names no ranks. */
 const char *stage_rank_key(const weir_stage *stage);
 weir_status stage_check_ranks(const weir_stage *stage, weir_error *error);
 /* Marks those that it names among `count` ranks, where a higher number goes round again, and raises

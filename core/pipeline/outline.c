@@ -36,6 +36,7 @@ static weir_value *describe_stage(const weir_stage *stage)
                     weir_record_set(record, "paths", describe_keys(&stage->keys, true)) &&
                     weir_record_set(record, "fields_only", weir_bool(op->ports.fields_only)) &&
                     weir_record_set(record, "travels", weir_bool(stage_can_travel(stage))) &&
+                    weir_record_set(record, "owns_rank", weir_bool(stage_owns_rank_key(stage))) &&
                     weir_record_set(record, "implied", weir_bool(stage->contract)));
 }
 

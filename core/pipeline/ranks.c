@@ -7,12 +7,17 @@
 #include "base/number.h"
 #include "pipeline/graph.h"
 
-const char *stage_rank_key(const weir_stage *stage)
+bool stage_owns_rank_key(const weir_stage *stage)
 {
     for (size_t i = 0; i < stage->op->param_count; i++)
         if (strcmp(stage->op->params[i].name, "rank") == 0)
-            return NULL; /* the operator's own, as of a matrix */
-    return weir_key_text(stage, "rank");
+            return true;
+    return false;
+}
+
+const char *stage_rank_key(const weir_stage *stage)
+{
+    return stage_owns_rank_key(stage) ? NULL : weir_key_text(stage, "rank");
 }
 
 static bool parse_rank(char *word, uint32_t *rank)

@@ -147,6 +147,12 @@ def test_branches_stay_together_so_that_an_input_fails_on_all(weir):
     assert os.listdir("job/operators") == ["1"]
 
 
+def test_only_an_operators_own_key_rank_is_exported(kit):
+    export(kit, "[read] / [negative] / rank = 1 / [own_rank] / rank = 0.5 / [write]")
+    lines = Path("job/operators/1/pipeline.ini").read_text().replace('"', "").splitlines()
+    assert [line for line in lines if line.startswith("rank")] == ["rank = 0.5"]
+
+
 def test_a_job_has_the_plugins_and_files_that_it_names(kit):
     Path("own").mkdir()
     kit("new", "operator", "own/dim")

@@ -173,6 +173,12 @@ def test_a_wrong_file_of_hosts(weir, hosts, message):
     assert message in weir("graph", "sepia", "--hosts", hosts, status=2).stderr
 
 
+def test_a_pin_leaves_an_operators_own_key_rank_alone(kit):
+    hosts = pipeline("[a] / [pin] / own_rank = a", "hosts.ini")
+    log = kit("graph", "-e", "own_rank rank=0.5", "--hosts", hosts, status=2).stderr
+    assert log.startswith("hosts.ini:3: [own_rank] has a key rank of its own")
+
+
 def test_place_writes_the_hosts(weir):
     require(weir("place", "--help", status=(0, 3)).returncode == 0, "GLPK")
     sepia_times()

@@ -80,6 +80,7 @@ static void read_stages(outline *self)
                          weir_record_get(record, "keys"),
                          weir_record_get(record, "paths"),
                          .fields_only = weir_as_bool(weir_record_get(record, "fields_only")),
+                         .owns_rank = weir_as_bool(weir_record_get(record, "owns_rank")),
                          .input_count = weir_count_of(from)};
         added->kind = kind_of(added);
         for (size_t port = 0; port < added->input_count; port++) {

@@ -29,7 +29,7 @@ typedef struct stage {
     const char *name, *op, *role;
     const weir_value *keys, *paths;
     stage_kind kind;
-    bool fields_only;
+    bool fields_only, owns_rank;
     struct stage *inputs[WEIR_MAX_PORTS];
     size_t input_count, consumer_count;
     struct segment *segment; /* where it runs; for a window, the one that takes its results */

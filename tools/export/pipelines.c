@@ -116,7 +116,7 @@ static weir_status put_keys(draft *self, weir_value *section, const stage *stage
             TRY(put_bundled(self, section, key, new_text("%s", file)));
         else if (is_word(key, "parallelism"))
             put_text(section, key, "1"); /* in each of that many workers */
-        else if (!is_listed("op,from,rank", key))
+        else if (!is_listed(stage->owns_rank ? "op,from" : "op,from,rank", key))
             put_text(section, key, key_of(stage, key));
     }
     char *plugin = plugin_of(self->outline, stage);

@@ -72,7 +72,10 @@ static weir_status compose(char **text, const problem *problem, const plan *plan
         const stage *stage = &problem->workload->stages[i];
         size_t place = plan->places[problem->task_of[i]];
         size_t planned = planned_site_at_home(problem, plan, i, home);
-        if (has_flag(stage, "travels") && !has_flag(stage, "implied"))
+        if (has_flag(stage, "travels") && has_flag(stage, "owns_rank"))
+            note("[%s] has a key rank of its own, and so will run where its input does",
+                 stage->name);
+        else if (has_flag(stage, "travels") && !has_flag(stage, "implied"))
             append_text(text, "%s = %s %s\n", stage->name, site_name(problem, place),
                         kind_name(kind_of(place)));
         if (planned != home)

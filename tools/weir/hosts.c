@@ -83,6 +83,20 @@ static const host *find_pinned(const hosts *hosts, const char *words, const char
     return NULL;
 }
 
+/* Setting an operator's own key `rank` would change its results. */
+static weir_status check_pinnable(const weir_value *stages, const char *name, weir_error *error)
+{
+    for (size_t i = 0; i < weir_count_of(stages); i++) {
+        const weir_value *stage = weir_list_get(stages, i);
+        if (strcasecmp(weir_as_text(weir_record_get(stage, "name")), name) == 0 &&
+            weir_as_bool(weir_record_get(stage, "owns_rank")))
+            return weir_fail(
+                error, WEIR_INVALID,
+                "[%s] has a key rank of its own, and runs where its input does; pin that", name);
+    }
+    return WEIR_OK;
+}
+
 static weir_status pin(hosts *hosts, weir_pipeline *pipeline, const char *stage, const char *words,
                        weir_error *error)
 {
@@ -107,10 +121,16 @@ static weir_status add_pins(hosts *hosts, const weir_ini *ini, size_t section,
         count++;
     if (!(hosts->assignments = calloc(2 * count + 1, sizeof *hosts->assignments)))
         return weir_no_memory(error);
-    for (size_t i = 0; (stage = weir_ini_entry(ini, section, i, &words)); i++)
-        if (pin(hosts, pipeline, stage, words, error) != WEIR_OK)
-            return weir_ini_blame(ini, section, stage, error);
-    return WEIR_OK;
+    weir_value *stages;
+    weir_error ignored; /* it is for the ranks to judge, which may have files that are not here */
+    weir_pipeline_stages(pipeline, &stages, &ignored);
+    weir_status status = WEIR_OK;
+    for (size_t i = 0; status == WEIR_OK && (stage = weir_ini_entry(ini, section, i, &words)); i++)
+        if (check_pinnable(stages, stage, error) != WEIR_OK ||
+            pin(hosts, pipeline, stage, words, error) != WEIR_OK)
+            status = weir_ini_blame(ini, section, stage, error);
+    weir_value_free(stages);
+    return status;
 }
 
 static weir_status read_sections(hosts *hosts, const char *path, const weir_ini *ini,

@@ -59,7 +59,8 @@ WEIR_API void weir_pipeline_unset(weir_pipeline *pipeline, const char *stage, co
 /* Validates, and gives a list for the caller to free, with each stage after those that it takes
  * from: `name`, `op`, `role`, `from` (places in the list), `keys` (those given, as written),
  * `paths` (those of them that name files, from the current folder), `fields_only`, `travels` (to
- * ranks other than 0) and `implied` (by another stage's `require` or `ensure`). Needs no device. */
+ * ranks other than 0), `owns_rank` (that key is its operator's, and does not place it) and
+ * `implied` (by another stage's `require` or `ensure`). Needs no device. */
 WEIR_API weir_status weir_pipeline_stages(const weir_pipeline *pipeline, weir_value **stages,
                                           weir_error *error);
 /* A run does not need its pipeline once it has started. */
