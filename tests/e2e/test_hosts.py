@@ -1,12 +1,13 @@
 """Ranks that wait, stop and die; files of hosts; and two hosts with a wire between them."""
 
 import os
+import select
 import signal
 import time
 from pathlib import Path
 
 import pytest
-from harness import files, outputs, pipeline, records, require
+from harness import PATIENCE, files, outputs, pipeline, records, require
 from ranks import mpirun, process_of, serve, stats_file, two_hosts, with_mpi
 from test_place import ROW, plan_sepia, sepia_times
 from test_ranks import pictures
@@ -40,11 +41,16 @@ def seconds_on_a_core(process):
 @pytest.mark.parametrize(("victim", "then"), [(1, 3), (0, 1)])
 def test_a_killed_rank_fails_the_job_and_any_number_resume_it(kit, victim, then):
     pictures(30)
-    run = ["run", pipeline(HELD), "in", "-o", "out", "--resume"]
+    # The held input may overtake earlier ones, which then need a second worker.
+    run = ["run", pipeline(HELD), "in", "-o", "out", "--resume", "--jobs", 2]
     with serve(with_mpi(kit), [*mpirun(2), *kit.command(*run)]) as job:
         job.until(lambda: Path("held").exists() and Path("out/19.png").exists())
+        leader = os.pidfd_open(process_of(0, job))
         os.kill(process_of(victim, job), signal.SIGKILL)
         job.ends(128 + signal.SIGKILL)
+    # This mpirun does not wait for those that it kills, and rank 0 holds OUT until it has gone.
+    assert select.select([leader], [], [], PATIENCE)[0]
+    os.close(leader)
     Path("go").touch()
     kit(*run, through=mpirun(then))
     kit("run", "p.ini", "in", "-o", "alone")
