@@ -21,6 +21,8 @@ bin_weir_SOURCES = \
 	tools/weir/oversee.c \
 	tools/weir/records.c \
 	tools/weir/records.h \
+	tools/weir/relay.c \
+	tools/weir/relay.h \
 	tools/weir/run.c \
 	tools/weir/signals.c \
 	tools/weir/signals.h \

@@ -145,10 +145,28 @@ def test_across_two_network_namespaces(weir, name, hosts, names):
     assert all(device["items"] for device in stats_file()["devices"])
 
 
-def test_the_command_that_hosts_starts(weir):
-    Path("mpirun").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\nexit 7\n')
+def false_mpirun(script):
+    """Gives the environment in which it is found."""
+    Path("mpirun").write_text(f"#!/bin/sh\n{script}\n")
     Path("mpirun").chmod(0o755)
-    hosts = "[a] / address = me@first / [Big One] / address = second / devices = 2"
+    return {"PATH": f"{os.getcwd()}:{os.environ['PATH']}"}
+
+
+def test_hosts_tells_what_mpirun_would_pass_over(weir):
+    run = ["run", "sepia", "in", "-o", "-", "--hosts", pipeline("[localhost]", "hosts.ini")]
+    env = false_mpirun('echo "$@"; exit 137')
+    killed = weir(*run, env=env, status=137)
+    assert "status 137: a rank was killed" in killed.stderr and b"--quiet" in killed.stdout
+    assert b"--quiet" not in weir(*run, "--verbose", env=env, status=137).stdout
+    env = false_mpirun("trap exit USR2; while :; do echo frame; done")
+    with open("/dev/full", "wb") as full:
+        log = weir(*run, env=env, status=3, stdout=full).stderr
+    assert log == "cannot write to standard output: No space left on device\n"
+
+
+def test_the_command_that_hosts_starts(weir):
+    false_mpirun('printf "%s\\n" "$@"; exit 7')
+    hosts = "[a] / address = first / [Big One] / address = second / devices = 2"
     hosts = pipeline(f"{hosts} / [pin] / sepia = big one gpu", "hosts.ini")
     run = ["run", "sepia", "$(x) y", "--hosts", hosts, "-o", "out", "--", "-z"]
     words = weir(*run, env={"PATH": os.getcwd()}, status=7).stdout.decode().splitlines()

@@ -7,13 +7,13 @@
 #include "hosts.h"
 #include "launcher.h"
 
-/* Ranks are numbered in the order of the hosts, and each takes its own part of the cores. It is for
- * rank 0 to say how the run went. */
-static const char *const options[] = {"mpirun", "--bind-to", "none", "--map-by", "seq", "--quiet"};
+/* Ranks are numbered in the order of the hosts, and each takes its own part of the cores. */
+static const char *const options[] = {"mpirun", "--bind-to", "none", "--map-by", "seq"};
 /* These go to the other hosts too, if they are set. */
 static const char *const variables[] = {"WEIR_PLUGIN_PATH", "XDG_CACHE_HOME", TERMINAL_VARIABLE};
-/* mpirun takes these for its own wherever they stand. */
-static const char *const reserved[] = {":", "-mca", "--mca", "-gmca", "--gmca", "-am", "--am"};
+/* Patterns of the words that mpirun takes for its own wherever they stand. */
+static const char *const reserved[] = {":",   "-mca*", "--mca*", "-gmca*", "--gmca*",
+                                       "-am", "--am",  "-tune",  "--tune"};
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -68,8 +68,11 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
     /* To look for devices, mpirun would start an OpenCL loader. Some of those cut OCL_ICD_FILENAMES
      * short where it lies, and the ranks would then inherit only its first driver. */
     setenv("HWLOC_COMPONENTS", "-opencl", false);
+    /* Or mpirun cuts a name at its first dot, and crashes on a long one or an underscore. */
+    setenv("OMPI_MCA_orte_keep_fqdn_hostnames", "1", false);
+    setenv("OMPI_MCA_regx", "naive", false);
 
-    size_t count = LENGTH(options) + 2 * (LENGTH(variables) + hosts->assignment_count) + 7;
+    size_t count = LENGTH(options) + 2 * (LENGTH(variables) + hosts->assignment_count) + 8;
     for (char *const *word = arguments->given; *word; word++)
         count++;
     char *slots = list_slots(hosts);
@@ -78,6 +81,8 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
     if (status == WEIR_OK) {
         const char *size[] = {"--host", slots, "-n", ranks};
         const char **end = mempcpy(mempcpy(command, options, sizeof options), size, sizeof size);
+        if (!arguments->verbose) /* it is for rank 0 to say how the run went */
+            *end++ = "--quiet";
         for (size_t i = 0; i < LENGTH(variables); i++) {
             if (getenv(variables[i])) {
                 *end++ = "-x";
