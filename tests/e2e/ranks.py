@@ -79,7 +79,8 @@ def inside(space):
 @contextmanager
 def two_hosts(weir):
     """Joins 192.0.2.1 and 192.0.2.2 by a veth pair and nothing else, and lets mpirun on the first
-    reach the second without ssh. Gives the command that enters the first."""
+    reach the second without ssh, also as gpu_1.far.invalid. Gives the command that enters the
+    first."""
     require(shutil.which("ip") and os.geteuid() == 0, "iproute2, and to be root")
     with namespace() as near, namespace() as far:
         pair = f"ip link add wire type veth peer name wire netns {far}"
@@ -90,7 +91,8 @@ def two_hosts(weir):
             )
             subprocess.run([*inside(space), "sh", "-ec", script], check=True)
         agent = Path("agent").resolve()
-        agent.write_text(f'#!/bin/sh\nshift\nexec {" ".join(inside(far))} sh -c "$*"\n')
+        check = "case $1 in 192.0.2.2 | gpu_1.far.invalid) shift ;; *) exit 255 ;; esac"
+        agent.write_text(f'#!/bin/sh\n{check}\nexec {" ".join(inside(far))} sh -c "$*"\n')
         agent.chmod(0o755)
         weir.env["OMPI_MCA_plm_rsh_agent"] = str(agent)
         weir.env["OMPI_MCA_btl"] = "self,vader,tcp"

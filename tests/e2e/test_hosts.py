@@ -127,7 +127,7 @@ def test_a_watch_on_two_ranks(weir):
     [
         (
             "negative",
-            "[192.0.2.1] / [far] / address = 192.0.2.2 / devices = 3",
+            "[192.0.2.1] / [far] / address = gpu_1.far.invalid / devices = 3",
             ["near", *["far"] * 3],
         ),
         ("diamond", "[192.0.2.2] / [192.0.2.1] / devices = 0", ["far", "near"]),
@@ -170,12 +170,16 @@ def test_the_command_that_hosts_starts(weir):
     hosts = pipeline(f"{hosts} / [pin] / sepia = big one gpu", "hosts.ini")
     run = ["run", "sepia", "$(x) y", "--hosts", hosts, "-o", "out", "--", "-z"]
     words = weir(*run, env={"PATH": os.getcwd()}, status=7).stdout.decode().splitlines()
-    assert words[words.index("--host") :][:4] == ["--host", "me@first,second,second", "-n", "3"]
+    assert words[words.index("--host") :][:4] == ["--host", "first,second,second", "-n", "3"]
     assert words[words.index("run") :] == [
         *["run", "--set", "sepia.rank=1-2", "--set", "sepia.device=gpu", "--device", weir.device],
         *["-o", "out", "--", "sepia", "$(x) y", "-z"],
     ]
     assert "write ./:" in weir(*run, ":", env={"PATH": os.getcwd()}, status=2).stderr
+    assert "write ./-mca.png" in weir(*run, "-mca.png", env={"PATH": os.getcwd()}, status=2).stderr
+    named = ["run", pipeline("[read] / [-mca] / op = sepia / [write]"), "--hosts"]
+    named.append(pipeline("[a] / [pin] / -mca = a", "pins.ini"))
+    assert "rename that stage" in weir(*named, env={"PATH": os.getcwd()}, status=2).stderr
     assert "install Open MPI" in weir(*run, env={"PATH": "/none"}, status=3).stderr
 
 
@@ -186,6 +190,7 @@ def test_the_command_that_hosts_starts(weir):
         ("node slots=2", "hosts.ini:1: "),
         ("[a] / device = 2", 'hosts.ini:2: [a] has no key "device"; did you mean "devices"?'),
         ("[a] / address = -oProxyCommand=x", 'hosts.ini:2: "-oProxyCommand=x" is no host name'),
+        ("[a] / address = me@first", "hosts.ini:2: mpirun takes no user in an address"),
         ("[a:2]", 'hosts.ini:1: "a:2" is no host name'),
         ("[a] / [b] / address = A", "hosts.ini:3: [b] has the address of [a]"),
         ("[a] / [pin] / sepia = b", 'hosts.ini:3: "b" is not a host of this file'),

@@ -10,7 +10,7 @@
 #define BLANKS " \t"
 
 static const weir_param params[] = {
-    {"address", WEIR_TEXT, "As ssh takes it; else the section's name", .fallback = NULL},
+    {"address", WEIR_TEXT, "A name or an IPv4 address; else the section's name", .fallback = NULL},
     {"devices", WEIR_INT, "It gets a rank for each, and at least one", .fallback = "1", .min = 0,
      .max = 1024},
     {0},
@@ -20,12 +20,16 @@ static const weir_param params[] = {
 static bool is_address(const char *text)
 {
     static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-@";
-    return *text && *text != '-' && !strstr(text, "@-") && !text[strspn(text, allowed)];
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+    return *text && *text != '-' && !text[strspn(text, allowed)];
 }
 
 static weir_status check_host(const hosts *hosts, const host *added, weir_error *error)
 {
+    if (strchr(added->address, '@'))
+        return weir_fail(error, WEIR_INVALID,
+                         "mpirun takes no user in an address; give [%s] its User in ~/.ssh/config",
+                         added->name);
     if (!is_address(added->address))
         return weir_fail(error, WEIR_INVALID,
                          "\"%s\" is no host name or IPv4 address; give [%s] one as its address",

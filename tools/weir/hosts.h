@@ -14,7 +14,7 @@ typedef struct hosts {
     host *list;
     size_t count;
     uint32_t ranks;
-    char **assignments; /* that [pin] comes to */
+    char **assignments; /* that [pin] comes to, and then NULL */
     size_t assignment_count;
 } hosts;
 

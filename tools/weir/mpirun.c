@@ -1,4 +1,5 @@
 /* weir run --hosts: the same command again, under mpirun. */
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +18,25 @@ static const char *const reserved[] = {":",   "-mca*", "--mca*", "-gmca*", "--gm
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-static weir_status check_words(const arguments *arguments, weir_error *error)
+/* The first of the words, which end with NULL, that is reserved; or NULL. */
+static const char *find_reserved(char *const *words)
 {
-    if (launched_ranks() > 1)
-        return weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
-    for (char *const *word = arguments->given; *word; word++)
+    for (; words && *words; words++)
         for (size_t i = 0; i < LENGTH(reserved); i++)
-            if (strcmp(*word, reserved[i]) == 0)
-                return weir_fail(error, WEIR_INVALID, "mpirun would misread \"%s\"; write ./%s",
-                                 *word, *word);
+            if (fnmatch(reserved[i], *words, 0) == 0)
+                return *words;
+    return NULL;
+}
+
+static weir_status check_words(const hosts *hosts, const arguments *arguments, weir_error *error)
+{
+    const char *word = find_reserved(arguments->given);
+    if (word)
+        return weir_fail(error, WEIR_INVALID, "mpirun would misread \"%s\"; write ./%s", word,
+                         word);
+    if ((word = find_reserved(hosts->assignments)))
+        return weir_fail(error, WEIR_INVALID, "mpirun would misread \"%s\"; rename that stage",
+                         word);
     return WEIR_OK;
 }
 
@@ -99,13 +110,15 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
 
 int run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
+    if (launched_ranks() > 1)
+        return weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
     hosts hosts = {0};
     weir_pipeline *pipeline = NULL;
-    int status = check_words(arguments, error);
-    if (status == WEIR_OK)
-        status = load_pipeline(engine, arguments, &pipeline, error);
+    int status = load_pipeline(engine, arguments, &pipeline, error);
     if (status == WEIR_OK)
         status = hosts_read(&hosts, arguments, pipeline, error);
+    if (status == WEIR_OK)
+        status = check_words(&hosts, arguments, error);
     if (status == WEIR_OK)
         status = launch(&hosts, arguments, error);
     weir_pipeline_free(pipeline);
