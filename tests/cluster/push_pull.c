@@ -64,8 +64,8 @@ int main(int argc, char **argv)
     expect(weir_run_start(pipeline, &options, &run, &error), WEIR_OK);
 
     bool leads = weir_cluster_seat(options.cluster)->rank == 0;
-    for (uint8_t number = 0; number < DOTS; number++)
-        expect(push_dot(run, number), leads ? WEIR_OK : WEIR_INVALID);
+    for (int number = 0; number < DOTS; number++)
+        expect(push_dot(run, (uint8_t)number), leads ? WEIR_OK : WEIR_INVALID);
     weir_run_end_input(run);
     while (print_next(run))
         continue;
