@@ -7,12 +7,14 @@ static bool is_just(const node *tree, const variable *variable)
     return tree->kind == NODE_VARIABLE && tree->variable == variable;
 }
 
+/* A helper may set its own variables, but what it stores can change its next result. */
 static bool same_value(const node *a, const node *b)
 {
-    nodes parts = all_nodes(a);
+    nodes parts = nodes_with_helpers(a);
     EACH (part, parts)
-        if (part->kind == NODE_ASSIGN || part->kind == NODE_POSTFIX ||
-            is_operator(part, NODE_UNARY, "++ --"))
+        if ((part->kind == NODE_ASSIGN || part->kind == NODE_POSTFIX ||
+             is_operator(part, NODE_UNARY, "++ --")) &&
+            (is_inside(part, a) || !target_of(part)))
             return false;
     return same_tree(without_implicit_casts(a), without_implicit_casts(b));
 }
