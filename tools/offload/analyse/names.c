@@ -15,9 +15,11 @@ bool is_reserved(const char *name)
                     "isfinite size_t true false new delete class this template typename "
                     "namespace using public protected virtual friend operator try catch throw "
                     "and or not xor export mutable explicit threadIdx blockIdx blockDim "
-                    "gridDim ON_CPU NAN INFINITY NULL M_PI M_E MAXFLOAT") ||
+                    "gridDim ON_CPU NAN INFINITY NULL MAXFLOAT image1d_t image2d_t image3d_t "
+                    "sampler_t event_t") ||
            device_function(&call) || begins(name, "offload_") || begins(name, "OFFLOAD_") ||
-           begins(name, "get_") || name[strlen(name) - 1] == '_';
+           begins(name, "get_") || begins(name, "M_") || begins(name, "FLT_") ||
+           begins(name, "DBL_") || name[strlen(name) - 1] == '_';
 }
 
 static bool is_taken(const nest *nest, const variable *wanting, const char *name)
@@ -28,13 +30,34 @@ static bool is_taken(const nest *nest, const variable *wanting, const char *name
     return false;
 }
 
-/* The function's own variables hide each other just as they did. Any other input goes to helpers
- * too, and so has to be unlike every name. */
+/* Kernels put the variables of nested loops, and their parameters, into one scope. */
+static bool hides_another(const nest *nest, const variable *own)
+{
+    const node *place = NULL;
+    nodes parts = all_nodes(nest->loop);
+    EACH (part, parts)
+        if (part->kind == NODE_DECLARATION && part->variable == own)
+            place = part;
+    EACH (part, parts) {
+        if (!place || !part->variable || part->variable == own ||
+            !same(part->variable->name, own->name))
+            continue;
+        if (part->variable->role->origin != DECLARED_INSIDE ||
+            (part->kind == NODE_DECLARATION && is_inside(place, part->parent->parent)))
+            return true;
+    }
+    return false;
+}
+
+/* An input that is not one of the function's own variables goes to helpers too, and so has to be
+ * unlike every name. */
 static void name_variable(const nest *nest, variable *own)
 {
     const char *stem = *own->name ? own->name : "unused";
-    bool is_stranger = is_input(own) && (!own->original || !own->original->owner);
-    if (*own->name && !is_reserved(stem) && !(is_stranger && is_taken(nest, own, stem)))
+    bool is_stranger =
+        is_input(own) && (own->role->origin != PASSED || !own->original || !own->original->owner);
+    if (*own->name && !is_reserved(stem) &&
+        !(is_taken(nest, own, stem) && (is_stranger || hides_another(nest, own))))
         return;
     for (int number = 1;; number++) {
         const char *name = text("%s_%d", stem, number);

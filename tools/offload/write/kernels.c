@@ -125,19 +125,12 @@ void print_body(printer *self, const kernel *kernel)
         EACH (part, parts)
             continues |= part->kind == NODE_CONTINUE && !is_inside(jump_target(part), statement);
     }
-    /* Its variables may hide the counters and the parameters. */
-    bool hides = false;
-    EACH (statement, kernel->body)
-        EACH (own, self->nest->variables)
-            hides |= statement->kind == NODE_DECLARATION && own != statement->variable &&
-                     same(own->name, statement->variable->name) && own->original &&
-                     own->original->owner == self->nest->function;
-    if (continues || hides)
-        line(self->page, continues ? "do {" : "{");
+    if (continues)
+        line(self->page, "do {");
     EACH (statement, kernel->body)
         print_statement(self, statement);
-    if (continues || hides)
-        line(self->page, continues ? "} while (0);" : "}");
+    if (continues)
+        line(self->page, "} while (0);");
 }
 
 const char *join_of(const variable *reduced, bool is_for_host)

@@ -85,7 +85,10 @@ const char *declarator(printer *self, const variable *own)
 static const char *real_literal(double number, bool is_float)
 {
     if (!isfinite(number))
-        return isnan(number) ? "NAN" : number < 0 ? "-INFINITY" : "INFINITY";
+        return text("%s%s", is_float ? "" : "(double)",
+                    isnan(number) ? "NAN"
+                    : number < 0  ? "-INFINITY"
+                                  : "INFINITY");
     const char *digits = text("%.1f", number);
     for (int count = 1;
          strlen(digits) > 24 || (is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != number;
