@@ -207,8 +207,9 @@ def test_a_function_that_sets_errno_stays_where_errno_is_read(offload):
 
 
 @pytest.mark.plain
-def test_other_habits_give_the_very_same(weir, offload, make):
-    source = SOURCES / "habits.c"
+@pytest.mark.parametrize("name", ["habits.c", "dialects.c"])
+def test_other_habits_give_the_very_same(weir, offload, make, name):
+    source = SOURCES / name
     check_report(offload(source, "--all"), source)
     make()
     printed, _, loops = execute(weir)

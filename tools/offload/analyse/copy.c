@@ -44,7 +44,19 @@ static bool is_visible(const nest *nest, const variable *global)
     return HAS(nest->function->globals, global);
 }
 
-/* A struct, or a variable that a pointer may reach, is passed by its address. */
+static bool is_set_by(const node *loop, const variable *original)
+{
+    if (!is_aggregate(original->type))
+        return count_writes(loop, original);
+    nodes parts = original->owner && is_plain_struct(original) ? all_nodes(loop) : (nodes){0};
+    EACH (part, parts)
+        if (part->kind == NODE_ASSIGN &&
+            (target_of(part) == original || is_member_of(child(part, 0), original)))
+            return true;
+    return false;
+}
+
+/* A struct that is no temporary, or a variable that a pointer may reach, goes by its address. */
 static variable *import(copier *self, variable *original, const node *where)
 {
     nest *nest = self->nest;
@@ -54,7 +66,7 @@ static variable *import(copier *self, variable *original, const node *where)
     EACH (known, nest->variables)
         if (known->original == original && known->role->origin != DECLARED_INSIDE)
             return known;
-    bool is_written = !is_aggregate(original->type) && count_writes(nest->original, original);
+    bool is_written = is_set_by(nest->original, original);
     variable *made = copy_variable(nest, original, is_written ? WRITTEN_INSIDE : PASSED);
     made->type = where->type;
     made->role->expression = made->name;

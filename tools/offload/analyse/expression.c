@@ -190,9 +190,35 @@ static value evaluate_choice(follower *self, node *choice)
     return join_values(self, choice, first, second);
 }
 
+/* As `fmin(fmax(x, 0), width - 1)`, whose doubles hold those integers exactly. */
+static bool is_integer_clamp(const node *tree, const type *result)
+{
+    if (tree->type->kind != TYPE_REAL || tree->type->size != sizeof(double))
+        return false;
+    if (tree->kind == NODE_CAST)
+        return result->kind == TYPE_INTEGER && result->size == sizeof(int) &&
+               same_type(child(tree, 0)->type, result);
+    return is_among(device_function(tree), "fmin fmax") && tree->children.count == 2 &&
+           is_integer_clamp(child(tree, 0), result) && is_integer_clamp(child(tree, 1), result);
+}
+
+static value evaluate_clamp(follower *self, node *tree)
+{
+    tree->notes->first_access = self->nest->accesses.count;
+    value found = tree->kind == NODE_CAST ? evaluate(self, child(tree, 0))
+                                          : evaluate_clamp(self, child(tree, 0));
+    if (tree->kind == NODE_CALL)
+        found = extreme(self, same(device_function(tree), "fmin"), found,
+                        evaluate_clamp(self, child(tree, 1)));
+    tree->notes->end_access = self->nest->accesses.count;
+    return found;
+}
+
 static value evaluate_cast(follower *self, node *cast)
 {
     node *operand = child(cast, 0);
+    if (is_integer_clamp(operand, cast->type))
+        return evaluate_clamp(self, operand);
     if (cast->type->is_bool && is_address(operand->type))
         return ask_if_given(self, operand);
     if (!is_address(cast->type) && !is_address(operand->type))

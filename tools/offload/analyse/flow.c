@@ -7,6 +7,7 @@ typedef struct tracer {
     const nest *source;      /* it leaves the variable stale */
     bool at_jump, at_switch; /* whether it may be stale there */
     bool is_read;
+    const char *member; /* the only one that counts, of a plain struct */
 } tracer;
 
 /* Each of these takes whether it may be stale before, and gives the same for afterwards. */
@@ -62,11 +63,19 @@ static bool may_run_source(const tracer *self, const node *call)
            (!call->word || reaches(call, self->source->function));
 }
 
+static bool is_traced_member(const tracer *self, const node *place)
+{
+    return is_member_of(place, self->variable) && same(place->field->name, self->member);
+}
+
 static bool trace_expression(tracer *self, const node *tree, bool stale)
 {
     if (tree->kind == NODE_VARIABLE)
         self->is_read |= stale && tree->variable == self->variable;
-    if (is_operator(tree, NODE_ASSIGN, "=") && target_of(tree) == self->variable) {
+    if (self->member && is_member_of(tree, self->variable) && !is_traced_member(self, tree))
+        return stale;
+    if (is_operator(tree, NODE_ASSIGN, "=") &&
+        (target_of(tree) == self->variable || is_traced_member(self, child(tree, 0)))) {
         trace(self, child(tree, 1), stale);
         return false;
     }
@@ -107,19 +116,30 @@ static bool trace(tracer *self, const node *tree, bool stale)
     }
 }
 
+static bool reads_stale(nodes tree, const variable *variable, const nest *source, bool stale)
+{
+    size_t members = is_plain_struct(variable) ? variable->type->fields.count : 0;
+    for (size_t i = 0; i < members || !i; i++) {
+        tracer self = {variable, source,
+                       .member = members ? variable->type->fields.items[i]->name : NULL};
+        trace_all(&self, tree, stale);
+        if (self.is_read)
+            return true;
+    }
+    return false;
+}
+
 bool reads_first(nodes tree, const variable *variable)
 {
-    tracer self = {variable, .source = NULL};
-    trace_all(&self, tree, true);
-    return self.is_read;
+    return reads_stale(tree, variable, NULL, true);
 }
 
 bool is_read_after(const nest *nest, const variable *original)
 {
-    tracer self = {original, nest, .is_read = false};
     EACH (function, nest->program->functions)
-        if (function == nest->function ||
-            (!original->owner && count_mentions(function->body, original)))
-            trace(&self, function->body, original->is_static);
-    return self.is_read;
+        if ((function == nest->function ||
+             (!original->owner && count_mentions(function->body, original))) &&
+            reads_stale((nodes){&function->body, 1}, original, nest, original->is_static))
+            return true;
+    return false;
 }

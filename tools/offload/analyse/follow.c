@@ -98,6 +98,16 @@ void forget_what_changes(const node *loop)
             target_of(part)->role->value = unknown(target_of(part)->type);
 }
 
+static value magnitude(value operand, const type *type)
+{
+    if (!operand.range || !operand.range->has_low)
+        return unknown(type);
+    range *negated = range_make(RANGE_DIFFERENCE, range_just(0), operand.range);
+    return exactly(NULL,
+                   range_make(RANGE_AT_LEAST, range_make(RANGE_EITHER, operand.range, negated),
+                              range_just(0)));
+}
+
 value follow_call(follower *self, node *call)
 {
     const function *helper = call->callee;
@@ -106,7 +116,8 @@ value follow_call(follower *self, node *call)
         arguments[i] = evaluate(self, child(call, i));
     if (!helper) {
         self->weight->operations += is_among(device_function(call), "abs fabs fmin fmax") ? 1 : 20;
-        return unknown(call->type);
+        return same(device_function(call), "abs") ? magnitude(arguments[0], call->type)
+                                                  : unknown(call->type);
     }
     for (size_t i = 0; i < call->children.count; i++) {
         if (!same_type(child(call, i)->type, helper->parameters.items[i]->type) &&

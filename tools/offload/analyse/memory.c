@@ -97,7 +97,7 @@ value advance(follower *self, value pointer, value index, value element_size)
 value address_of(follower *self, node *place)
 {
     if (place->kind == NODE_VARIABLE) {
-        if (place->variable->role->origin == WRITTEN_INSIDE)
+        if (place->variable->role->origin == WRITTEN_INSIDE && !is_plain_struct(place->variable))
             refuse(self->nest, place, "it sets %s, whose address is taken", place->variable->name);
         return is_input(place->variable) ? place->variable->role->value
                                          : (value){.is_private = true};

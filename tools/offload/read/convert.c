@@ -225,6 +225,78 @@ static node *read_expression(reader *self, CXCursor cursor, CXCursor twin, node 
     return made;
 }
 
+static size_t count_semicolons(const reader *self, CXCursor from, CXCursor to)
+{
+    size_t count = 0;
+    for (unsigned at = offset_of(from, false); at < offset_of(to, false); at++)
+        count += self->twin_text[at] == ';';
+    return count;
+}
+
+/* libclang does not say which parts a `for` lacks, but the twin's semicolons do. */
+static void complete_loop(const reader *self, CXCursor twin, node *loop)
+{
+    cursors twins = children_of(twin);
+    nodes given = loop->children;
+    loop->kind = NODE_ODD_LOOP;
+    if (!given.count || twins.count != given.count ||
+        count_semicolons(self, twin, *LAST(twins)) != 2)
+        return;
+    loop->kind = NODE_FOR;
+    loop->children = (nodes){0};
+    size_t used = 0;
+    for (size_t place = 0; place < 3; place++) {
+        bool is_given =
+            used + 1 < given.count && count_semicolons(self, twin, *twins.items[used]) == place;
+        const node *before = used ? given.items[used - 1] : loop;
+        adopt(loop,
+              is_given ? given.items[used++]
+                       : NEW(node, NODE_INTEGER, .type = long_type(), .integer = 1,
+                             .is_implicit = true, .file = before->file, .line = before->line,
+                             .offset = before->offset, .end = used ? before->end : before->offset));
+    }
+    adopt(loop, LAST(given));
+}
+
+/* The place among its fields of the `x` in `.x = 1`, or NONE. */
+static size_t designated_field(const type *record, CXCursor item)
+{
+    cursors parts = children_of(item);
+    if (item.kind != CXCursor_UnexposedExpr || parts.count != 2 ||
+        parts.items[0]->kind != CXCursor_MemberRef)
+        return NONE;
+    const char *name = string_of(clang_getCursorSpelling(*parts.items[0]));
+    for (size_t i = 0; i < record->fields.count; i++)
+        if (same(record->fields.items[i]->name, name))
+            return i;
+    return NONE;
+}
+
+/* Turns `{.y = 1}` into `{0, 1}`, if each of its values is for one whole member. */
+static void order_members(CXCursor cursor, node *list)
+{
+    const type *record = list->type;
+    cursors items = children_of(cursor);
+    if (record->kind != TYPE_RECORD || !items.count || items.count != list->children.count)
+        return;
+    nodes values = {0};
+    EACH (member, record->fields)
+        PUSH(values, NEW(node, is_aggregate(member->type) ? NODE_LIST : NODE_INTEGER,
+                         .type = is_aggregate(member->type) ? member->type : long_type(),
+                         .file = list->file, .line = list->line));
+    for (size_t i = 0; i < items.count; i++) {
+        size_t place = designated_field(record, *items.items[i]);
+        const node *item = child(list, i);
+        if (place == NONE || item->children.count != 1 || values.items[place]->parent ||
+            !same_type(child(item, 0)->type, record->fields.items[place]->type))
+            return;
+        values.items[place] = child(item, 0);
+    }
+    list->children = (nodes){0};
+    EACH (own, values)
+        adopt(list, own);
+}
+
 /* libclang gives a parameter that was declared as an array that type wherever it goes. */
 static void correct_type(node *made)
 {
@@ -250,7 +322,9 @@ node *read_node(reader *self, CXCursor cursor, CXCursor twin)
         if (plain_kinds[i].cursor == cursor.kind)
             made->kind = plain_kinds[i].node;
     if (made->kind == NODE_FOR && made->children.count != 4)
-        made->kind = NODE_ODD_LOOP;
+        complete_loop(self, twin, made);
+    if (made->kind == NODE_LIST)
+        order_members(cursor, made);
     if (cursor.kind == CXCursor_VarDecl)
         return read_declaration(self, cursor, made);
     if (cursor.kind == CXCursor_DeclRefExpr)

@@ -161,10 +161,12 @@ static void link_node(program *program, node *part)
 {
     /* An unknown construct may do anything with the variables in it, but a size only reads. */
     bool is_unknown = part->kind == NODE_OTHER && !begins(part->word, "a variable-length");
-    EACH (operand, part->children)
-        if (operand->kind == NODE_VARIABLE &&
-            ((is_unknown && !is_address(operand->type)) || is_operator(part, NODE_UNARY, "&")))
-            operand->variable->is_exposed = true;
+    EACH (operand, part->children) {
+        const node *whole = is_operator(operand, NODE_MEMBER, ".") ? child(operand, 0) : operand;
+        if (whole->kind == NODE_VARIABLE &&
+            ((is_unknown && !is_address(whole->type)) || is_operator(part, NODE_UNARY, "&")))
+            whole->variable->is_exposed = true;
+    }
     if (part->kind != NODE_CALL || !part->word)
         return;
     EACH (defined, program->functions)

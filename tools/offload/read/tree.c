@@ -58,6 +58,19 @@ variable *target_of(const node *node)
     return writes && child(node, 0)->kind == NODE_VARIABLE ? child(node, 0)->variable : NULL;
 }
 
+bool is_plain_struct(const variable *variable)
+{
+    EACH (member, variable->type->fields)
+        if (!is_number(member->type))
+            return false;
+    return variable->type->kind == TYPE_RECORD && !variable->is_exposed;
+}
+
+bool is_member_of(const node *place, const variable *variable)
+{
+    return is_operator(place, NODE_MEMBER, ".") && child(place, 0)->variable == variable;
+}
+
 size_t count_mentions(const node *tree, const variable *variable)
 {
     size_t count = tree->variable == variable;

@@ -78,10 +78,10 @@ typedef enum node_kind {
     NODE_GROUP,       /* of declarations, which is no scope */
     NODE_DECLARATION, /* its one child, if any, is the initial value */
     NODE_IF,
-    NODE_FOR, /* start, condition, step and body */
+    NODE_FOR, /* start, condition, step and body; an implicit 1 stands for what is left out */
     NODE_WHILE,
     NODE_DO,
-    NODE_ODD_LOOP, /* a `for` that lacks some part; the body is last */
+    NODE_ODD_LOOP, /* a `for` whose parts cannot be told apart; the body is last */
     NODE_SWITCH,
     NODE_CASE,
     NODE_LABEL,
@@ -177,6 +177,9 @@ node *body_of(const node *loop);
 node *without_implicit_casts(const node *node);
 /* The variable that this very node assigns, steps or declares, or NULL. */
 variable *target_of(const node *node);
+/* It has only numbers, and no pointer leads to it, so each member is as good as a variable. */
+bool is_plain_struct(const variable *variable);
+bool is_member_of(const node *place, const variable *variable);
 size_t count_mentions(const node *tree, const variable *variable);
 size_t count_writes(const node *tree, const variable *variable);
 bool is_inside(const node *inner, const node *outer);

@@ -24,12 +24,12 @@ static const char *declaration(printer *self, const node *own, bool with_type)
     return own->children.count ? text("%s = %s", name, operand(self, child(own, 0), ",")) : name;
 }
 
-static const char *start_of(printer *self, const node *start)
+static const char *loop_part(printer *self, const node *part)
 {
-    if (start->kind < NODE_BLOCK)
-        return expression(self, start);
+    if (part->kind < NODE_BLOCK)
+        return part->kind == NODE_INTEGER && part->is_implicit ? "" : expression(self, part);
     words each = {0};
-    nodes declarations = statements_of(start);
+    nodes declarations = statements_of(part);
     EACH (own, declarations)
         PUSH(each, declaration(self, own, !each.count));
     return joined(each, ", ");
@@ -41,8 +41,8 @@ void open_loop(printer *self, const node *loop)
     if (writes_to_arrays(self->nest, loop))
         line(self->page, "#pragma unroll 1");
     if (loop->kind == NODE_FOR)
-        line(self->page, "for (%s; %s; %s) {", start_of(self, child(loop, 0)),
-             expression(self, child(loop, 1)), expression(self, child(loop, 2)));
+        line(self->page, "for (%s; %s; %s) {", loop_part(self, child(loop, 0)),
+             loop_part(self, child(loop, 1)), loop_part(self, child(loop, 2)));
     else if (loop->kind == NODE_WHILE)
         line(self->page, "while (%s) {", expression(self, child(loop, 0)));
     else
