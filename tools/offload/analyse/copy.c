@@ -154,6 +154,9 @@ static void check_flow(const copier *self, const node *tree)
             refuse(self->nest, part, "it may exit early, or be entered, by goto");
         else if (!self->helper && part->kind == NODE_RETURN)
             refuse(self->nest, part, "it may exit early, by return");
+        else if (part->kind == NODE_RETURN && !part->children.count &&
+                 self->helper->result->kind != TYPE_VOID)
+            refuse(self->nest, part, "%s may return without a value", self->helper->name);
         else if (part->kind == NODE_BREAK && jump_target(part) == tree)
             refuse(self->nest, part, "it may exit early, by break");
     }

@@ -10,7 +10,7 @@ static const char TWIN[] = "weir_twin_";
 static words flags_for_clang(words flags, program *program)
 {
     words kept = {0};
-    PUSH(kept, "-w");
+    PUSH(kept, "-Wno-everything"); /* unlike -w, also what clang alone takes for an error */
     PUSH(kept, "-O3");
     PUSH(kept, "-march=native");
     PUSH(kept, "-ferror-limit=0");
