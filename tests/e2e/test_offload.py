@@ -198,6 +198,15 @@ def test_unsafe_loops_are_left_alone(offload):
     assert Path("out/unsafe.c").read_bytes() == source.read_bytes()
 
 
+def test_old_code_that_only_clang_refuses_is_read(offload):
+    Path("a.c").write_text(
+        "int a[99];\nf(int i) { if (i) return; return 1; }\nmain() {\n"
+        "for (int i = 0; i < 99; i++) a[i] = i;\nfor (int i = 0; i < 99; i++) f(i);\nreturn; }"
+    )
+    *_, first, second = offload("a.c", "--all", flags=["-std=gnu99", "-fpermissive"])
+    assert "a.c:4: moved" in first and "a.c:5: not moved: f may return without a value" in second
+
+
 def test_a_function_that_sets_errno_stays_where_errno_is_read(offload):
     Path("a.c").write_text(
         "#include <errno.h>\n#include <math.h>\ndouble a[99];\nint main(void) {\n"
@@ -291,6 +300,7 @@ def test_a_program_that_is_too_small_is_left_as_it_is(offload):
         "slow.c", "--run", "5 'the result' < input", "--budget", 0, flags=["-DSTART=0"]
     )
     assert "left as it is" in report[0]
+    assert "no loop went to the device" in report[0]
     assert any(re.match(r"slow.c:12: not moved: .*too little work", line) for line in report)
     assert Path("out/slow.c").read_text() == SLOW and Path("the result").exists()
     call("make", "-C", "out")

@@ -66,12 +66,23 @@ static const char *one_line(const char *words)
     return flat;
 }
 
+/* As when there is no device, or too little work. */
+static bool all_stayed(const job *job, const findings *found)
+{
+    for (const verdict *seen = found->verdicts; seen < found->verdicts + job->nests.count; seen++)
+        if (seen->was_tried && (seen->on_device || !seen->refusal))
+            return false;
+    return true;
+}
+
 const char *summary_of(const job *job, const findings *found)
 {
     size_t count = found->moved.count;
     if (!count)
         return text("no loop %s, so the program is left as it is",
-                    found->candidates ? "is faster on the device" : "can be moved");
+                    !found->candidates       ? "can be moved"
+                    : all_stayed(job, found) ? "went to the device"
+                                             : "is faster on the device");
     const char *moved = text("%zu loop nest%s moved", count, count > 1 ? "s" : "");
     if (job->moves_all)
         return text("%s, with nothing timed or compared", moved);
