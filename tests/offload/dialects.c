@@ -101,6 +101,12 @@ static int temporaries(int *out)
     return kept.y;
 }
 
+/* The device's driver calls the C library's function of this name. */
+int stat(void)
+{
+    abort();
+}
+
 static int bump(int i)
 {
     return ++q[i];

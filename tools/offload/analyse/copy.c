@@ -47,7 +47,7 @@ static bool is_visible(const nest *nest, const variable *global)
 static bool is_set_by(const node *loop, const variable *original)
 {
     if (!is_aggregate(original->type))
-        return count_writes(loop, original);
+        return count_writes(loop, original) > 0;
     nodes parts = original->owner && is_plain_struct(original) ? all_nodes(loop) : (nodes){0};
     EACH (part, parts)
         if (part->kind == NODE_ASSIGN &&

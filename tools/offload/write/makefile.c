@@ -60,6 +60,19 @@ static void define_path(page *out, const char *name, const char *path, const cha
          strpbrk(rest, "\"$`\\#\n") ? "" : rest);
 }
 
+/* A driver would call the program's own `read` or `stat` for the C library's. An allocator of its
+ * own has to serve all, though. */
+static bool hides_functions(const job *job)
+{
+    EACH (own, job->program.functions)
+        if (same(own->identity, "malloc"))
+            return false;
+    EACH (flag, job->flags)
+        if (same(flag, "-rdynamic"))
+            return false;
+    return !job->entry;
+}
+
 static void write_link(page *out, const job *job, const char *target, const char *more)
 {
     words sources = {0}, needs = {0};
@@ -91,6 +104,8 @@ const char *write_makefile(const job *job, nests embedded)
         line(&out, "MOVES_LOOPS = %s", embedded.count ? "yes" : "");
         line(&out, ".DEFAULT_GOAL = %s", plugin ? plugin : "program");
         line(&out, "include offload/rules.mk");
+        if (hides_functions(job))
+            line(&out, "WEIR_LIBS += -fvisibility=hidden");
     }
     blank_line(&out);
     if (plugin) {
