@@ -287,7 +287,7 @@ static void order_members(CXCursor cursor, node *list)
     for (size_t i = 0; i < items.count; i++) {
         size_t place = designated_field(record, *items.items[i]);
         const node *item = child(list, i);
-        if (place == NONE || item->children.count != 1 || values.items[place]->parent ||
+        if (place >= values.count || item->children.count != 1 || values.items[place]->parent ||
             !same_type(child(item, 0)->type, record->fields.items[place]->type))
             return;
         values.items[place] = child(item, 0);
