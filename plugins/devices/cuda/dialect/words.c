@@ -85,7 +85,8 @@ static size_t gather(words *words)
 bool words_read(words *words, const char *source)
 {
     word *nothing = &words->nothing;
-    *words = (struct words){source, .nothing = {{source}, nothing, nothing, nothing}};
+    *words = (struct words){
+        source, .nothing = {{source, .length = 0}, nothing, nothing, .partner = nothing}};
     if (!(words->all = calloc(gather(words) + 1, sizeof *words->all)))
         return false;
     words->count = gather(words);
