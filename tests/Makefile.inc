@@ -8,7 +8,8 @@ test_kernels = \
 	tests/plugins/kernels/raw.cl \
 	tests/plugins/kernels/transpose.cl
 EXTRA_DIST += $(test_kernels) tests/cuda/dialect.clc tests/e2e tests/requirements.txt pyproject.toml
-EXTRA_DIST += tests/compat tests/flink-requirements.txt tests/lsan.supp tests/python
+EXTRA_DIST += tests/compat tests/flink-requirements.txt tests/lsan.supp \
+	tests/offload tests/python
 BUILT_SOURCES += $(test_kernels:.cl=.cl.h)
 CLEANFILES += $(test_kernels:.cl=.cl.h)
 

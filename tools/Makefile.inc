@@ -71,6 +71,6 @@ noinst_PROGRAMS += bin/make-samples
 bin_make_samples_SOURCES = tools/make_samples.c
 bin_make_samples_LDADD = libweir.la -lm
 
-EXTRA_DIST += tools/bench tools/benchmark tools/build tools/deb tools/install-deps tools/lint \
-	tools/lint-requirements.txt tools/operator_reference.py tools/python tools/python-env tools/quickstart tools/test \
-	tools/test-install tools/tidy
+EXTRA_DIST += tools/bench tools/benchmark tools/build tools/deb tools/fuzz tools/install-deps \
+	tools/lint tools/lint-requirements.txt tools/operator_reference.py tools/python tools/python-env \
+	tools/quickstart tools/test tools/test-install tools/test-threads tools/tidy

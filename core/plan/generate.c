@@ -229,7 +229,7 @@ char *generate_source(const plan *plan, const step *step, const signature *signa
                                                  : signature->codec->encode_kernels);
         return text_finish(&out);
     }
-    if (step_computes(step)) {
+    if (step->kind == STEP_HOST || step->kind == STEP_REDUCE) {
         const weir_stage *stage = step->stages[0];
         const char *source = stage->source ? stage->source : operator_of(stage)->kernels;
         define_keys(&out, plan, stage, source);

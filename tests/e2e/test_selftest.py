@@ -68,9 +68,10 @@ def test_the_optional_parts_of_a_driver_pass(kit):
 
 
 def kernels_in_the_tree():
-    """The file and line of each, also where a macro defines it."""
+    """The file and line of each, also where a macro defines it. Those of weir offload are parts of
+    users' programs, which no pipeline launches; test_offload.py runs them."""
     places = set()
-    for path in (ROOT / "cl_kernels").rglob("*.cl"):
+    for path in set(ROOT.glob("cl_kernels/**/*.cl")) - set(ROOT.glob("cl_kernels/offload/*")):
         text = path.read_text()
         macros = re.findall(r"#define (\w+)\(.*\\\n\s+kernel ", text)
         for number, line in enumerate(text.splitlines(), 1):

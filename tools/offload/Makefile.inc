@@ -88,3 +88,5 @@ dist_offload_DATA = \
 	tools/offload/runtime/rehearsal.c \
 	tools/offload/runtime/rules.mk \
 	tools/offload/runtime/sampler.c
+
+EXTRA_DIST += tools/offload/.clang-format tools/offload/.clang-tidy
