@@ -67,11 +67,16 @@ def test_the_optional_parts_of_a_driver_pass(kit):
     assert having("skipped", checks) == {"zero-copy"}
 
 
+def kernel_files():
+    """Those of weir offload are parts of users' programs, which no pipeline launches;
+    test_offload.py runs them."""
+    return set(ROOT.glob("cl_kernels/**/*.cl")) - set(ROOT.glob("cl_kernels/offload/*"))
+
+
 def kernels_in_the_tree():
-    """The file and line of each, also where a macro defines it. Those of weir offload are parts of
-    users' programs, which no pipeline launches; test_offload.py runs them."""
+    """The file and line of each, also where a macro defines it."""
     places = set()
-    for path in set(ROOT.glob("cl_kernels/**/*.cl")) - set(ROOT.glob("cl_kernels/offload/*")):
+    for path in kernel_files():
         text = path.read_text()
         macros = re.findall(r"#define (\w+)\(.*\\\n\s+kernel ", text)
         for number, line in enumerate(text.splitlines(), 1):
@@ -116,7 +121,7 @@ def test_oclgrind_passes_in_both_forms_and_no_kernel_is_left_out(faulty, onnx):
             sources += path.read_text()
 
     assert launched == kernels_in_the_tree()
-    shipped = {str(path.relative_to(ROOT)) for path in (ROOT / "cl_kernels").rglob("*.cl")}
+    shipped = {str(path.relative_to(ROOT)) for path in kernel_files()}
     assert not {name for name in shipped if f'#line 1 "{name}"' not in sources}
 
 
