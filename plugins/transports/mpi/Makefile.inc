@@ -10,3 +10,5 @@ plugins_mpi_la_SOURCES = \
 	plugins/transports/mpi/link.c \
 	plugins/transports/mpi/link.h
 endif
+
+EXTRA_DIST += plugins/transports/mpi/.clang-tidy
