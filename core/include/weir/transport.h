@@ -2,7 +2,7 @@
  *
  * Between two ranks, spans arrive in the order in which they were sent, and each is received as one
  * span of the same size. The engine calls a link's functions from one thread at a time, except for
- * `wake`. Errors are WEIR_FATAL, and after one the engine only leaves. */
+ * `wake` and `needs_copy`. Errors are WEIR_FATAL, and after one the engine only leaves. */
 #ifndef WEIR_TRANSPORT_H
 #define WEIR_TRANSPORT_H
 
@@ -50,6 +50,9 @@ typedef struct weir_transport {
 
     /* Optional, and also called with no link: whether spans may lie on that driver's devices. */
     bool (*reaches)(const char *driver);
+    /* Optional, from any thread: whether a span on the host must be copied into ordinary memory
+     * before it is sent. The engine's workers do that side by side. */
+    bool (*needs_copy)(const weir_link *link, uint32_t to, const weir_span *span);
 } weir_transport;
 
 #endif

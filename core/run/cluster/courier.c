@@ -184,8 +184,21 @@ weir_status courier_start(courier *self, weir_error *error)
     return errno ? weir_fail(error, WEIR_FATAL, "cannot start a thread: %m") : WEIR_OK;
 }
 
+/* On the poster's thread, since the courier's would soon be the limit of the whole rank. */
+static void copy_where_needed(const courier *self, message *message)
+{
+    for (size_t i = 0; i < message->extent_count; i++) {
+        extent *part = &message->extents[i];
+        weir_span span = {part->buffer->host, part->offset, .bytes = part->bytes};
+        if (part->buffer->on_host && self->transport->needs_copy(self->link, message->rank, &span))
+            message_copy_extent(message, part);
+    }
+}
+
 void courier_post(courier *self, message *message)
 {
+    if (message && self->transport->needs_copy)
+        copy_where_needed(self, message);
     pthread_mutex_lock(&self->lock);
     if (message)
         list_add(&self->posted, message);

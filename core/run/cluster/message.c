@@ -1,5 +1,6 @@
 /* Putting items into messages, and taking them out. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -73,6 +74,21 @@ void message_add_item(message *message, const weir_item *item, bool with_payload
         message->head.failed = true;
     free(bytes);
     weir_item_free(label);
+}
+
+void message_copy_extent(message *message, extent *part)
+{
+    buffer *copy = buffer_new(part->buffer->engine, part->bytes);
+    weir_error lack;
+    if (!copy || buffer_reserve_host(copy, NULL, &lack) != WEIR_OK) {
+        buffer_release(copy);
+        message->head.failed = true;
+        return;
+    }
+    memcpy(copy->host, part->buffer->host + part->offset, part->bytes);
+    copy->on_host = true;
+    buffer_release(part->buffer);
+    *part = (extent){part->place, part->bytes, copy, 0};
 }
 
 static bool is_in_body(const message *message, uint64_t place, uint64_t bytes)

@@ -50,6 +50,8 @@ void message_free(message *message);
 
 /* Its payload must be ready, on the host or on a device that the transport reaches. */
 void message_add_item(message *message, const weir_item *item, bool with_payload);
+/* Sends a part that is on the host from a copy in ordinary memory. */
+void message_copy_extent(message *message, extent *part);
 /* NULL on failure. One that was sent without its payload keeps its shape. */
 weir_item *message_take_item(const message *message, reader *in, weir_engine *engine);
 

@@ -1,7 +1,6 @@
 /* Spans as MPI's messages, which have one tag and so keep their order. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -18,24 +17,17 @@ enum {
 
 struct weir_delivery {
     uint32_t peer;
-    char *copies; /* of the spans that the peer could not read */
     int count;
     MPI_Request requests[];
 };
 
 /* A rank on the same host reads a message out of this process, which the kernel refuses for memory
  * that a GPU's driver has mapped. MPI would get round that, but complain each time. */
-static bool is_out_of_reach(const weir_span *span)
+bool link_needs_copy(const weir_link *link, uint32_t peer, const weir_span *span)
 {
     struct iovec to = {&(char){0}, 1}, from = {(char *)span->memory + span->offset, 1};
-    return !span->context && span->bytes > SMALL_MESSAGE &&
+    return link->bells[peer] && span->bytes > SMALL_MESSAGE &&
            process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
-}
-
-static void delivery_free(weir_delivery *delivery)
-{
-    free(delivery->copies);
-    free(delivery);
 }
 
 static weir_status begin_span(weir_link *link, weir_delivery *delivery, const weir_span *span,
@@ -60,26 +52,16 @@ static weir_status begin_span(weir_link *link, weir_delivery *delivery, const we
 static weir_status begin(weir_link *link, uint32_t peer, const weir_span *spans, size_t count,
                          bool sends, weir_delivery **begun, weir_error *error)
 {
-    size_t messages = 0, to_copy = 0;
-    for (size_t i = 0; i < count; i++) {
+    size_t messages = 0;
+    for (size_t i = 0; i < count; i++)
         messages += (spans[i].bytes + LARGEST_MESSAGE - 1) / LARGEST_MESSAGE;
-        to_copy += sends && link->bells[peer] && is_out_of_reach(&spans[i]) ? spans[i].bytes : 0;
-    }
     weir_delivery *delivery = calloc(1, sizeof *delivery + messages * sizeof(MPI_Request));
-    if (!delivery || (to_copy && !(delivery->copies = malloc(to_copy)))) {
-        free(delivery);
+    if (!delivery)
         return weir_no_memory(error);
-    }
     delivery->peer = peer;
-    for (size_t i = 0, copied = 0; i < count; i++) {
-        weir_span span = spans[i];
-        if (copied + span.bytes <= to_copy && delivery->copies && is_out_of_reach(&span)) {
-            memcpy(delivery->copies + copied, (char *)span.memory + span.offset, span.bytes);
-            span = (weir_span){delivery->copies, copied, .bytes = span.bytes};
-            copied += span.bytes;
-        }
-        if (begin_span(link, delivery, &span, sends, error) != WEIR_OK) {
-            delivery_free(delivery);
+    for (size_t i = 0; i < count; i++) {
+        if (begin_span(link, delivery, &spans[i], sends, error) != WEIR_OK) {
+            free(delivery);
             return WEIR_FATAL;
         }
     }
@@ -114,7 +96,7 @@ weir_status link_test(weir_link *link, weir_delivery *delivery, weir_error *erro
         return WEIR_TIMEOUT;
     link->unrung_deliveries -= !link->bells[delivery->peer];
     link->last_news = MPI_Wtime();
-    delivery_free(delivery);
+    free(delivery);
     return checked(code, error);
 }
 

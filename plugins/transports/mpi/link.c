@@ -115,6 +115,7 @@ static const weir_transport mpi = {
     .wait = link_wait,
     .wake = link_wake,
     .reaches = link_reaches,
+    .needs_copy = link_needs_copy,
 };
 
 WEIR_PLUGIN(.transports = WEIR_TRANSPORTS(&mpi));

@@ -48,6 +48,7 @@ weir_status link_receive(weir_link *link, uint32_t from, const weir_span *spans,
                          weir_delivery **delivery, weir_error *error);
 weir_status link_test(weir_link *link, weir_delivery *delivery, weir_error *error);
 weir_status link_listen(weir_link *link, uint32_t *from, size_t *bytes, weir_error *error);
+bool link_needs_copy(const weir_link *link, uint32_t peer, const weir_span *span);
 
 /* cuda.c */
 bool link_reaches(const char *driver);
