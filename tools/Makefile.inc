@@ -73,4 +73,4 @@ bin_make_samples_LDADD = libweir.la -lm
 
 EXTRA_DIST += tools/bench tools/benchmark tools/build tools/deb tools/fuzz tools/install-deps \
 	tools/lint tools/lint-requirements.txt tools/operator_reference.py tools/python tools/python-env \
-	tools/quickstart tools/test tools/test-install tools/test-threads tools/tidy
+	tools/quickstart tools/speed_chart.py tools/test tools/test-install tools/test-threads tools/tidy

@@ -89,3 +89,9 @@ def test_the_reference_is_that_of_the_tables(weir):
     command = [sys.executable, ROOT / "tools/operator_reference.py"]
     made = subprocess.check_output(command, input=weir("ops", "--json").stdout)
     assert made.decode() == (ROOT / "docs/operators.md").read_text(), "make docs/operators.md anew"
+
+
+def test_the_chart_is_that_of_the_figures():
+    command = [sys.executable, ROOT / "tools/speed_chart.py"]
+    made = subprocess.check_output(command, input=(ROOT / "docs/performance.md").read_bytes())
+    assert made == (ROOT / "docs/speed.svg").read_bytes(), "make docs/speed.svg anew"
