@@ -26,6 +26,15 @@ WEIR_REQUIRE([ZLIB], [zlib >= 1.2.9])
 WEIR_REQUIRE([LCMS], [lcms2 >= 2.9])
 AC_SEARCH_LIBS([dlopen], [dl])
 
+dnl Not every system installs it. Without it, JPEG is decoded more slowly.
+saved_cppflags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $JPEG_CFLAGS"
+AC_CHECK_HEADERS([jpegint.h], [], [], [
+#include <stdio.h>
+#include <jpeglib.h>
+])
+CPPFLAGS=$saved_cppflags
+
 dnl WEIR_CODEC(name, VARIABLE, modules): built if its library is found, unless --without-name.
 AC_DEFUN([WEIR_CODEC], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out the $1 codec])])

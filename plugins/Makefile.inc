@@ -63,14 +63,17 @@ plugins_jpeg_la_SOURCES = \
 	plugins/codecs/jpeg/device_decode.c \
 	plugins/codecs/jpeg/device_encode.c \
 	plugins/codecs/jpeg/encode.c \
+	plugins/codecs/jpeg/entropy.c \
 	plugins/codecs/jpeg/huffman.c \
 	plugins/codecs/jpeg/index.c \
 	plugins/codecs/jpeg/index.h \
 	plugins/codecs/jpeg/jpeg.c \
 	plugins/codecs/jpeg/jpeg.h \
 	plugins/codecs/jpeg/lookup.c \
+	plugins/codecs/jpeg/pairs.c \
 	plugins/codecs/jpeg/segments.c \
 	plugins/codecs/jpeg/segments.h \
+	plugins/codecs/jpeg/symbols.h \
 	plugins/codecs/jpeg/unstuff.c
 
 plugin_LTLIBRARIES += plugins/png.la

@@ -1,7 +1,4 @@
-"""JPEG on the device gives the host's pixels, the host's files and the host's verdicts.
-
-WEIR_JPEG_CASES multiplies the numbers of random files.
-"""
+"""JPEG on the device gives the host's pixels, the host's files and the host's verdicts."""
 
 import io
 import json
@@ -13,54 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import files, pipeline
-from jpeg_writer import SAMPLINGS, segment, write_jpeg
+from jpeg_cases import LIMIT, TIMES, by_pillow, random_size, save_mutants, save_random_files, scene
+from jpeg_writer import segment, write_jpeg
 from operators import EVERY_FORMAT, any_noise, load_pix, save_pix, under_oclgrind
 from pictures import encoded, noise, photo, save
-from PIL import Image, ImageOps
+from PIL import Image
 
-TIMES = int(os.environ.get("WEIR_JPEG_CASES", "1"))
 SUBSAMPLINGS = ["420", "422", "440", "444"]
-
-
-def scene(width, height, random):
-    """Smooth, with a flat band and some grain, so that blocks differ in length."""
-    grain = random.normal(0, random.choice([0, 3, 12, 60]), (height, width, 3))
-    image = (np.asarray(photo(width, height)) + grain).clip(0, 255).astype(np.uint8)
-    image[: random.integers(height) // 2] = random.integers(0, 256, 3)
-    return image
-
-
-def random_size(random, longest):
-    return [int(random.integers(1, random.choice([6, 20, longest, longest]))) for _ in "xy"]
-
-
-def oriented(file, orientation):
-    exif = Image.Exif()
-    exif[0x112] = orientation
-    contents = exif.tobytes()
-    return file[:2] + b"\xff\xe1" + (len(contents) + 2).to_bytes(2, "big") + contents + file[2:]
-
-
-def save_random_files(count, longest, seed):
-    """Every sampling comes in turn, and every other file is turned."""
-    random = np.random.default_rng(seed)
-    for number in range(count):
-        file = write_jpeg(
-            scene(*random_size(random, longest), random),
-            list(SAMPLINGS)[number % len(SAMPLINGS)],
-            random,
-            restart=int(random.choice([0, 0, 0, 1, 3, 40])),
-            tables=[(0, 1, 2), (0, 1, 1), (3, 3, 3)][number % 3],
-            coarsest=int(random.choice([1, 8, 60, 300])),
-        )
-        orientation = int(random.integers(1, 9)) if random.random() < 0.5 else 1
-        save(f"in/{number:04}.jpg", oriented(file, orientation))
-
-
-def by_pillow(path, reduction=1):
-    image = Image.open(path)
-    image.draft(image.mode, (image.width // reduction, image.height // reduction))
-    return np.atleast_3d(np.asarray(ImageOps.exif_transpose(image)))
 
 
 def run_both(kit, key, text, source="in", *options, simulated=False):
@@ -170,36 +126,6 @@ def test_the_public_files_come_out_the_same(kit, shared_data, name):
     for reduction in (1, 2, 4, 8):
         assert decode_both(kit, folder, reduction=reduction) == suited
     assert encode_both(kit, "metadata=keep", folder) == len(files("device")) > 0
-
-
-def mutated(file, random):
-    """Mostly in the scan, and without making a marker, so that the kernels get to see it."""
-    data = bytearray(file)
-    first = 2 if random.random() < 0.2 else file.index(b"\xff\xda") + 14
-    at, count = int(random.integers(first, len(data) - 2)), int(random.choice([1, 2, 20, 300]))
-    kind = random.integers(5)
-    if kind == 0:
-        del data[at : min(at + count, len(data) - 2)]
-    elif kind == 1:
-        data[at:at] = random.integers(0, 255, count, np.uint8).tobytes()
-    elif kind == 2:
-        data[at:at] = [b"\0", b"\xff\0"][count % 2] * count
-    else:
-        data[at] ^= 1 << int(random.integers(8))
-    return bytes(data)
-
-
-def save_mutants(count, side):
-    random = np.random.default_rng(count)
-    images = [scene(side + i, side - i, random) for i in range(4)]
-    sound = [encoded(images[0], "JPEG"), encoded(images[1][..., :1], "JPEG", quality=20)]
-    sound += [write_jpeg(images[2], "420", random, restart=2), write_jpeg(images[3], "444", random)]
-    for number in range(count):
-        file = sound[number % len(sound)]
-        save(f"in/{number:04}.jpg", mutated(file, random) if number % 9 else file)
-
-
-LIMIT = ["--set", "read.max_pixels=100000"]  # for a mutant's header
 
 
 def test_damaged_files_get_the_hosts_verdict_and_harm_no_other(kit):

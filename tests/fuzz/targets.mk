@@ -73,6 +73,7 @@ $(OUT)/objects/%.o: %.c
 	clang $(flags) -MMD -MP -c -o $@ $<
 
 $(OUT)/objects/core/pipeline/lookup.o: flags += -Dnamed_plugin_open=refuse_plugin
+$(OUT)/objects/$(codecs)/jpeg/entropy.o: flags += -DHAVE_JPEGINT_H
 # The engine has a function of this name too.
 $(OUT)/objects/plugins/devices/cuda/%.o: flags += -Dwords_free=dialect_words_free
 

@@ -17,6 +17,7 @@ typedef struct decoder {
     struct jpeg_decompress_struct jpeg;
     span file;
     bool ran_out; /* of bytes, so that libjpeg made up an end marker */
+    bool libjpeg_alone;
     metadata found;
     uint8_t *profile;
     output notes;
@@ -187,12 +188,19 @@ static weir_status start(decoder *self, int orientation, const weir_shape *shape
     return WEIR_OK;
 }
 
+static bool has_one_huffman_scan(struct jpeg_decompress_struct *jpeg)
+{
+    return !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg);
+}
+
 static weir_status read_pixels(decoder *self, int orientation, weir_item *image, uint8_t *pixels)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
     const weir_shape *shape = weir_item_shape(image);
     if (start(self, orientation, shape) != WEIR_OK)
         return WEIR_FAILED;
+    if (!self->libjpeg_alone && has_one_huffman_scan(jpeg))
+        entropy_take_over(jpeg);
     if (orientation == 1 && jpeg->out_color_space != JCS_CMYK)
         read_in_place(jpeg, weir_shape_stride(shape), pixels);
     else
@@ -234,6 +242,7 @@ typedef struct request {
     weir_header *header;
     weir_item *image;
     void *pixels;
+    bool libjpeg_alone;
     decoder_visitor visit;
     void *user;
 } request;
@@ -241,7 +250,7 @@ typedef struct request {
 static weir_status show(decoder *self, int orientation, const request *request)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
-    bool plain = !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg) &&
+    bool plain = has_one_huffman_scan(jpeg) &&
                  (jpeg->jpeg_color_space == JCS_GRAYSCALE || jpeg->jpeg_color_space == JCS_YCbCr);
     bool taken = plain && start(self, orientation, weir_item_shape(request->image)) == WEIR_OK &&
                  request->visit(request->user, jpeg, orientation);
@@ -250,8 +259,14 @@ static weir_status show(decoder *self, int orientation, const request *request)
 
 static weir_status attempt(decoder *self, const request *request)
 {
-    if (setjmp(self->trap.escape))
+    switch (setjmp(self->trap.escape)) {
+    case 0:
+        break;
+    case ENTROPY_GAVE_UP:
+        return WEIR_DROPPED;
+    default:
         return WEIR_FAILED;
+    }
     int orientation = read_header(self);
     if (self->jpeg.out_color_space == JCS_UNKNOWN)
         return weir_fail(self->trap.error, WEIR_FAILED, "JPEG with %d components is not supported",
@@ -266,7 +281,7 @@ static weir_status attempt(decoder *self, const request *request)
 
 static weir_status run(const weir_item *file, const request *request, weir_error *error)
 {
-    decoder self = {.file = span_of_file(file)};
+    decoder self = {.file = span_of_file(file), .libjpeg_alone = request->libjpeg_alone};
     self.jpeg.err = trap_set(&self.trap, error);
     self.trap.manager.error_exit = on_error;
     self.trap.manager.emit_message = on_message;
@@ -302,8 +317,11 @@ weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, we
 {
     (void)settings;
     weir_status status = check_counts(file, MOST_SCANS + 1, error);
-    return status == WEIR_OK ? run(file, &(request){.image = image, .pixels = pixels}, error)
-                             : status;
+    request request = {.image = image, .pixels = pixels};
+    if (status == WEIR_OK)
+        status = run(file, &request, error);
+    request.libjpeg_alone = true;
+    return status == WEIR_DROPPED ? run(file, &request, error) : status;
 }
 
 bool jpeg_visit(const weir_item *file, weir_item *image, decoder_visitor visit, void *user)

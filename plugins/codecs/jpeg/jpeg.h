@@ -27,6 +27,16 @@ weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, we
 weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                         weir_error *error);
 
+/* entropy.c. After jpeg_start_decompress, for a file of a single Huffman-coded scan. If reading
+ * rows then jumps to the trap with ENTROPY_GAVE_UP, there is no error, and libjpeg must do it
+ * alone. */
+
+enum {
+    ENTROPY_GAVE_UP = 2
+};
+
+void entropy_take_over(j_decompress_ptr jpeg);
+
 /* For the device forms, libjpeg does all but the pixels, and a visitor sees how it is set up. Both
  * are false if that is, or if the file is no plain one of a single Huffman-coded scan. */
 

@@ -1,4 +1,4 @@
-/* A Huffman table in the form that the decoder's kernels look symbols up in. */
+/* A Huffman table in the form that our decoders look symbols up in. */
 #include "index.h"
 
 enum {

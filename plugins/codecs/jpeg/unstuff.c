@@ -1,4 +1,4 @@
-/* Taking the stuffing out of a scan, on the copy that brings it into pinned memory. */
+/* Taking the stuffing out of a scan, as it is copied for a decoder. */
 #include "index.h"
 
 int unstuff(span *rest, uint8_t **to)

@@ -1,0 +1,188 @@
+/* A faster Huffman decoder in the place of libjpeg's, which still does all the rest.
+ *
+ * It takes only sound streams. At anything odd it gives up, and the caller starts again with
+ * libjpeg's own, which so gives every verdict. */
+#include <endian.h>
+
+#include "symbols.h"
+
+#ifdef HAVE_JPEGINT_H
+#include <jpegint.h>
+
+/* In bytes. */
+enum {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    SHORTEST_STREAM = 0,
+#else
+    SHORTEST_STREAM = 8 << 10, /* that repays building the tables */
+#endif
+    LONGEST_STREAM = 16 << 20, /* since its copy is outside the run's budget of memory */
+    LONGEST_BLOCK = 256,       /* 64 symbols of 31 bits */
+    MOST_LEFT_OVER = 32,       /* after the last block of an interval */
+    READ_AHEAD = 16,
+};
+
+static const uint8_t zigzag[DCTSIZE2] = {
+    0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
+    41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
+    30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
+};
+
+typedef struct reader {
+    const uint8_t *next;
+    uint64_t bits; /* the top `count` come before `next` */
+    uint32_t count;
+} reader;
+
+typedef struct tables {
+    pair pairs[1 << PAIR_BITS];
+    uint16_t dc[TABLE_ENTRIES], ac[TABLE_ENTRIES];
+} tables;
+
+typedef struct entropy_decoder {
+    const tables *of_plane[MAX_COMPS_IN_SCAN];
+    int predictions[MAX_COMPS_IN_SCAN];
+    reader in;
+    uint32_t mcus_left, left_in_interval, restarts;
+    const uint8_t *end;
+    uint8_t interval[]; /* without its stuffing */
+} entropy_decoder;
+
+/* To 56 bits or more, without a branch. */
+static inline void refill(reader *in)
+{
+    uint64_t word;
+    memcpy(&word, in->next, sizeof word);
+    in->bits |= be64toh(word) >> in->count;
+    in->next += (63 - in->count) / 8;
+    in->count |= 56;
+}
+
+static inline void skip(reader *in, uint32_t length)
+{
+    in->bits <<= length;
+    in->count -= length;
+}
+
+static inline symbol take_symbol(reader *in, const uint16_t *table)
+{
+    symbol found = symbol_at(table, in->bits);
+    skip(in, found.length);
+    return found;
+}
+
+/* Negative once it has read past the end. */
+static inline ptrdiff_t bits_left(const reader *in, const uint8_t *end)
+{
+    return 8 * (end - in->next) + in->count;
+}
+
+/* A look-up comes before its refill, so that neither waits for the other. No symbol is so long as
+ * to leave too few bits for it. */
+static inline bool take_ac(reader *in, const tables *tables, JCOEF *block)
+{
+    for (size_t k = 1; k < DCTSIZE2;) {
+        const pair *next = &tables->pairs[in->bits >> (64 - PAIR_BITS)];
+        refill(in);
+        if (k + next->places[1] < DCTSIZE2 - 1) { /* after the last, a symbol is the next block's */
+            block[zigzag[k + next->places[0]]] = next->values[0];
+            block[zigzag[k + next->places[1]]] = next->values[1];
+            k += next->advance;
+            skip(in, next->length);
+            continue;
+        }
+        symbol single = take_symbol(in, tables->ac);
+        k += single.advance;
+        if (k > DCTSIZE2)
+            return single.advance == END_OF_BLOCK;
+        block[zigzag[k - 1]] = (JCOEF)single.value;
+    }
+    return true;
+}
+
+/* Leaves libjpeg's source at the marker that ends the picture, or after a restart. */
+static bool begin_interval(entropy_decoder *self, j_decompress_ptr jpeg)
+{
+    span rest = {jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer};
+    bool last = !jpeg->restart_interval || self->mcus_left <= jpeg->restart_interval;
+    uint8_t *end = self->interval;
+    if (unstuff(&rest, &end) != (last ? JPEG_EOI : JPEG_RST0 + (int)(self->restarts++ % 8)))
+        return false;
+    jpeg->src->next_input_byte = rest.data - (last ? 2 : 0);
+    jpeg->src->bytes_in_buffer = rest.size + (last ? 2 : 0);
+    memset(end, 0, LONGEST_BLOCK + READ_AHEAD);
+    memset(self->predictions, 0, sizeof self->predictions);
+    self->left_in_interval = last ? self->mcus_left : jpeg->restart_interval;
+    self->mcus_left -= self->left_in_interval;
+    self->in = (reader){.next = self->interval};
+    self->end = end;
+    return true;
+}
+
+/* The blocks come zeroed. */
+static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *blocks)
+{
+    if (!self->left_in_interval && !begin_interval(self, jpeg))
+        return false;
+    reader in = self->in;
+    for (int b = 0; b < jpeg->blocks_in_MCU; b++) {
+        int plane = jpeg->MCU_membership[b];
+        refill(&in);
+        symbol difference = take_symbol(&in, self->of_plane[plane]->dc);
+        int dc = self->predictions[plane] += difference.value;
+        (*blocks[b])[0] = (JCOEF)dc;
+        if (difference.advance == NO_SUCH_CODE || dc != (JCOEF)dc ||
+            !take_ac(&in, self->of_plane[plane], *blocks[b]) || bits_left(&in, self->end) < 0)
+            return false;
+    }
+    self->in = in;
+    return --self->left_in_interval || bits_left(&in, self->end) / 8 <= MOST_LEFT_OVER;
+}
+
+static boolean decode_mcu(j_decompress_ptr jpeg, JBLOCKROW *blocks)
+{
+    if (!take_mcu(jpeg->client_data, jpeg, blocks))
+        longjmp(((trap *)jpeg->err)->escape, ENTROPY_GAVE_UP);
+    return TRUE;
+}
+
+/* It lasts as long as the picture. */
+static void *allocate(j_decompress_ptr jpeg, size_t bytes)
+{
+    return jpeg->mem->alloc_large((j_common_ptr)jpeg, JPOOL_IMAGE, bytes);
+}
+
+static const tables *tables_for(const entropy_decoder *self, j_decompress_ptr jpeg, int plane)
+{
+    const jpeg_component_info *own = jpeg->cur_comp_info[plane];
+    for (int earlier = 0; earlier < plane; earlier++)
+        if (jpeg->cur_comp_info[earlier]->dc_tbl_no == own->dc_tbl_no &&
+            jpeg->cur_comp_info[earlier]->ac_tbl_no == own->ac_tbl_no)
+            return self->of_plane[earlier];
+    tables *made = allocate(jpeg, sizeof *made);
+    if (!lookup_build(jpeg->dc_huff_tbl_ptrs[own->dc_tbl_no], false, made->dc) ||
+        !lookup_build(jpeg->ac_huff_tbl_ptrs[own->ac_tbl_no], true, made->ac))
+        return NULL;
+    pairs_build(made->ac, made->pairs);
+    return made;
+}
+
+void entropy_take_over(j_decompress_ptr jpeg)
+{
+    size_t bytes = jpeg->src->bytes_in_buffer;
+    if (bytes < SHORTEST_STREAM || bytes > LONGEST_STREAM)
+        return;
+    entropy_decoder *self = allocate(jpeg, sizeof *self + bytes + LONGEST_BLOCK + READ_AHEAD);
+    *self = (entropy_decoder){.mcus_left = jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan};
+    for (int plane = 0; plane < jpeg->comps_in_scan; plane++)
+        if (!(self->of_plane[plane] = tables_for(self, jpeg, plane)))
+            return;
+    jpeg->client_data = self;
+    jpeg->entropy->decode_mcu = decode_mcu;
+}
+#else
+void entropy_take_over(j_decompress_ptr jpeg)
+{
+    (void)jpeg; /* this libjpeg does not show where its decoder is called */
+}
+#endif
