@@ -126,11 +126,6 @@ void item_set_payload(weir_item *item, const weir_shape *shape, buffer *payload,
     buffer_release(previous);
 }
 
-void item_drop_payload(weir_item *item)
-{
-    item_set_payload(item, &(weir_shape){.payload = WEIR_NOTHING}, NULL, 0);
-}
-
 static buffer *buffer_for(const weir_item *item, const weir_shape *shape, weir_error *error)
 {
     size_t size = weir_shape_size(shape);

@@ -32,7 +32,6 @@ struct weir_item {
 
 /* Shares `buffer`. */
 void item_set_payload(weir_item *item, const weir_shape *shape, buffer *buffer, size_t offset);
-void item_drop_payload(weir_item *item);
 /* A copy with no payload, or NULL when out of memory. */
 weir_item *item_without_payload(const weir_item *item);
 /* Adds the fields of `other` that `item` lacks. */

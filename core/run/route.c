@@ -164,7 +164,6 @@ weir_status routes_make(weir_run *run, weir_error *error)
     TRY(plans_make(run->graph, run->options.plan, &set, error));
     ADOPT(&options, run->options.plan);
     run->one_thread = devices_where(run, sharing_devices(&set), takes_one_thread);
-    routing->is_free = set.is_free;
     routing->is_tuned = set.is_tuned;
     routing->undecided = is_worth_deciding(run, &set);
     /* The speed of a cluster says little about one rank's plan. */

@@ -48,8 +48,8 @@ typedef struct meter {
 typedef struct routing {
     route *routes[MOST_PLANS];
     size_t count;
-    uint64_t sharing;       /* those that were asked for */
-    bool is_free, is_tuned; /* as in plan_set */
+    uint64_t sharing; /* those that were asked for */
+    bool is_tuned;    /* as in plan_set */
     arrangement current;
 
     double foreseen;  /* the work of the input that gave the routes their estimates */
