@@ -105,6 +105,7 @@ core_libcore_la_SOURCES = \
 	core/pipeline/ranks.c \
 	core/pipeline/reference.c \
 	core/pipeline/stage.c \
+	core/plan/check.c \
 	core/plan/codecs.c \
 	core/plan/crossings.c \
 	core/plan/describe.c \

@@ -89,6 +89,11 @@ weir_status prebuilt_load(device *device, const char *source, weir_program **pro
     return status;
 }
 
+void prebuilt_export_to(const char *folder)
+{
+    export_folder = folder;
+}
+
 bool prebuilt_is_exporting(void)
 {
     return export_folder;
@@ -105,14 +110,5 @@ weir_status prebuilt_export(const device *device, const char *source, weir_error
     else
         status = weir_fail(error, WEIR_FATAL, "cannot write %s: %m", path);
     free(path);
-    return status;
-}
-
-weir_status weir_pipeline_export(const weir_pipeline *pipeline, const weir_plan_options *options,
-                                 const char *folder, weir_error *error)
-{
-    export_folder = folder;
-    weir_status status = weir_pipeline_check(pipeline, options, error);
-    export_folder = NULL;
     return status;
 }

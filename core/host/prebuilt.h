@@ -10,7 +10,9 @@ bool device_runs_programs(const device *device);
 weir_status prebuilt_load(device *device, const char *source, weir_program **program,
                           weir_error *error);
 
-/* Whether this thread is within weir_pipeline_export, which wants sources and no programs. */
+/* Until it is called with NULL, the programs that this thread asks for are not built: their sources
+ * go to that folder. */
+void prebuilt_export_to(const char *folder);
 bool prebuilt_is_exporting(void);
 weir_status prebuilt_export(const device *device, const char *source, weir_error *error);
 

@@ -169,3 +169,24 @@ bool weir_stage_set_table(weir_stage *stage, const float *values, size_t count)
     stage->table_count = stage->table ? round_up(count, 4) : 0;
     return stage->table && memcpy(stage->table, values, count * sizeof *values);
 }
+
+void weir_stage_set_cost(weir_stage *stage, double operations)
+{
+    stage->operations = operations;
+}
+
+void *weir_stage_shared(weir_stage *stage, const char *name, void *(*create)(void),
+                        void (*destroy)(void *object))
+{
+    graph *graph = stage->graph;
+    for (size_t i = 0; i < graph->shared_count; i++)
+        if (strcmp(graph->shared[i].name, name) == 0)
+            return graph->shared[i].object;
+    void *object = create();
+    shared_object *added = object ? APPEND(graph->shared, graph->shared_count) : NULL;
+    if (added)
+        *added = (shared_object){name, object, destroy};
+    else if (object)
+        destroy(object);
+    return added ? object : NULL;
+}

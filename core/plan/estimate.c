@@ -104,8 +104,3 @@ estimate plan_estimate(const plan *plan, const weir_item *item, const weir_codec
     }
     return found;
 }
-
-void weir_stage_set_cost(weir_stage *stage, double operations)
-{
-    stage->operations = operations;
-}

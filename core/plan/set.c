@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "host/engine.h"
 #include "plan/profile.h"
-#include "plan/variant.h"
 
 static bool needs_device(const graph *graph)
 {
@@ -156,21 +155,4 @@ void plans_free(plan_set *set)
         plan_free(set->plans[--set->count]);
     weir_value_free(set->profile);
     *set = (plan_set){0};
-}
-
-weir_status weir_pipeline_check(const weir_pipeline *pipeline, const weir_plan_options *options,
-                                weir_error *error)
-{
-    graph *graph;
-    TRY(graph_build(pipeline, &graph, error));
-    plan_set set;
-    weir_status status = plans_make(graph, options, &set, error);
-    for (size_t i = 0; i < set.sharing && status == WEIR_OK; i++) {
-        status = plan_warm_up(set.plans[i], error);
-        if (status == WEIR_OK)
-            status = plan_build_codecs(set.plans[i], error);
-    }
-    plans_free(&set);
-    graph_free(graph);
-    return status;
 }

@@ -1,24 +1,5 @@
 /* What an operator can ask of a running stage. */
-#include <string.h>
-
-#include "base/memory.h"
 #include "run/run.h"
-
-void *weir_stage_shared(weir_stage *stage, const char *name, void *(*create)(void),
-                        void (*destroy)(void *object))
-{
-    graph *graph = stage->graph;
-    for (size_t i = 0; i < graph->shared_count; i++)
-        if (strcmp(graph->shared[i].name, name) == 0)
-            return graph->shared[i].object;
-    void *object = create();
-    shared_object *added = object ? APPEND(graph->shared, graph->shared_count) : NULL;
-    if (added)
-        *added = (shared_object){name, object, destroy};
-    else if (object)
-        destroy(object);
-    return added ? object : NULL;
-}
 
 const weir_request *weir_stage_request(const weir_stage *stage)
 {
