@@ -145,6 +145,7 @@ core_libcore_la_SOURCES = \
 	core/run/compute.c \
 	core/run/constant.c \
 	core/run/cut.c \
+	core/run/decide.c \
 	core/run/decode.c \
 	core/run/dispatch.c \
 	core/run/emit.c \

@@ -96,7 +96,8 @@ void job_follow(job *job, route *route);
 route *faster_route(const job *job);
 /* The job no longer counts against its route. If it `finished` there, it tells the pace. */
 void job_leave_route(job *job, bool finished);
-/* Once a job has loaded its inputs. It may move that job. False when out of memory. */
+
+/* decide.c. Once a job has loaded its inputs. It may move that job. False when out of memory. */
 bool foresee_routes(job *job);
 
 /* meter.c */
