@@ -22,11 +22,6 @@ static void leave_c_locale(locale_t previous)
     freelocale(uselocale(previous));
 }
 
-static bool only(const char *text, const char *characters)
-{
-    return *text && !text[strspn(text, characters)];
-}
-
 /* Reads the number that `text` starts with, and returns what follows it. */
 static const char *scan_real(const char *text, double *value)
 {
@@ -42,7 +37,7 @@ bool parse_int(const char *text, int64_t *value)
     char *end;
     errno = 0;
     *value = strtoll(text, &end, 10);
-    return only(text, "+-0123456789") && !*end && !errno;
+    return made_of(text, "+-0123456789") && !*end && !errno;
 }
 
 bool parse_color(const char *text, int64_t *value)
@@ -59,7 +54,7 @@ bool parse_color(const char *text, int64_t *value)
     }
     bool brief = *text == '#' && strlen(text) == 4;
     text += *text == '#';
-    if (!only(text, "0123456789abcdefABCDEF") || !(brief || strlen(text) == 6 || strlen(text) == 8))
+    if (!made_of(text, "0123456789abcdefABCDEF") || !(brief || strlen(text) == 6 || strlen(text) == 8))
         return false;
     char digits[] = "000000ff";
     for (size_t i = 0; i < (brief ? 6 : strlen(text)); i++)
@@ -70,7 +65,7 @@ bool parse_color(const char *text, int64_t *value)
 
 bool weir_parse_real(const char *text, double *value)
 {
-    return only(text, "+-0123456789.eE") && !*scan_real(text, value) && isfinite(*value);
+    return made_of(text, "+-0123456789.eE") && !*scan_real(text, value) && isfinite(*value);
 }
 
 bool weir_parse_size(const char *text, uint64_t *bytes)

@@ -112,6 +112,11 @@ bool ends_with(const char *string, const char *suffix)
     return length >= end && strcmp(string + length - end, suffix) == 0;
 }
 
+bool made_of(const char *string, const char *characters)
+{
+    return string && *string && !string[strspn(string, characters)];
+}
+
 char *trim(char *string)
 {
     while (is_blank(*string))

@@ -54,6 +54,9 @@ bool contains(const char *string, const char *part);
 /* This one heeds case, as the names of files do. */
 bool ends_with(const char *string, const char *suffix);
 
+/* Whether it has only those characters. False for one that is empty or NULL. */
+bool made_of(const char *string, const char *characters);
+
 /* Cuts the blanks off both ends, in place. */
 char *trim(char *string);
 /* The place of `word` in a list with that separator, ignoring case, or -1. */

@@ -16,11 +16,6 @@ const char *role_name(role role)
     return names[role];
 }
 
-static bool made_of(const char *text, const char *characters)
-{
-    return text && *text && !text[strspn(text, characters)];
-}
-
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* Copies a table that ends with {0}. */

@@ -66,9 +66,7 @@ static uint32_t answering(const device_list *list, const char *word)
 
 static bool is_same_card(const weir_device_info *a, const weir_device_info *b)
 {
-    static const uint8_t unknown[sizeof a->uuid];
-    return memcmp(a->uuid, unknown, sizeof unknown) != 0 &&
-           memcmp(a->uuid, b->uuid, sizeof unknown) == 0;
+    return !all_zero(a->uuid, sizeof a->uuid) && memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0;
 }
 
 uint32_t devices_each_once(const device_list *list, uint32_t set)

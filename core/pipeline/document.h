@@ -67,5 +67,7 @@ weir_status document_blame(const document *document, int line, weir_error *error
 weir_status ini_parse(document *document, const char *bytes, size_t size, weir_error *error);
 weir_status expression_parse(document *document, weir_engine *engine, const char *expression,
                              weir_error *error);
+/* Parses the file that the document is named after, and makes its paths relative to that. */
+weir_status ini_read(document *document, weir_error *error);
 
 #endif

@@ -6,7 +6,6 @@
 #include <weir/ini.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/value.h"
@@ -18,17 +17,8 @@ struct weir_ini {
 
 static weir_status load(document *document, const char *path, weir_error *error)
 {
-    document->foreign = true;
-    if (!(document->name = strdup(path)) ||
-        (strchr(path, '/') && !(document->folder = folder_of(path))))
-        return weir_no_memory(error);
-    size_t size;
-    char *bytes = read_file(path, LARGEST_DOCUMENT, &size);
-    if (!bytes)
-        return weir_fail(error, WEIR_INVALID, "cannot read %s: %m", path);
-    weir_status status = ini_parse(document, bytes, size, error);
-    free(bytes);
-    return status;
+    *document = (struct document){.name = strdup(path), .foreign = true};
+    return document->name ? ini_read(document, error) : weir_no_memory(error);
 }
 
 weir_status weir_ini_open(const char *path, weir_ini **ini, weir_error *error)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "pipeline/document.h"
 
@@ -178,5 +179,20 @@ weir_status ini_parse(document *document, const char *bytes, size_t size, weir_e
         status = read_line(&in, strsep(&in.rest, "\n"));
     }
     free(clean);
+    return status;
+}
+
+weir_status ini_read(document *document, weir_error *error)
+{
+    const char *path = document->name;
+    if (strchr(path, '/') && !(document->folder = folder_of(path)))
+        return weir_no_memory(error);
+    size_t size;
+    char *bytes = read_file(path, LARGEST_DOCUMENT, &size);
+    if (!bytes)
+        return weir_fail(error, WEIR_INVALID, "cannot read %s%s: %m",
+                         document->foreign ? "" : "the pipeline ", path);
+    weir_status status = ini_parse(document, bytes, size, error);
+    free(bytes);
     return status;
 }

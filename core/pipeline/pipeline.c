@@ -1,14 +1,10 @@
 /* Making a pipeline from a file, a name, text or an expression. */
 #include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "host/engine.h"
 #include "pipeline/document.h"
@@ -37,16 +33,7 @@ static weir_status read_pipeline(weir_engine *engine, const char *path, weir_pip
                                  weir_error *error)
 {
     TRY(create(engine, path, pipeline, error));
-    document *document = &(*pipeline)->document;
-    if (strchr(path, '/') && !(document->folder = folder_of(path)))
-        return weir_no_memory(error);
-    size_t size;
-    char *bytes = read_file(path, LARGEST_DOCUMENT, &size);
-    if (!bytes)
-        return weir_fail(error, WEIR_INVALID, "cannot read the pipeline %s: %m", path);
-    weir_status status = ini_parse(document, bytes, size, error);
-    free(bytes);
-    return status;
+    return ini_read(&(*pipeline)->document, error);
 }
 
 static char *installed_folder(const weir_engine *engine)

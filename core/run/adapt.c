@@ -49,11 +49,6 @@ static bool read_settled(steward *self, reading *reading)
     return read_meter(self, reading);
 }
 
-static bool is_alone(arrangement arrangement)
-{
-    return !(arrangement.routes & (arrangement.routes - 1));
-}
-
 static bool is_same(arrangement a, arrangement b)
 {
     return a.routes == b.routes && a.batch_scale == b.batch_scale;

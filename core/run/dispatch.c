@@ -35,17 +35,12 @@ static bool is_doubtful(const route *route, double time)
                                    time - route->since > STALE * interval_of(route, time));
 }
 
-static bool is_shared(const routing *routing)
-{
-    return routing->current.routes & (routing->current.routes - 1);
-}
-
 /* Among several, batches grow by steps, so that the last one tells how long the next will take. */
 size_t route_batch(const routing *routing, const route *route)
 {
     if (route->plan->batch)
         return route->plan->batch;
-    size_t most = is_shared(routing) ? GROWTH * route->last_batch : SIZE_MAX;
+    size_t most = is_alone(routing->current) ? SIZE_MAX : GROWTH * route->last_batch;
     return MAX(MIN(route->batch_guess, most), 1);
 }
 
@@ -69,7 +64,7 @@ route *choose_route(const weir_run *run)
     const routing *routing = &run->routing;
     uint64_t in_use = routing->current.routes;
     route *best = lead_route(routing, routing->current);
-    if (!is_shared(routing) || routing->undecided)
+    if (is_alone(routing->current) || routing->undecided)
         return best;
     double time = now();
     for (size_t i = 0; i < routing->count; i++)
@@ -110,7 +105,7 @@ void job_follow(job *job, route *route)
         route->samples = 1;
         route->first_busy = route->busy;
     }
-    job->on_trial = is_shared(&job->run->routing) && route->samples <= 1;
+    job->on_trial = !is_alone(job->run->routing.current) && route->samples <= 1;
     keep_time(route);
     route->jobs++;
 }

@@ -65,6 +65,11 @@ static inline uint64_t route_bit(size_t index)
     return UINT64_C(1) << index;
 }
 
+static inline bool is_alone(arrangement arrangement)
+{
+    return !(arrangement.routes & (arrangement.routes - 1));
+}
+
 /* The best of an arrangement's. */
 static inline route *lead_route(const routing *routing, arrangement arrangement)
 {
