@@ -27,21 +27,21 @@ static bool add_stage_to(step *step, weir_stage *stage)
 }
 
 /* The step takes what the stage has made so far, and its output takes that place. */
-static weir_status add_step(builder *b, step_kind kind, weir_stage *stage, placement place)
+static weir_status add_step(builder *self, step_kind kind, weir_stage *stage, placement place)
 {
-    plan *plan = b->plan;
+    plan *plan = self->plan;
     step *step = APPEND(plan->steps, plan->step_count);
     if (!step)
-        return weir_no_memory(b->error);
+        return weir_no_memory(self->error);
     step->kind = kind;
     step->place = place;
     step->team = kind == STEP_DRAFT || kind == STEP_COMMIT ? HOME : team_of(stage);
     step->input_count = MAX(stage->op->port_count, 1);
-    step->inputs[0] = b->values[stage->index];
+    step->inputs[0] = self->values[stage->index];
     for (size_t port = 1; port < step->input_count; port++)
-        step->inputs[port] = b->values[stage->inputs[port]->index];
-    step->output = b->values[stage->index] = plan->value_count++;
-    return add_stage_to(step, stage) ? WEIR_OK : weir_no_memory(b->error);
+        step->inputs[port] = self->values[stage->inputs[port]->index];
+    step->output = self->values[stage->index] = plan->value_count++;
+    return add_stage_to(step, stage) ? WEIR_OK : weir_no_memory(self->error);
 }
 
 static bool is_fragment(const weir_stage *stage, placement place)
@@ -50,12 +50,12 @@ static bool is_fragment(const weir_stage *stage, placement place)
 }
 
 /* The kernel that makes this stage's input, if the stage can become part of it. */
-static step *fusion_target(const builder *b, const weir_stage *stage, placement place)
+static step *fusion_target(const builder *self, const weir_stage *stage, placement place)
 {
     const weir_stage *from = stage->inputs[0];
-    if (!b->plan->fuses || from->consumer_count > 1 || b->makers[from->index] == SIZE_MAX)
+    if (!self->plan->fuses || from->consumer_count > 1 || self->makers[from->index] == SIZE_MAX)
         return NULL;
-    step *maker = &b->plan->steps[b->makers[from->index]];
+    step *maker = &self->plan->steps[self->makers[from->index]];
     if (maker->place.device != place.device || maker->place.native || place.native ||
         maker->team != team_of(stage))
         return NULL;
@@ -70,16 +70,16 @@ static step *fusion_target(const builder *b, const weir_stage *stage, placement 
     return fits ? maker : NULL;
 }
 
-static weir_status add_kernel(builder *b, weir_stage *stage, placement place)
+static weir_status add_kernel(builder *self, weir_stage *stage, placement place)
 {
-    step *step = fusion_target(b, stage, place);
+    step *step = fusion_target(self, stage, place);
     if (!step) {
-        TRY(add_step(b, STEP_KERNEL, stage, place));
-        step = &b->plan->steps[b->plan->step_count - 1];
+        TRY(add_step(self, STEP_KERNEL, stage, place));
+        step = &self->plan->steps[self->plan->step_count - 1];
     } else if (!add_stage_to(step, stage)) {
-        return weir_no_memory(b->error);
+        return weir_no_memory(self->error);
     }
-    b->makers[stage->index] = (size_t)(step - b->plan->steps);
+    self->makers[stage->index] = (size_t)(step - self->plan->steps);
     if (!is_fragment(stage, place)) {
         step->map = stage;
         step->place = place;
@@ -87,73 +87,73 @@ static weir_status add_kernel(builder *b, weir_stage *stage, placement place)
     for (size_t i = 0; i < stage->table_count; i++) {
         float *entry = APPEND(step->tables, step->table_count);
         if (!entry)
-            return weir_no_memory(b->error);
+            return weir_no_memory(self->error);
         *entry = stage->table[i];
     }
     return WEIR_OK;
 }
 
-static weir_status add_source(builder *b, weir_stage *stage, placement place)
+static weir_status add_source(builder *self, weir_stage *stage, placement place)
 {
     const weir_source *source = &operator_of(stage)->source;
     weir_decoding decoding = {.size = sizeof decoding};
-    b->values[stage->index] = b->sources++;
+    self->values[stage->index] = self->sources++;
     if (!source->decoding || !source->decoding(stage, &decoding))
         return WEIR_OK;
-    TRY(add_step(b, STEP_DECODE, stage, place));
-    b->plan->steps[b->plan->step_count - 1].decoding = decoding;
+    TRY(add_step(self, STEP_DECODE, stage, place));
+    self->plan->steps[self->plan->step_count - 1].decoding = decoding;
     return WEIR_OK;
 }
 
-static weir_status add_sink(builder *b, weir_stage *stage, placement place)
+static weir_status add_sink(builder *self, weir_stage *stage, placement place)
 {
     const weir_operator *op = operator_of(stage);
     if (op->sink.encoding)
-        TRY(add_step(b, STEP_ENCODE, stage, place));
+        TRY(add_step(self, STEP_ENCODE, stage, place));
     if (op->sink.draft || op->ports.fields_only)
-        TRY(add_step(b, STEP_DRAFT, stage, (placement){0}));
+        TRY(add_step(self, STEP_DRAFT, stage, (placement){0}));
     return WEIR_OK;
 }
 
-static weir_status add_stage(builder *b, weir_stage *stage)
+static weir_status add_stage(builder *self, weir_stage *stage)
 {
     placement place;
-    TRY(place_stage(b->plan, stage, &place, b->error));
-    b->makers[stage->index] = SIZE_MAX;
+    TRY(place_stage(self->plan, stage, &place, self->error));
+    self->makers[stage->index] = SIZE_MAX;
     if (stage->op->role == ROLE_SOURCE)
-        return add_source(b, stage, place);
-    b->values[stage->index] = b->values[stage->inputs[0]->index];
+        return add_source(self, stage, place);
+    self->values[stage->index] = self->values[stage->inputs[0]->index];
     if (stage->op->role == ROLE_SINK)
-        return add_sink(b, stage, place);
+        return add_sink(self, stage, place);
     if (stage->op->role == ROLE_REDUCE)
-        return add_step(b, STEP_REDUCE, stage, place);
+        return add_step(self, STEP_REDUCE, stage, place);
     bool is_kernel = place.device && !operator_of(stage)->kernels;
-    return is_kernel ? add_kernel(b, stage, place) : add_step(b, STEP_HOST, stage, place);
+    return is_kernel ? add_kernel(self, stage, place) : add_step(self, STEP_HOST, stage, place);
 }
 
-static weir_status add_commits(builder *b, bool of_fields)
+static weir_status add_commits(builder *self, bool of_fields)
 {
-    const graph *graph = b->plan->graph;
+    const graph *graph = self->plan->graph;
     for (size_t i = 0; i < graph->stage_count; i++) {
         weir_stage *stage = graph->stages[i];
         if (stage->op->role == ROLE_SINK && operator_of(stage)->ports.fields_only == of_fields)
-            TRY(add_step(b, STEP_COMMIT, stage, (placement){0}));
+            TRY(add_step(self, STEP_COMMIT, stage, (placement){0}));
     }
     return WEIR_OK;
 }
 
 /* Commits come last, so that an input that fails on any branch leaves nothing on the others. Those
  * of reports are last of all, and so know whether the other commits succeeded. */
-static weir_status add_all(builder *b)
+static weir_status add_all(builder *self)
 {
-    const graph *graph = b->plan->graph;
+    const graph *graph = self->plan->graph;
     for (size_t i = 0; i < graph->stage_count; i++)
-        b->plan->source_count += graph->stages[i]->op->role == ROLE_SOURCE;
-    b->plan->value_count = b->plan->source_count;
+        self->plan->source_count += graph->stages[i]->op->role == ROLE_SOURCE;
+    self->plan->value_count = self->plan->source_count;
     for (size_t i = 0; i < graph->stage_count; i++)
-        TRY(add_stage(b, graph->stages[i]));
-    TRY(add_commits(b, false));
-    return add_commits(b, true);
+        TRY(add_stage(self, graph->stages[i]));
+    TRY(add_commits(self, false));
+    return add_commits(self, true);
 }
 
 weir_status plan_steps(plan *plan, weir_error *error)
