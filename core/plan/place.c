@@ -73,6 +73,15 @@ static weir_status wanted_device(const plan *plan, const weir_stage *stage, devi
     return WEIR_OK;
 }
 
+static weir_status fits_no_device(const weir_stage *stage, weir_error *error)
+{
+    weir_fail(error, WEIR_FATAL,
+              "no device here can run [%s]; it needs one that compiles OpenCL C and suits its "
+              "kernels, and weir devices lists what there is",
+              weir_stage_name(stage));
+    return document_blame(&stage->graph->document, stage->section->line, error);
+}
+
 weir_status place_stage(const plan *plan, const weir_stage *stage, placement *place,
                         weir_error *error)
 {
@@ -94,7 +103,7 @@ weir_status place_stage(const plan *plan, const weir_stage *stage, placement *pl
     if (able)
         can_run(devices_best(list, able), stage, place);
     else if (!needs_no_device(stage))
-        return weir_fail(error, WEIR_FATAL, "no device here can run [%s]", weir_stage_name(stage));
+        return fits_no_device(stage, error);
     engine_log(plan->graph->engine, WEIR_DETAIL, "%s cannot run [%s], so %s does",
                wanted->info.name, weir_stage_name(stage),
                place->device ? place->device->info.name : "the host");

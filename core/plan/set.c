@@ -32,11 +32,14 @@ static uint32_t worth_a_thought(device_list *list)
 weir_status select_devices(const graph *graph, const char *spec, selection *selected,
                            weir_error *error)
 {
-    spec = spec ? spec : keys_find(&graph->settings, "device")->text;
+    const setting *own = keys_find(&graph->settings, "device");
+    const entry *written = spec ? NULL : own->entry;
+    spec = spec ? spec : own->text;
     *selected = (selection){.is_auto = same_name(spec, "auto"), .is_all = same_name(spec, "all")};
     if (selected->is_auto && !needs_device(graph))
         return WEIR_OK;
-    TRY(devices_select(graph->engine, spec, &selected->devices, error));
+    if (devices_select(graph->engine, spec, &selected->devices, error) != WEIR_OK)
+        return written ? document_blame(&graph->document, written->line, error) : error->status;
     device_list *list = &graph->engine->devices;
     bool may_roam = selected->is_auto && !devices_best(list, selected->devices)->info.one_thread;
     selected->candidates = selected->devices | (may_roam ? worth_a_thought(list) : 0);

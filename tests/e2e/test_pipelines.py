@@ -94,6 +94,13 @@ def test_errors_name_the_line_before_any_input_is_read(kit, text, message):
     assert not Path("out").exists()
 
 
+def test_a_missing_device_is_blamed_on_the_line_that_names_it(weir):
+    weir.device = None
+    name = pipeline("[pipeline] / device = abacus / [read] / [sepia] / [write]")
+    assert weir("check", name, status=3).stderr.startswith('p.ini:2: no device matches "abacus"')
+    assert "p.ini" not in weir("check", name, "--device", "loom", status=3).stderr
+
+
 def test_a_build_log_points_at_the_users_line(kit):
     pipeline(
         "[read] / [negative] / [statements] / code = | /   p->r = 1; /  /   p->g = oops; / [write]"
