@@ -54,7 +54,8 @@ bool parse_color(const char *text, int64_t *value)
     }
     bool brief = *text == '#' && strlen(text) == 4;
     text += *text == '#';
-    if (!made_of(text, "0123456789abcdefABCDEF") || !(brief || strlen(text) == 6 || strlen(text) == 8))
+    if (!made_of(text, "0123456789abcdefABCDEF") ||
+        !(brief || strlen(text) == 6 || strlen(text) == 8))
         return false;
     char digits[] = "000000ff";
     for (size_t i = 0; i < (brief ? 6 : strlen(text)); i++)
