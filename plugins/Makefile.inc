@@ -240,7 +240,9 @@ plugins_operators_libpublish_la_SOURCES = \
 	plugins/operators/files/paths.h \
 	plugins/operators/files/publish.c \
 	plugins/operators/files/publish.h \
-	plugins/operators/files/retry.h
+	plugins/operators/files/retry.h \
+	plugins/operators/files/twins.c \
+	plugins/operators/files/twins.h
 
 # Sources and sinks of files.
 noinst_LTLIBRARIES += plugins/operators/libfiles.la

@@ -128,18 +128,25 @@ static weir_status build(graph *graph, const document *original, weir_error *err
     return WEIR_OK;
 }
 
-weir_status graph_build(const weir_pipeline *pipeline, graph **built, weir_error *error)
+weir_status graph_build_for(weir_run *run, const weir_pipeline *pipeline, graph **built,
+                            weir_error *error)
 {
     *built = calloc(1, sizeof **built);
     if (!*built)
         return weir_no_memory(error);
     (*built)->engine = pipeline->engine;
+    (*built)->run = run;
     weir_status status = build(*built, &pipeline->document, error);
     if (status != WEIR_OK) {
         graph_free(*built);
         *built = NULL;
     }
     return status;
+}
+
+weir_status graph_build(const weir_pipeline *pipeline, graph **built, weir_error *error)
+{
+    return graph_build_for(NULL, pipeline, built, error);
 }
 
 void graph_free(graph *graph)

@@ -67,10 +67,12 @@ typedef struct graph {
     size_t shared_count;
     uint32_t highest_rank; /* that any stage names */
     struct teams *teams;   /* NULL in a single process */
-    weir_run *run;         /* NULL unless it is running */
+    weir_run *run;         /* NULL if the graph is only looked at */
 } graph;
 
 weir_status graph_build(const weir_pipeline *pipeline, graph **graph, weir_error *error);
+weir_status graph_build_for(weir_run *run, const weir_pipeline *pipeline, graph **graph,
+                            weir_error *error);
 void graph_free(graph *graph);
 weir_stage *graph_find(const graph *graph, const char *name);
 

@@ -116,7 +116,10 @@ void weir_stage_warn(const weir_stage *stage, const char *format, ...)
     va_start(arguments, format);
     fail_with(&said, WEIR_FAILED, format, arguments);
     va_end(arguments);
-    engine_log(stage->graph->engine, WEIR_WARNING, "[%s] %s", weir_stage_name(stage), said.message);
+    weir_error_prefix(&said, "[%s] ", weir_stage_name(stage));
+    if (!stage->graph->run) /* then it can only be about what the user wrote */
+        document_blame(&stage->graph->document, stage->section->line, &said);
+    engine_log(stage->graph->engine, WEIR_WARNING, "%s", said.message);
 }
 
 char *weir_key_line_directive(const weir_stage *stage, const char *key)

@@ -3,7 +3,7 @@
 
 const weir_request *weir_stage_request(const weir_stage *stage)
 {
-    return &stage->graph->run->request;
+    return stage->graph->run ? &stage->graph->run->request : NULL;
 }
 
 bool weir_stage_stopping(const weir_stage *stage)

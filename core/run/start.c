@@ -201,8 +201,7 @@ static weir_status start_threads(weir_run *run, weir_error *error)
 
 static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_error *error)
 {
-    TRY(graph_build(pipeline, &run->graph, error));
-    run->graph->run = run;
+    TRY(graph_build_for(run, pipeline, &run->graph, error));
     TRY(take_options(run, error));
     TRY(set_up_stages(run, error));
     TRY(cluster_enter(run, error));

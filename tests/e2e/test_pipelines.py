@@ -1,5 +1,6 @@
 """Pipeline files, and the errors in them."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -101,6 +102,51 @@ def test_a_missing_device_is_blamed_on_the_line_that_names_it(weir):
     assert "p.ini" not in weir("check", name, "--device", "loom", status=3).stderr
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "shared"),
+    [
+        ("write", "write / quality = 50", "{folder}/{stem}.{ext}"),
+        ("write / dir = a", "write / dir = ./a/ / format = copy", "a/{folder}/{stem}.{ext}"),
+        ("write / format = jpeg / name = {index}", "write / name = {index}.jpg", "{index}.jpg"),
+        ("write_table / name = a / format = tsv", "report / path = a.tsv / format = txt", "a.tsv"),
+        ("report", "report / path = one.jsonl", "one.jsonl"),
+        ("write", "write / dir = a", None),
+        ("write", "write / format = png", None),
+        ("write / name = {stem}-{width}", "write / name = {stem}-{width}", None),
+        ("write_table / format = npy", "write_table / format = csv", None),
+        ("report", "report", None),
+    ],
+)
+def test_check_warns_of_two_sinks_with_one_path(weir, first, second, shared):
+    weir.device = None
+    name = pipeline(f"[read] / [one] / op = {first} / [two] / op = {second}")
+    *warnings, verdict = weir("check", name).stderr.splitlines()
+    line = 4 + first.count(" / ")
+    expected = f"weir: p.ini:{line}: [two] writes to {shared}, as [one] does"
+    assert [warning.split(";")[0] for warning in warnings] == ([expected] if shared else [])
+    assert verdict == "p.ini: valid"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shared"), [("x.csv", "./x.csv", "x.csv"), ("-", "-", "standard output")]
+)
+def test_check_refuses_two_reports_with_one_path(weir, first, second, shared):
+    name = pipeline(f"[read] / [report] / path = {first} / [two] / op = report / path = {second}")
+    log = weir("check", name, status=2).stderr
+    assert log.startswith(f"p.ini:6: [two] cannot share {shared} with [report]")
+
+
+def test_two_sinks_that_no_item_reaches_both_of_run_in_silence(weir):
+    save("in/a.png", noise(1, 1))
+    save("in/b.png", noise(2, 2))
+    name = pipeline(
+        "[read] / [filter] / where = width < 2 / [write] / "
+        "[wide] / op = filter / from = read / where = width >= 2 / [two] / op = write"
+    )
+    assert "writes to" not in weir("run", name, "in", "-o", "out").stderr
+    assert list(files("out")) == ["a.png", "b.png"]
+
+
 def test_a_build_log_points_at_the_users_line(kit):
     pipeline(
         "[read] / [negative] / [statements] / code = | /   p->r = 1; /  /   p->g = oops; / [write]"
@@ -141,6 +187,7 @@ def test_any_text_is_a_pipeline_or_an_error_with_a_line(weir, pieces):
     weir.device = None
     save("p.ini", ("[read]\n" + "".join(pieces) + "\n[last]\nop = write\n").encode())
     log = weir("check", "p.ini", status=(0, 2)).stderr
+    log = re.sub(r"weir: p\.ini:\d+: \[\w+\] writes to .*\n", "", log)  # [last] may have a twin
     assert log == "p.ini: valid\n" or log.split(":")[1].isdigit()
 
 

@@ -232,6 +232,11 @@ def test_frames_of_a_turned_video_are_upright_and_can_be_resumed(video):
     assert np.abs(frames - watched("a.mp4", width=HEIGHT, height=WIDTH)).max() <= 1
 
 
+def test_check_warns_of_two_videos_with_one_path(video):
+    said = video("check", "-e", "read ! video ! video").stderr
+    assert "[video2] writes to video.mp4, as [video] does" in said
+
+
 def test_photos_become_a_video(video):
     for number, scene in enumerate(scenes()):
         save(f"in/{number}.png", scene[:-1, :-1])

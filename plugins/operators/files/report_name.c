@@ -4,6 +4,7 @@
 
 #include "naming.h"
 #include "report.h"
+#include "twins.h"
 
 static const char *const extensions[] = {"jsonl", "csv", "txt"};
 
@@ -32,19 +33,33 @@ static weir_status follow_extension(weir_stage *stage, const char *name, weir_er
     return WEIR_OK;
 }
 
+static void add_usual_name(path *name, const weir_stage *stage)
+{
+    const reporter *self = weir_stage_state(stage);
+    path_join(name, base_name(weir_stage_name(stage)));
+    path_add(name, ".", 1);
+    path_add(name, extensions[self->format], strlen(extensions[self->format]));
+}
+
 weir_status report_check_keys(weir_stage *stage, weir_error *error)
 {
     reporter *self = weir_stage_state(stage);
     const char *name = weir_key_text(stage, "path");
     self->format = (format)weir_key_int(stage, "format");
-    if (!name || strcmp(name, "-") == 0)
-        return WEIR_OK;
+    if (!name) { /* without an OUT it would go to standard output, and so may have no twin */
+        path usual = {0};
+        add_usual_name(&usual, stage);
+        return twins_check(stage, usual.text, false, error);
+    }
+    if (strcmp(name, "-") == 0)
+        return twins_check(stage, name, true, error);
     const char *fault = strpbrk(name, "{}") ? "has a {name}, though it is one file for all items"
                         : !*base_name(name) ? "names no file"
                                             : template_fault(name);
     if (fault)
         return weir_key_error(stage, "path", error, "has a path that %s", fault);
-    return follow_extension(stage, name, error);
+    weir_status status = follow_extension(stage, name, error);
+    return status == WEIR_OK ? twins_check(stage, name, true, error) : status;
 }
 
 /* Other tables are refused for their format, rather than taken for the name of a folder. */
@@ -71,13 +86,10 @@ static weir_status choose_name(weir_stage *stage, weir_error *error)
     if (strcmp(output, "-") == 0 || (name ? strcmp(name, "-") == 0 : !*output))
         return WEIR_OK;
     path_join(&self->name, output);
-    if (name) {
+    if (name)
         path_resolve(&self->name, name);
-    } else {
-        path_join(&self->name, base_name(weir_stage_name(stage)));
-        path_add(&self->name, ".", 1);
-        path_add(&self->name, extensions[self->format], strlen(extensions[self->format]));
-    }
+    else
+        add_usual_name(&self->name, stage);
     return WEIR_OK;
 }
 

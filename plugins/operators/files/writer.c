@@ -7,7 +7,28 @@
 
 #include "naming.h"
 #include "outputs.h"
+#include "twins.h"
 #include "writer.h"
+
+/* A field may be there just to tell two branches apart. An extension is filled in as far as it is
+ * the same for every key. */
+static weir_status check_for_twin(weir_stage *stage, weir_error *error)
+{
+    const writer *self = weir_stage_state(stage);
+    if (template_needs_item(self->template))
+        return WEIR_OK;
+    weir_item *any = weir_item_new(weir_stage_engine(stage), "{stem}.{ext}");
+    if (!any)
+        return weir_no_memory(error);
+    const char *extension = extension_of(self->template);
+    path name = {0};
+    path_add(&name, self->template, (size_t)(extension - self->template));
+    if (strcmp(extension, "{ext}") == 0)
+        extension = self->extension_for(stage, any);
+    path_add(&name, extension, strlen(extension));
+    weir_item_free(any);
+    return name.too_long ? WEIR_OK : twins_check(stage, name.text, false, error);
+}
 
 weir_status writer_prepare(weir_stage *stage, bool name_has_format, weir_error *error)
 {
@@ -27,7 +48,7 @@ weir_status writer_prepare(weir_stage *stage, bool name_has_format, weir_error *
         self->template = NULL;
         return weir_no_memory(error);
     }
-    return WEIR_OK;
+    return check_for_twin(stage, error);
 }
 
 const char *writer_file_extension(const weir_stage *stage)

@@ -40,7 +40,8 @@ const char *writer_file_extension(const weir_stage *stage);
 
 /* For the members of weir_operator and weir_sink that have these names. */
 
-/* `name_has_format` if the key `name` ends in an extension that is to stay. */
+/* `name_has_format` if the key `name` ends in an extension that is to stay. This already calls
+ * `extension_for`. */
 weir_status writer_prepare(weir_stage *stage, bool name_has_format, weir_error *error);
 /* `target` says what OUT is, unless that is "-". */
 weir_status writer_open(weir_stage *stage, writer_target target, weir_error *error);

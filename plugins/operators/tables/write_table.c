@@ -62,8 +62,9 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
     table_writer *self = weir_stage_state(stage);
     const char *name = weir_key_text(stage, "name") ? weir_key_text(stage, "name") : "";
     self->writer.extension_for = format_for;
-    weir_status status = writer_prepare(stage, format_named(extension_of(name)), error);
-    return status == WEIR_OK ? take_format_from(stage, name, error) : status;
+    weir_status status = take_format_from(stage, name, error);
+    return status == WEIR_OK ? writer_prepare(stage, format_named(extension_of(name)), error)
+                             : status;
 }
 
 static weir_status open_output(weir_stage *stage, weir_error *error)

@@ -7,6 +7,7 @@
 
 #include "../files/naming.h"
 #include "../files/publish.h"
+#include "../files/twins.h"
 #include "video.h"
 
 static const weir_param params[] = {
@@ -49,8 +50,9 @@ static weir_status prepare(weir_stage *stage, weir_error *error)
     recorder *self = weir_stage_state(stage);
     self->stage = stage;
     converter_init(&self->converter);
-    const char *fault = template_fault(weir_key_text(stage, "path"));
-    return fault ? weir_key_error(stage, "path", error, "has a path that %s", fault) : WEIR_OK;
+    const char *name = weir_key_text(stage, "path"), *fault = template_fault(name);
+    return fault ? weir_key_error(stage, "path", error, "has a path that %s", fault)
+                 : twins_check(stage, name, false, error);
 }
 
 static void release(weir_stage *stage)
