@@ -161,6 +161,14 @@ def test_a_dry_run_only_names_the_outputs(weir, photos):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("folder", ["", "{width}/"])
+def test_a_dry_run_shows_a_name_that_waits_for_fields(weir, folder):
+    save("a.jpg", JPEG)
+    stages = f'stats ! write dir="{folder[:-1]}" name={{height}}'
+    listed = weir("run", "-e", stages, "a.jpg", "-o", "out", "--dry-run").stdout.decode()
+    assert listed == f"a.jpg -> {folder}{{height}}.{{ext}}\n"
+
+
 def test_a_dry_run_numbers_as_a_real_one_does(weir):
     for name in ["in/a.jpg", "in/a-1.jpg", "out/a.jpg"]:
         save(name, JPEG)

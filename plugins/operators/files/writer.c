@@ -140,7 +140,9 @@ weir_status writer_screen(weir_stage *stage, const weir_item *item, weir_error *
     if (self->target == TO_STREAM || template_needs_item(self->template)) {
         if (request->dry_run)
             weir_stage_announce(stage, item,
-                                self->target == TO_STREAM ? request->output : self->template + 1);
+                                self->target == TO_STREAM
+                                    ? request->output
+                                    : self->template + (*self->template == '/'));
         return WEIR_OK;
     }
     path name = {0};
