@@ -155,6 +155,15 @@ def test_a_file_in_the_way_fails_only_what_it_blocks(weir, photos):
     assert list(files("out")) == ["trip/b.jpg", "trip/day"]
 
 
+@pytest.mark.parametrize("folder", ["", "out/"])
+def test_a_numbered_file_beside_out_is_not_written_again(weir, folder):
+    save("a.jpg", JPEG)
+    save(f"{folder}x.jpg", b"earlier")
+    for _ in range(2):
+        weir("run", "sepia", "a.jpg", "-o", f"{folder}x.jpg", "--resume", "--existing", "number")
+    assert sorted(found.name for found in Path(folder).glob("x*")) == ["x-1.jpg", "x.jpg"]
+
+
 def test_a_dry_run_only_names_the_outputs(weir, photos):
     listed = weir("run", "sepia", "in", "-o", "out", "--dry-run").stdout.decode()
     assert listed == "".join(f"in/{key} -> out/{key}\n" for key in photos)

@@ -22,8 +22,7 @@ static bool describe(const weir_stage *stage, const char *now, const char *name,
     struct stat status;
     return lstat(now, &status) == 0 &&
            snprintf(intent, size, "%ju %" PRId64 " /%s", (uintmax_t)status.st_ino,
-                    stamp_from(&status).modified,
-                    name_below(name, weir_stage_request(stage)->output)) > 0;
+                    stamp_from(&status).modified, relative_to_output(stage, name).text) > 0;
 }
 
 weir_status leftover_foretell(const weir_stage *stage, const weir_item *item, const draft *draft,
@@ -41,8 +40,7 @@ path leftover_of(const weir_stage *stage, const weir_item *item)
     const char *output = weir_stage_request(stage)->output;
     char *intent = weir_stage_intended(stage, item), found[PATH_MAX + 64];
     if (intent && output && strchr(intent, '/')) {
-        path_join(&name, output);
-        path_join(&name, strchr(intent, '/') + 1);
+        name = in_output(stage, strchr(intent, '/') + 1);
         if (!describe(stage, name.text, name.text, found, sizeof found) ||
             strcmp(found, intent) != 0)
             path_cut(&name, 0);

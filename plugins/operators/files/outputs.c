@@ -17,13 +17,13 @@ typedef struct note {
 bool outputs_remember(const publisher *self, const weir_item *item, const char *name,
                       const char *written_as)
 {
-    const weir_request *request = weir_stage_request(self->stage);
-    if (!request->resume)
+    if (!weir_stage_request(self->stage)->resume)
         return true;
     char index[32];
     snprintf(index, sizeof index, "%" PRId64, original_index(item));
-    const char *parts[] = {index, name_below(name, request->output),
-                           strcmp(name, written_as) ? name_below(written_as, request->output) : ""};
+    path meant = relative_to_output(self->stage, name),
+         got = relative_to_output(self->stage, written_as);
+    const char *parts[] = {index, meant.text, strcmp(name, written_as) ? got.text : ""};
     bool kept = true;
     for (size_t i = 0; i < 3; i++)
         kept &= weir_stage_remember(self->stage, parts[i], strlen(parts[i]) + 1);
@@ -43,21 +43,12 @@ static bool next_note(const char **at, const char *end, note *next)
     return true;
 }
 
-static const char *in_output(const publisher *self, const char *name, path *room)
-{
-    path_clear(room);
-    path_join(room, weir_stage_request(self->stage)->output);
-    path_join(room, name);
-    return room->text;
-}
-
 static bool stands(const publisher *self, const weir_item *item, bool by_index, const note *note)
 {
-    path room, owner;
-    const char *file = in_output(self, *note->written_as ? note->written_as : note->name, &room);
+    path owner, file = in_output(self->stage, *note->written_as ? note->written_as : note->name);
     return (!by_index || strtoll(note->index, NULL, 10) == original_index(item)) &&
-           access(file, F_OK) == 0 &&
-           !claims_find(self->claims, in_output(self, note->name, &room), &owner);
+           access(file.text, F_OK) == 0 &&
+           !claims_find(self->claims, in_output(self->stage, note->name).text, &owner);
 }
 
 bool outputs_recall(const publisher *self, const weir_item *item, bool by_index, const char *notes,
@@ -66,13 +57,13 @@ bool outputs_recall(const publisher *self, const weir_item *item, bool by_index,
     if (!size)
         return true;
     note note;
-    path room;
     bool all = true;
     claims_lock(self->claims);
     for (const char *at = notes; all && next_note(&at, notes + size, &note);)
         all = stands(self, item, by_index, &note);
     for (const char *at = notes; all && next_note(&at, notes + size, &note);)
-        all = claims_add(self->claims, in_output(self, note.name, &room), weir_item_path(item));
+        all =
+            claims_add(self->claims, in_output(self->stage, note.name).text, weir_item_path(item));
     claims_unlock(self->claims);
     return all;
 }

@@ -144,6 +144,24 @@ const char *name_below(const char *name, const char *folder)
     return name + strspn(name, "/");
 }
 
+path relative_to_output(const weir_stage *stage, const char *name)
+{
+    const char *output = weir_stage_request(stage)->output;
+    bool beside = output && strncmp(name, output, strlen(output)) != 0;
+    path relative = {0};
+    path_join(&relative, beside ? ".." : "");
+    path_join(&relative, beside ? base_name(name) : name_below(name, output));
+    return relative;
+}
+
+path in_output(const weir_stage *stage, const char *relative)
+{
+    path name = {0};
+    path_join(&name, weir_stage_request(stage)->output);
+    path_resolve(&name, relative);
+    return name;
+}
+
 static path numbered(const char *name, unsigned long number)
 {
     const char *extension = extension_of(name);

@@ -62,6 +62,10 @@ static inline bool same_stamp(weir_stamp a, weir_stamp b)
 path folder_of(const char *name);
 /* What follows the folder in a name that was made by joining to it. */
 const char *name_below(const char *name, const char *folder);
+/* An output's name as the journal keeps it, from OUT on; and back. Where OUT is a file, a numbered
+ * output lies beside it. */
+path relative_to_output(const weir_stage *stage, const char *name);
+path in_output(const weir_stage *stage, const char *relative);
 /* photo.jpg, then photo-1.jpg, photo-2.jpg: one that is not taken. Empty if that is too long. */
 path free_name(const char *name, bool (*is_taken)(const void *user, const char *name),
                const void *user);
