@@ -82,7 +82,7 @@ weir_status dispose_of(const weir_stage *stage, const weir_item *item, const cha
     if (!is_as_stamped(item) || is_folder(from))
         return WEIR_DROPPED;
     weir_error unused;
-    struct stat status;
+    struct stat status = {0}; /* which stays so if the file has just gone */
     int file = open_regular(from, &status, &unused);
     path below = {0}, to = {0};
     path_resolve(&below, weir_item_key(item));
