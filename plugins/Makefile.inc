@@ -4,7 +4,8 @@ plugin_flags = -module -avoid-version -shared
 plugin_LTLIBRARIES =
 EXTRA_DIST += plugins/common/half.h plugins/devices/common/doze.h
 EXTRA_DIST += plugins/operators/common/gravity.h plugins/operators/common/group.h
-EXTRA_DIST += plugins/operators/common/dice.h
+EXTRA_DIST += plugins/operators/common/dice.h plugins/operators/common/halo.h
+EXTRA_DIST += plugins/operators/common/order_mark.h
 
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)

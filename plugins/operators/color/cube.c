@@ -7,6 +7,7 @@
 
 #include <weir/value.h>
 
+#include "../common/order_mark.h"
 #include "cube.h"
 
 enum {
@@ -157,9 +158,7 @@ static bool read_keyword(reader *self)
 /* Stops on the first entry. */
 static bool read_header(reader *self)
 {
-    size_t length = (size_t)(self->end - self->at);
-    if (length >= 3 && memcmp(self->at, "\xef\xbb\xbf", 3) == 0)
-        self->at += 3;
+    self->at += order_mark_size(self->at, (size_t)(self->end - self->at));
     if (memchr(self->at, '\0', (size_t)(self->end - self->at))) {
         self->line = 1;
         return refuse(self, "this is UTF-16, or no text at all; save a .cube file as UTF-8");

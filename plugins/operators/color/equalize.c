@@ -1,6 +1,7 @@
 /* Histogram equalisation. The device counts, and the host turns counts into a curve. */
 #include <math.h>
 
+#include "../common/halo.h"
 #include "equalize.cl.h"
 #include "lookup.cl.h"
 #include "tiles.cl.h"

@@ -21,9 +21,4 @@ static inline weir_grid tiles_for(const weir_work *work, size_t first, size_t co
     return grid;
 }
 
-static inline void no_halo(const weir_stage *stage, const weir_query *query, weir_region *region)
-{
-    (void)stage, (void)query, (void)region;
-}
-
 #endif

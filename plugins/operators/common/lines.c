@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lines.h"
+#include "order_mark.h"
 
 static weir_item *new_item(const line_reader *self, uint64_t offset)
 {
@@ -50,10 +51,9 @@ static weir_status emit_line(line_reader *self, char *line, size_t length, uint6
 {
     length -= length && line[length - 1] == '\r';
     line[length] = '\0';
-    if (!self->number++ && strncmp(line, "\xef\xbb\xbf", 3) == 0) {
-        line += 3;
-        length -= 3;
-    }
+    size_t mark = self->number++ ? 0 : order_mark_size(line, length);
+    line += mark;
+    length -= mark;
     if (self->json && !self->too_long && strspn(line, " \t") == length)
         return WEIR_OK;
     weir_item *item = new_item(self, end);

@@ -1,4 +1,5 @@
 /* Two branches, one over the other. */
+#include "../common/halo.h"
 #include "modes.h"
 
 #include "blend.cl.h"
@@ -41,5 +42,5 @@ const weir_operator weir_blend = {
             "sample types, the name of a, and the profile of a, or of b if only b has colour.",
     .params = WEIR_PARAMS(params),
     .ports = {.takes = {WEIR_IMAGE, WEIR_IMAGE}},
-    .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = same_region},
+    .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = no_halo},
 };

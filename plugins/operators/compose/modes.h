@@ -12,11 +12,4 @@ static inline uint32_t composite_channels(const weir_shape *below, const weir_sh
     return below->channels + (below->channels < 3 && above->channels >= 3 ? 2 : 0);
 }
 
-/* A halo: a pixel needs only those in its own place. */
-static inline void same_region(const weir_stage *stage, const weir_query *query,
-                               weir_region *region)
-{
-    (void)stage, (void)query, (void)region;
-}
-
 #endif

@@ -5,6 +5,7 @@
 
 #include "../common/gravity.h"
 #include "../common/group.h"
+#include "../common/halo.h"
 #include "modes.h"
 #include "scale.h"
 
@@ -226,7 +227,7 @@ const weir_operator weir_overlay = {
             "the image keeps its sample type and its profile, and the mark's profile is not "
             "applied.",
     .params = WEIR_PARAMS(params),
-    .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = same_region},
+    .map = {.forms = WEIR_FORMS(forms), .shape = shape, .halo = no_halo},
     .state_size = sizeof(state),
     .prepare = prepare,
     .release = release,

@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "../common/group.h"
+#include "../common/order_mark.h"
 #include "code.h"
 #include "token.h"
 
 #include "kernel.cl.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     LARGEST_FILE = 1 << 20,
@@ -54,8 +53,7 @@ static weir_status add_file(weir_stage *stage, char *text, size_t size, weir_err
     const char *path = weir_key_text(stage, "file");
     if (strlen(text) < size)
         return weir_key_error(stage, "file", error, "cannot read %s: save it as UTF-8 text", path);
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    text += order_mark_size(text, size);
     unify_line_endings(text);
     if (!mentions_filter(text))
         return weir_key_error(stage, "file", error, "needs %s to define float4 filter(picture in)",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/order_mark.h"
 #include "csv.h"
 #include "csv_text.h"
 
@@ -123,7 +124,7 @@ bool csv_finish(csv *self, FILE *file, bool mark)
     if (!self->column_count && !add_column(self, "path"))
         return false;
     if (mark && self->beyond_ascii)
-        fputs("\xef\xbb\xbf", file);
+        fputs(BYTE_ORDER_MARK, file);
     write_row(self, file, true);
     if (fseek(self->spool, 0, SEEK_SET) != 0)
         return true;

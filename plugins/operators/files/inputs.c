@@ -6,6 +6,7 @@
 
 #include <weir/value.h>
 
+#include "../common/order_mark.h"
 #include "inputs.h"
 #include "retry.h"
 
@@ -88,7 +89,7 @@ static weir_status spool_list(inputs *inputs, const char *name, weir_error *erro
         is_text = strlen(line) == (size_t)length;
         while (length && (line[length - 1] == '\n' || line[length - 1] == '\r'))
             line[--length] = '\0';
-        const char *start = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? line + 3 : line;
+        const char *start = line + order_mark_size(line, (size_t)length);
         if (is_text && *start)
             spool_line(inputs, start);
     }

@@ -17,12 +17,6 @@ static weir_status trouble(const ledger *self, weir_error *error)
                      *self->name ? self->name : "to standard output");
 }
 
-static size_t stem_length(const char *name)
-{
-    const char *extension = extension_of(name);
-    return (size_t)(extension - name) - (*extension != 0);
-}
-
 static path archive(const ledger *self, int64_t number)
 {
     path name = {0};
@@ -183,9 +177,8 @@ static bool begins_with(const ledger *self, const char *header)
         return self->header && strcmp(self->header, header) == 0;
     size_t mark = strlen(BYTE_ORDER_MARK), length = strlen(header);
     char *start = calloc(1, mark + length + 1);
-    bool same =
-        start && pread(self->file, start, mark + length, 0) >= 0 &&
-        !strncmp(start + (strncmp(start, BYTE_ORDER_MARK, mark) ? 0 : mark), header, length);
+    bool same = start && pread(self->file, start, mark + length, 0) >= 0 &&
+                !strncmp(start + order_mark_size(start, mark), header, length);
     free(start);
     return same;
 }

@@ -3,6 +3,7 @@
 #ifndef FILES_LEDGER_H
 #define FILES_LEDGER_H
 
+#include "../common/order_mark.h"
 #include "paths.h"
 
 /* Starts zeroed, but for the first group. */
@@ -28,7 +29,5 @@ weir_status ledger_add(ledger *self, const char *mark, const char *header, const
 /* Into a record. False when out of memory. */
 bool ledger_save(const ledger *self, weir_value *state);
 void ledger_close(ledger *self);
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #endif

@@ -100,11 +100,11 @@ static weir_status add_field(path *out, const weir_item *item, const placeholder
 static weir_status add_placeholder(path *out, const weir_item *item, const char *extension,
                                    const placeholder *wanted, weir_error *error)
 {
-    const char *key = weir_item_key(item), *base = base_name(key), *old = extension_of(key);
+    const char *key = weir_item_key(item), *base = base_name(key);
     if (strcmp(wanted->name, "folder") == 0) {
         path_add(out, key, (size_t)(base - key) - (base != key));
     } else if (strcmp(wanted->name, "stem") == 0) {
-        path_add(out, base, *old ? (size_t)(old - base) - 1 : strlen(base));
+        path_add(out, base, stem_length(base));
     } else if (strcmp(wanted->name, "ext") == 0) {
         if (!*extension && out->length && out->text[out->length - 1] == '.')
             path_cut(out, out->length - 1);

@@ -70,6 +70,12 @@ const char *extension_of(const char *path)
     return dot && dot != name ? dot + 1 : name + strlen(name);
 }
 
+size_t stem_length(const char *path)
+{
+    const char *extension = extension_of(path);
+    return (size_t)(extension - path) - (*extension != 0);
+}
+
 bool is_within(const char *inner, const char *folder)
 {
     size_t length = strlen(folder);
@@ -164,8 +170,7 @@ path in_output(const weir_stage *stage, const char *relative)
 
 static path numbered(const char *name, unsigned long number)
 {
-    const char *extension = extension_of(name);
-    size_t stem = (size_t)(extension - name) - (*extension != 0);
+    size_t stem = stem_length(name);
     char suffix[32];
     path made = {0};
     path_add(&made, name, stem);

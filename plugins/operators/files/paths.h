@@ -30,6 +30,8 @@ void path_to_parent(path *path);
 const char *base_name(const char *path);
 /* After the last dot of the base name; the end of the string if there is none. */
 const char *extension_of(const char *path);
+/* Of all that comes before the extension and its dot. */
+size_t stem_length(const char *path);
 /* In a list with commas, whatever its case. */
 bool is_listed(const char *list, const char *extension);
 /* Whether `inner` is `folder` or lies below it. Both are absolute and resolved. */

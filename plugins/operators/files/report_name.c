@@ -65,10 +65,7 @@ weir_status report_check_keys(weir_stage *stage, weir_error *error)
 /* Other tables are refused for their format, rather than taken for the name of a folder. */
 static bool names_report(const char *output)
 {
-    static const char *const others[] = {"json", "tsv", "xlsx"};
-    bool table = format_of(output) != NO_FORMAT;
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        table |= strcasecmp(extension_of(output), others[i]) == 0;
+    bool table = format_of(output) != NO_FORMAT || is_listed("json,tsv,xlsx", extension_of(output));
     return table && !is_folder(output);
 }
 

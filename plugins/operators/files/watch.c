@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -110,12 +109,7 @@ static void listen_to(watch *self, const char *folder, const char *key)
 /* Browsers and upload tools write under such a name, and then rename. */
 static bool is_unfinished(const char *path)
 {
-    static const char *const endings[] = {"part",     "partial", "filepart", "crdownload",
-                                          "download", "tmp",     "temp"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (strcasecmp(extension_of(path), endings[i]) == 0)
-            return true;
-    return false;
+    return is_listed("part,partial,filepart,crdownload,download,tmp,temp", extension_of(path));
 }
 
 /* What was there at the start goes to the engine even if it is done, to be counted or moved. */

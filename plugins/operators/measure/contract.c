@@ -1,5 +1,6 @@
 /* Failing the items that break a condition. The engine puts this operator beside any stage that has
  * `require` or `ensure`, under that stage's name. */
+#include "../common/halo.h"
 #include "condition.h"
 #include "sums.h"
 
@@ -90,11 +91,6 @@ static weir_status enqueue(weir_work *work)
     return sums_gather(work, "ranges", 0, judge_pixels);
 }
 
-static void same_rows(const weir_stage *stage, const weir_query *query, weir_region *region)
-{
-    (void)stage, (void)query, (void)region;
-}
-
 static const weir_form forms[] = {{.source = sums_cl, .enqueue = enqueue}, {0}};
 
 const weir_operator weir_contract = {
@@ -105,7 +101,7 @@ const weir_operator weir_contract = {
             "pixels.min, pixels.max and pixels.mean, or for those of one channel, as in "
             "pixels.alpha.min, on the scale of 0 to 255. Only that runs on a device.",
     .ports = {.takes = {WEIR_ANY}},
-    .map = {.forms = WEIR_FORMS(forms), .process = process, .passes = true, .halo = same_rows},
+    .map = {.forms = WEIR_FORMS(forms), .process = process, .passes = true, .halo = no_halo},
     .state_size = CLAUSES * sizeof(condition),
     .prepare = prepare,
     .release = release,

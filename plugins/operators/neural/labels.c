@@ -1,4 +1,5 @@
 /* The names of a model's classes. */
+#include "../common/order_mark.h"
 #include "neural.h"
 
 static const char **from_lines(workspace *space, const char *path, size_t *count)
@@ -6,7 +7,7 @@ static const char **from_lines(workspace *space, const char *path, size_t *count
     size_t size;
     const char *bytes = (const char *)map_file(space, path, false, &size);
     char *text = memcpy(allocate(space, size, 1), bytes, size);
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text += order_mark_size(text, size);
     for (char *end = text + strlen(text); end > text && strchr("\r\n", end[-1]);)
         *--end = '\0';
     size_t lines = 1;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../color/tiles.h"
+#include "../common/halo.h"
 #include "lookup.cl.h"
 #include "profile.cl.h"
 #include "tiles.cl.h"

@@ -3,6 +3,7 @@
 
 #include <weir/rows.h>
 
+#include "../common/order_mark.h"
 #include "charset.h"
 #include "csv_write.h"
 #include "samples.h"
@@ -55,7 +56,7 @@ static weir_status write_rows(const weir_item *item, const csv_style *style, FIL
         return error->status;
     if (style->may_mark_order && rows.strings &&
         !is_ascii((span){rows.strings, rows.strings + rows.columns[rows.width].count}))
-        fputs("\ufeff", file);
+        fputs(BYTE_ORDER_MARK, file);
     for (size_t i = 0; i < rows.width && style->header != HEADER_NO; i++) {
         csv_write_text(weir_rows_name(&rows, i), style->marks, file);
         end_cell(i + 1 == rows.width, style, file);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/order_mark.h"
 #include "market.h"
 
 #define BANNER "%%MatrixMarket"
-#define BYTE_ORDER_MARK "\ufeff"
 
 enum {
     MOST_WORDS = 5
@@ -27,9 +27,7 @@ typedef struct parser {
 
 static span without_mark(span bytes)
 {
-    size_t size = strlen(BYTE_ORDER_MARK);
-    bool marked = span_size(bytes) >= size && memcmp(bytes.start, BYTE_ORDER_MARK, size) == 0;
-    return (span){bytes.start + (marked ? size : 0), bytes.end};
+    return (span){bytes.start + order_mark_size(bytes.start, span_size(bytes)), bytes.end};
 }
 
 bool market_begins(span bytes)
