@@ -447,7 +447,8 @@ plugins_operators_neural_libnetwork_la_SOURCES = \
 	plugins/operators/neural/model/onnx.c \
 	plugins/operators/neural/model/resnet.c \
 	plugins/operators/neural/model/safetensors.c \
-	plugins/operators/neural/model/workspace.c
+	plugins/operators/neural/model/workspace.c \
+	plugins/operators/neural/model/workspace.h
 
 # What a stage needs to run a model.
 noinst_LTLIBRARIES += plugins/operators/neural/libneural.la

@@ -3,11 +3,12 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "graph.h"
+#include "workspace.h"
 
 enum {
     LARGEST_JSON = 100 << 20 /* bytes; safetensors sets about this limit for its header */
