@@ -113,8 +113,8 @@ static void enqueue_round(solver *self, size_t iterations)
     }
 }
 
-/* A stop lets no pushed or live item down, since it would not come again. And beside a journal, a
- * source may move a failed input away. */
+/* An item that was pushed, or is live, would not come again, so it has to finish. So does one with
+ * a journal, where the source may move a failed input away. */
 static bool may_give_up(const weir_stage *stage)
 {
     const weir_request *request = weir_stage_request(stage);
