@@ -95,6 +95,15 @@ def execute(weir, *through, **env):
     return printed, [int(number) for number in device[1:4]], loops
 
 
+def sandbox():
+    """A library that forbids the direct way to copy memory."""
+    Path("sandbox.c").write_text(
+        "#include <errno.h>\nlong process_vm_readv() { errno = EPERM; return -1; }"
+    )
+    call("cc", "-shared", "-fPIC", "sandbox.c", "-o", "sandbox.so")
+    return "./sandbox.so"
+
+
 def under_oclgrind(weir):
     require(shutil.which("oclgrind"), "oclgrind")
     result = execute(weir, "oclgrind", "--data-races", "--log", "faults", WEIR_DEVICE="auto")
@@ -236,15 +245,31 @@ def test_checks_at_run_time_fall_back_on_the_loop(weir, offload, make):
     runs = {int(name.split("_")[-1]): f"{own[0]} {own[1]}" for name, own in loops.items()}
     assert runs == {number: detail for _, number, _, detail in marks(source)}
 
-    Path("sandbox.c").write_text(
-        "#include <errno.h>\nlong process_vm_readv() { errno = EPERM; return -1; }"
-    )
-    call("cc", "-shared", "-fPIC", "sandbox.c", "-o", "sandbox.so")
-    assert execute(weir, LD_PRELOAD="./sandbox.so")[::2] == (printed, loops)
+    assert execute(weir, LD_PRELOAD=sandbox())[::2] == (printed, loops)
 
     printed, (launches, *_), loops = execute(weir, WEIR_DEVICE="absent")
     assert printed == call("./plain") and not launches
     assert any("no device matches" in why for *_, why in loops.values())
+
+
+@pytest.mark.plain
+def test_a_program_keeps_its_own_use_of_the_librarys_names(weir, offload, make):
+    names = "getpid initstate madvise memfd_create pread process_vm_readv qsort setstate sigaction"
+    Path("a.c").write_text(
+        "".join(f"void {name}(void) {{ __builtin_trap(); }}\n" for name in names.split())
+        + "int close[99], sigfillset, syscall;\nint main(void) {\n"
+        + "for (int i = 0; i < 99; i++) close[i] = i;\nreturn close[7] != 7; }"
+    )
+    offload("a.c", "--all")
+    make()
+    _, _, loops = execute(weir, LD_PRELOAD=sandbox())
+    assert list(loops.values()) == [(1, 0, "")]
+
+
+@pytest.mark.plain
+def test_the_profile_leaves_a_program_its_names(offload):
+    Path("a.c").write_text("int backtrace, setitimer, sigaction; int main(void) {}")
+    assert "no loop can be moved" in offload("a.c")[0]
 
 
 @pytest.mark.plain

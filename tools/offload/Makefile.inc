@@ -78,6 +78,7 @@ dist_offload_DATA = \
 	tools/offload/runtime/fixed_time.c \
 	tools/offload/runtime/inside.h \
 	tools/offload/runtime/launch.c \
+	tools/offload/runtime/libc.h \
 	tools/offload/runtime/loop.c \
 	tools/offload/runtime/mirror.c \
 	tools/offload/runtime/offload.h \

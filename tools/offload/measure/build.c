@@ -66,7 +66,7 @@ weir_status make_program(const job *job, const char *folder, bool profiled, weir
         TRY(compile_shipped(job, "sampler", error));
     if (stops_time)
         TRY(compile_shipped(job, "fixed_time", error));
-    const char *more = text("LDLIBS=%s %s", profiled ? "-g -no-pie ../sampler.o" : "",
+    const char *more = text("LDLIBS=%s %s", profiled ? "-g -no-pie ../sampler.o -ldl" : "",
                             stops_time ? "../fixed_time.o" : "");
     unlink(text("%s/program", folder));
     return build(job, WORDS("make", "-s", "-j4", "-C", folder, "program", more),

@@ -49,16 +49,16 @@ static bool set_up_politely(weir_error *error)
 {
     struct sigaction actions[SIGNALS];
     sigset_t all, mask;
-    sigfillset(&all);
+    LIBC(sigfillset)(&all);
     pthread_sigmask(SIG_BLOCK, &all, &mask);
     for (int number = 1; number < SIGNALS; number++)
-        sigaction(number, NULL, &actions[number]);
+        LIBC(sigaction)(number, NULL, &actions[number]);
     static char own_state[128];
-    char *random_state = initstate(1, own_state, sizeof own_state);
+    char *random_state = LIBC(initstate)(1, own_state, sizeof own_state);
     bool is_ready = set_up(error);
-    setstate(random_state);
+    LIBC(setstate)(random_state);
     for (int number = 1; number < SIGNALS; number++)
-        sigaction(number, &actions[number], NULL);
+        LIBC(sigaction)(number, &actions[number], NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return is_ready;
 }
@@ -67,9 +67,9 @@ bool offload_open(void)
 {
     static pid_t owner;
     if (!owner) {
-        owner = getpid();
+        owner = LIBC(getpid)();
         device->is_ready = set_up_politely(&device->error);
-    } else if (device->is_ready && owner != getpid()) {
+    } else if (device->is_ready && owner != LIBC(getpid)()) {
         device->is_ready = false;
         weir_fail(&device->error, WEIR_FATAL, "the device belongs to the parent process");
     }
@@ -99,7 +99,7 @@ void *offload_pages(size_t bytes)
     if (posix_memalign(&pages, bytes < HUGE_PAGE ? PAGE : HUGE_PAGE, bytes) != 0)
         return NULL;
     if (bytes >= HUGE_PAGE)
-        madvise(pages, bytes, MADV_HUGEPAGE);
+        LIBC(madvise)(pages, bytes, MADV_HUGEPAGE);
     return pages;
 }
 

@@ -4,6 +4,7 @@
 
 #include <weir/direct.h>
 
+#include "libc.h"
 #include "offload.h"
 
 typedef struct offload_device {

@@ -50,13 +50,14 @@ static char *at(long address)
 /* For a sandbox that forbids the direct way. */
 static long copy_through_file(void *to, const void *from, long bytes)
 {
-    int file = memfd_create("offload", MFD_CLOEXEC);
+    int file = LIBC(memfd_create)("offload", MFD_CLOEXEC);
     if (file < 0)
         return -1;
-    long got = syscall(SYS_write, file, from, bytes < PIECE ? bytes : PIECE); /* unseen by ASan */
-    got = got > 0 ? pread(file, to, (size_t)got, 0) : got;
+    /* As a bare system call, which ASan does not check. */
+    long got = LIBC(syscall)(SYS_write, file, from, bytes < PIECE ? bytes : PIECE);
+    got = got > 0 ? LIBC(pread)(file, to, (size_t)got, 0) : got;
     int cause = errno;
-    close(file);
+    LIBC(close)(file);
     errno = cause;
     return got;
 }
@@ -66,7 +67,8 @@ bool offload_peek(void *to, long address, long bytes)
     for (long done = 0, got; done < bytes; done += got) {
         struct iovec here = {(char *)to + done, (size_t)(bytes - done)};
         struct iovec there = {at(address + done), here.iov_len};
-        if ((got = process_vm_readv(getpid(), &here, 1, &there, 1, 0)) < 0 && errno != EFAULT)
+        if ((got = LIBC(process_vm_readv)(LIBC(getpid)(), &here, 1, &there, 1, 0)) < 0 &&
+            errno != EFAULT)
             got = copy_through_file(here.iov_base, there.iov_base, bytes - done);
         if (got > 0)
             continue;

@@ -41,7 +41,7 @@ bool offload_uses_overlap(void)
 {
     long touched = OFFLOAD_LEAST, written = OFFLOAD_LEAST; /* the highest so far */
     if (count)
-        qsort(uses, count, sizeof *uses, lowest_first);
+        LIBC(qsort)(uses, count, sizeof *uses, lowest_first);
     for (const use *next = uses; next != uses + count; next++) {
         if (next->addresses.low <= (next->is_written ? touched : written))
             return true;

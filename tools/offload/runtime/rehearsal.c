@@ -10,14 +10,16 @@
 #include <weir/types.h>
 
 #include "entry.h"
+#include "libc.h"
 
 static const size_t FENCE = 1 << 24;
 
 static unsigned char *fenced(size_t bytes)
 {
     size_t room = (bytes / FENCE + 1) * FENCE;
-    unsigned char *start = mmap(NULL, room + FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED || mprotect(start, room, PROT_READ | PROT_WRITE) != 0)
+    unsigned char *start =
+        LIBC(mmap)(NULL, room + FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED || LIBC(mprotect)(start, room, PROT_READ | PROT_WRITE) != 0)
         exit(WEIR_FATAL);
     return start + room - bytes;
 }

@@ -7,7 +7,7 @@ ifeq ($(has_weir),)
 $(error Weir is not found; say where it is installed with make WEIR_PREFIX=FOLDER)
 endif
 
-WEIR_LIBS = -L"$(WEIR_LIBDIR)" -Xlinker -rpath -Xlinker "$(WEIR_LIBDIR)" -lweir -pthread
+WEIR_LIBS = -L"$(WEIR_LIBDIR)" -Xlinker -rpath -Xlinker "$(WEIR_LIBDIR)" -lweir -pthread -ldl
 SUPPORT_CFLAGS = -O1
 SUPPORT = $(if $(MOVES_LOOPS),$(patsubst %,offload/%.o,loops device launch loop mirror overlap range))
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <sys/time.h>
 
+#include "libc.h"
+
 enum {
     DEPTH = 24,
     OWN_FRAMES = 2, /* the handler's, and the signal's */
@@ -16,28 +18,30 @@ enum {
 
 static void *stacks[MOST_SAMPLES][DEPTH];
 static atomic_int count;
+static __typeof__(&backtrace) trace;
 
 static void take_sample(int number)
 {
     int place = count++;
     (void)number;
     if (place < MOST_SAMPLES)
-        backtrace(stacks[place], DEPTH);
+        trace(stacks[place], DEPTH);
 }
 
 __attribute__((constructor)) static void start_sampling(void)
 {
     void *first[1];
-    backtrace(first, 1); /* it loads a library the first time, which a handler must not */
-    sigaction(SIGPROF, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
-              NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, MICROSECONDS}, {0, MICROSECONDS}}, NULL);
+    trace = LIBC(backtrace);
+    trace(first, 1); /* it loads a library the first time, which a handler must not */
+    struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
+    LIBC(sigaction)(SIGPROF, &action, NULL);
+    LIBC(setitimer)(ITIMER_PROF, &(struct itimerval){{0, MICROSECONDS}, {0, MICROSECONDS}}, NULL);
 }
 
 /* An outer frame's address is that after its call, which may be on the next line. */
 __attribute__((destructor)) static void write_samples(void)
 {
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    LIBC(setitimer)(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
     const char *path = getenv("WEIR_OFFLOAD_SAMPLES");
     FILE *file = path ? fopen(path, "w") : NULL;
     if (!file)

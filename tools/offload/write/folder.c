@@ -8,8 +8,8 @@
 #include "reduce.cl.h"
 #include "write.h"
 
-static const char *const support[] = {"device.c",  "inside.h",  "launch.c", "loop.c", "mirror.c",
-                                      "offload.h", "overlap.c", "range.c",  "range.h"};
+static const char *const support[] = {"device.c", "inside.h",  "launch.c",  "libc.h",  "loop.c",
+                                      "mirror.c", "offload.h", "overlap.c", "range.c", "range.h"};
 
 weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
                        weir_error *error)
@@ -199,6 +199,7 @@ weir_status write_project(const job *job, const char *folder, nests moved, nests
     if (embedded.count || job->entry)
         TRY(copy_shipped(job, "rules.mk", folder, error));
     if (job->entry) {
+        TRY(copy_shipped(job, "libc.h", folder, error));
         TRY(copy_shipped(job, "plugin.c", folder, error));
         TRY(copy_shipped(job, "rehearsal.c", folder, error));
         TRY(write_text(folder, "offload/entry.h", entry_header(job->entry), error));
