@@ -287,6 +287,21 @@ def test_a_device_that_fails_gives_no_wrong_output(weir, offload, make, faulty):
 
 
 @pytest.mark.plain
+def test_a_kernel_that_does_not_build_keeps_only_its_own_loop(weir, offload, make):
+    Path("a.c").write_text(
+        "int a[99];\nint main(void) {\n"
+        + "for (int i = 0; i < 99; i++) a[i] += i;\n" * 2
+        + "return a[7] != 14; }"
+    )
+    offload("a.c", "--all")
+    Path("out/kernels/main_3.cl").write_text("#error spoilt\n")
+    make()
+    _, _, loops = execute(weir)
+    assert loops["main_3"][:2] == (0, 1) and loops["main_4"] == (1, 0, "")
+    assert re.match("its kernels do not build: .*spoilt", loops["main_3"][2])
+
+
+@pytest.mark.plain
 def test_a_device_without_doubles_gets_no_loop_that_has_them(weir, offload, make):
     Path("hide.c").write_text(NO_DOUBLES)
     call("cc", "-shared", "-fPIC", "hide.c", "-o", "hide.so")
@@ -346,15 +361,19 @@ def test_another_output_is_rejected(offload):
 
 @pytest.mark.plain
 def test_the_search_moves_a_loop_that_it_finds_faster(weir, offload, make):
-    """The clock has no say: this program sleeps unless it is linked with Weir."""
+    """The clock has no say: this program sleeps unless it is linked with Weir. It also has a loop
+    that does not build, since its counter has the name of one of a driver's macros."""
     Path("dawdle.c").write_text(
         "#include <dlfcn.h>\n#include <unistd.h>\n__attribute__((constructor))\n"
-        'void dawdle(void) { if (!dlsym(0, "weir_version")) sleep(5); }'
+        'void dawdle(void) { if (!dlsym(0, "weir_version")) sleep(5); }\n'
+        "#define I CL_VERSION_1_0\nvoid spare(int *a) { for (int I = 0; I < 99; I++) a[I] = 1; }"
     )
     source = sources_of("matmul")[0]
     report = offload(source, "dawdle.c", "--run", "320", "--budget", 0)
     assert re.match(r"weir offload: 1 loop nest moved; .* times as fast", report[0])
     assert any("matmul.c:6: moved to kernels/multiply_6.cl (matrix product)" in x for x in report)
+    assert any("dawdle.c:6: not moved: its kernels do not build: " in x for x in report)
+    assert not any(x.startswith("Rejected") for x in report)
     make()
     _, (launches, *_), loops = execute(weir)
     assert not launches and loops["multiply_6"] == (0, 1, "it has too little work")

@@ -1,6 +1,7 @@
 /* Choosing the loops to move, by the search of weir/search.h. Each safe loop is a gene. */
 #include <weir/search.h>
 
+#include "../runtime/offload.h"
 #include "measure.h"
 
 enum {
@@ -15,7 +16,8 @@ typedef struct chooser {
     reference original;
     const char *original_folder, *trial_folder;
     uint8_t built[MOST_GENES], warm[MOST_GENES];
-    double quickest; /* seconds, of any candidate */
+    double quickest;     /* seconds, of any candidate */
+    bool has_lost_genes; /* the last run told of kernels that do not build */
 } chooser;
 
 static verdict *verdict_of(const chooser *self, const nest *own)
@@ -37,7 +39,7 @@ static nests chosen_by(const chooser *self, const uint8_t *alleles)
 {
     nests chosen = {0};
     for (size_t i = 0; i < self->genes.count; i++)
-        if (alleles[i])
+        if (alleles[i] && !self->genes.items[i]->obstacle)
             PUSH(chosen, self->genes.items[i]);
     return chosen;
 }
@@ -67,6 +69,16 @@ static void mutate(void *user, weir_search *search, uint8_t *alleles)
         alleles[i] &= !lies_within(self->genes.items[place], self->genes.items[i]);
 }
 
+static void lose_gene(chooser *self, const char *name, const char *cause)
+{
+    EACH (own, self->genes) {
+        if (same(own->name, name) && !own->obstacle) {
+            own->obstacle = cause;
+            self->has_lost_genes = true;
+        }
+    }
+}
+
 static void read_log(chooser *self, const char *path, nests chosen)
 {
     findings *found = self->found;
@@ -82,6 +94,8 @@ static void read_log(chooser *self, const char *path, nests chosen)
             found->bytes_up = second;
             found->bytes_down = strtoul(row, &row, 10);
             found->device = row + (*row != '\0');
+        } else if (begins(row, "\t" OFFLOAD_UNBUILT)) {
+            lose_gene(self, name, row + 1);
         }
         EACH (own, chosen) {
             if (same(own->name, name)) {
@@ -117,6 +131,8 @@ static weir_status run_candidate(chooser *self, const char *folder, nests chosen
         verdict_of(self, own)->was_tried = true;
     if (!ran.is_late)
         read_log(self, log, chosen);
+    if (self->has_lost_genes)
+        return WEIR_DROPPED;
     bool is_idle = same(self->found->device, "none") ||
                    (!ran.is_late && self->found->device && !self->found->launches);
     if (difference)
@@ -130,13 +146,15 @@ static weir_status run_candidate(chooser *self, const char *folder, nests chosen
     return difference || ran.is_late || is_idle ? WEIR_DROPPED : WEIR_OK;
 }
 
-/* Every candidate has all the kernels, so that the device compiles them once. */
+/* Every candidate has all the kernels that build, so that the device compiles them once. */
 static weir_status measure_candidate(chooser *self, const uint8_t *alleles, double *seconds,
                                      weir_error *error)
 {
     nests chosen = chosen_by(self, alleles);
     if (memcmp(self->built, alleles, self->genes.count) != 0) {
-        TRY(write_project(self->job, self->trial_folder, chosen, self->genes, error));
+        uint8_t all[MOST_GENES];
+        memset(all, 1, sizeof all);
+        TRY(write_project(self->job, self->trial_folder, chosen, chosen_by(self, all), error));
         weir_status status = make_program(self->job, self->trial_folder, false, error);
         memcpy(self->built, alleles, self->genes.count);
         if (status == WEIR_INVALID)
@@ -163,7 +181,14 @@ static weir_status measure(void *user, const weir_search_trial *trial, double *r
     chooser *self = user;
     double seconds = self->original.first.seconds;
     if (chosen_by(self, trial->alleles).count) {
-        TRY(measure_candidate(self, trial->alleles, &seconds, error));
+        weir_status status = measure_candidate(self, trial->alleles, &seconds, error);
+        if (self->has_lost_genes) { /* the compiler's complaints were in its time and its output */
+            self->has_lost_genes = false;
+            memset(self->built, 0, sizeof self->built);
+            memset(self->warm, 0, sizeof self->warm);
+            return measure(user, trial, rate, error);
+        }
+        TRY(status);
     } else if (!trial->thorough &&
                (seconds < self->job->budget / 30 || seconds < 2 * self->quickest)) {
         outcome ran;

@@ -19,15 +19,49 @@ offload_device offload_the_device;
 static offload_device *const device = &offload_the_device;
 static weir_engine *engine; /* never freed, since the end of the process is quicker */
 
-static weir_status build(size_t index, weir_error *error)
+/* One program for the loops from `first` to before `end`. */
+static weir_status build(size_t index, offload_loop *first, const offload_loop *end,
+                         weir_error *error)
 {
     char *source;
     int on_cpu = device->opened.info->type == WEIR_CPU;
-    if (asprintf(&source, "#define ON_CPU %d\n%s", on_cpu, offload_kernels) < 0)
+    if (asprintf(&source, "#define ON_CPU %d\n%s", on_cpu, offload_common_kernels) < 0)
         return weir_no_memory(error);
-    weir_status status = weir_engine_program(engine, index, source, &device->program, error);
+    for (const offload_loop *loop = first; loop < end; loop++) {
+        char *start = source;
+        int length = asprintf(&source, "%s%s", start, loop->kernels);
+        free(start);
+        if (length < 0)
+            return weir_no_memory(error);
+    }
+    weir_program *program;
+    weir_status status = weir_engine_program(engine, index, source, &program, error);
     free(source);
+    for (offload_loop *loop = first; loop < end && status == WEIR_OK; loop++)
+        loop->program = program;
     return status;
+}
+
+/* Together is much quicker. If the compiler refuses that, each loop answers for itself. */
+static weir_status build_all(size_t index, weir_error *error)
+{
+    offload_loop *end = offload_loops;
+    while (end->name)
+        end++;
+    weir_status status = build(index, offload_loops, end, error);
+    if (status != WEIR_INVALID)
+        return status;
+    for (offload_loop *loop = offload_loops; loop < end; loop++) {
+        char *cause;
+        if ((status = build(index, loop, loop + 1, error)) == WEIR_OK)
+            continue;
+        if (status != WEIR_INVALID)
+            return status;
+        if (asprintf(&cause, OFFLOAD_UNBUILT ": %s", error->message) < 0)
+            return weir_no_memory(error);
+        loop->unbuilt = cause;
+    }
+    return WEIR_OK;
 }
 
 static bool set_up(weir_error *error)
@@ -39,7 +73,7 @@ static bool set_up(weir_error *error)
     opened->size = sizeof *opened;
     return !weir_engine_new(NULL, &engine, error) &&
            !weir_engine_choose_device(engine, spec, &index, error) &&
-           !weir_engine_open_device(engine, index, opened, error) && !build(index, error) &&
+           !weir_engine_open_device(engine, index, opened, error) && !build_all(index, error) &&
            !opened->driver->create_queue(opened->context, false, &device->queue, error);
 }
 

@@ -9,7 +9,7 @@
 
 typedef struct offload_device {
     weir_opened_device opened;
-    weir_program *program;
+    weir_program *program; /* of the current loop */
     weir_queue *queue;
     bool is_ready, has_failed;
     weir_error error; /* the first */

@@ -22,7 +22,6 @@ static const offload_range ADDRESSES = {-(1L << 60), 1L << 60};
 static offload_device *const device = &offload_the_device;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static int holds;
-static offload_loop *known; /* every loop that has begun */
 
 static struct {
     offload_loop *loop;
@@ -55,8 +54,10 @@ __attribute__((destructor)) static void write_log(void)
         return;
     fprintf(log, "device\t%lu\t%lu\t%lu\t%s\n", device->launches, device->bytes_up,
             device->bytes_down, device->is_ready ? device->opened.info->name : "none");
-    for (const offload_loop *loop = known; loop; loop = loop->next) {
-        const char *why = loop->refusal ? loop->refusal : "";
+    for (const offload_loop *loop = offload_loops; loop->name; loop++) {
+        if (!loop->on_device && !loop->on_host && !loop->unbuilt)
+            continue;
+        const char *why = loop->unbuilt ? loop->unbuilt : loop->refusal ? loop->refusal : "";
         fprintf(log, "%s\t%ld\t%ld\t%.*s\n", loop->name, loop->on_device, loop->on_host,
                 (int)strcspn(why, "\n"), why);
     }
@@ -66,10 +67,6 @@ __attribute__((destructor)) static void write_log(void)
 void offload_begin(offload_loop *loop)
 {
     offload_hold();
-    if (!loop->on_device && !loop->on_host) {
-        loop->next = known;
-        known = loop;
-    }
     current.loop = loop;
     current.refusal = NULL;
     current.array_count = 0;
@@ -205,6 +202,7 @@ int offload_start(double work)
                     "its arrays overlap, so iterations may depend on each other");
     offload_require(current.refusal || is_worthwhile(work), "it has too little work");
     offload_require(current.refusal || offload_open(), device->error.message);
+    offload_require(!current.loop->unbuilt, current.loop->unbuilt);
     offload_require(current.refusal || !current.loop->needs_doubles || has_doubles(),
                     "the device has no doubles");
     for (int i = 0; i < current.array_count && !current.refusal; i++)
@@ -213,6 +211,7 @@ int offload_start(double work)
                 device->has_failed ? device->error.message : "its arrays cannot be copied";
     if (current.refusal)
         return conclude();
+    device->program = current.loop->program;
     current.can_be_undone = !offload_is_mirrored(EVERYWHERE, true);
     for (int i = 0; i < current.array_count; i++)
         offload_bind(current.arrays[i]);

@@ -7,18 +7,25 @@
 
 #include "range.h"
 
-/* loops.c has these, as weir offload chose them. */
-extern const char offload_kernels[], offload_default_device[];
-extern const int offload_at_any_size;
+/* Begins the refusal of a loop that the device's compiler does not take. */
+#define OFFLOAD_UNBUILT "its kernels do not build"
 
 typedef struct offload_loop {
-    const char *name;
+    const char *name; /* NULL ends a list */
+    const char *kernels;
     int needs_doubles;
+    /* Once the device is open, it has one of these two. */
+    void *program;
+    const char *unbuilt;
     /* For WEIR_OFFLOAD_LOG. */
     long on_device, on_host;
     const char *refusal; /* the latest */
-    struct offload_loop *next;
 } offload_loop;
+
+/* loops.c has these, as weir offload chose them. */
+extern offload_loop offload_loops[];
+extern const char offload_common_kernels[], offload_default_device[];
+extern const int offload_at_any_size;
 
 typedef struct offload_array {
     const void *base;

@@ -145,27 +145,30 @@ static weir_status write_loops(const job *job, const char *folder, nests embedde
                                weir_error *error)
 {
     page code = {0}, header = {0};
-    words names = {0};
     line(&header,
          "/* Each of these runs a loop on the device, or gives 0 if the program has to run it. */");
     line(&code, "/* The host code of the moved loops. offload.h tells of what it calls. */");
     line(&code, "#include \"offload.h\"\n\n#include \"../kernels/common.cl.h\"");
-    PUSH(names, "common_cl");
     TRY(write_text(folder, "kernels/common.cl", common_kernels(job, embedded), error));
     EACH (own, embedded) {
         TRY(write_text(folder, text("kernels/%s.cl", own->name), write_kernels(own), error));
         line(&code, "#include \"../kernels/%s.cl.h\"", own->name);
         line(&header, "%s", prototype_of(own));
-        PUSH(names, text("%s_cl", own->name));
     }
     line(&header,
          "\n/* Between these two, arrays stay on the device from one loop to the next. */");
     line(&header, "void offload_hold(void);\nvoid offload_release(void);");
-    line(&code, "\nconst char offload_kernels[] = %s;", joined(names, "\n    "));
+    line(&code, "\noffload_loop offload_loops[] = {");
+    EACH (own, embedded)
+        line(&code, "{.name = \"%s\", .kernels = %s_cl, .needs_doubles = %d},", own->name,
+             own->name, own->needs_doubles);
+    line(&code, "{0},");
+    line(&code, "};");
+    line(&code, "const char offload_common_kernels[] = common_cl;");
     line(&code, "const char offload_default_device[] = %s;", quoted(job->device));
     line(&code, "const int offload_at_any_size = %d;\n", job->moves_all);
-    EACH (own, embedded)
-        PUSH(code.lines, write_host_code(own));
+    for (size_t i = 0; i < embedded.count; i++)
+        PUSH(code.lines, write_host_code(embedded.items[i], i));
     TRY(write_text(folder, "offload/loops.h", page_text(&header), error));
     return write_text(folder, "offload/loops.c", page_text(&code), error);
 }

@@ -269,7 +269,7 @@ static void end(host *self)
     line(&self->page, "}");
 }
 
-const char *write_host_code(const nest *nest)
+const char *write_host_code(const nest *nest, size_t place)
 {
     host self = {nest, .printer = {nest, .is_for_host = true}};
     words parameters = signature(nest, PARAMETERS);
@@ -278,9 +278,7 @@ const char *write_host_code(const nest *nest)
     list_line(&self.page, text("int offload_%s(", nest->name), parameters,
               parameters.count ? ")" : "void)");
     line(&self.page, "{");
-    line(&self.page, "static offload_loop loop_ = {.name = \"%s\", .needs_doubles = %d};",
-         nest->name, nest->needs_doubles);
-    line(&self.page, "offload_begin(&loop_);");
+    line(&self.page, "offload_begin(&offload_loops[%zu]);", place);
     find_inputs(&self);
     declare_arrays(&self);
     check_assumptions(&self);

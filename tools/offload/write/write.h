@@ -80,7 +80,8 @@ static inline const char *without_line_mark(const char *embedded)
 }
 
 /* host.c */
-const char *write_host_code(const nest *nest);
+/* `place` is the nest's among offload_loops. */
+const char *write_host_code(const nest *nest, size_t place);
 const char *prototype_of(const nest *nest);
 const char *call_of(const nest *nest);
 
