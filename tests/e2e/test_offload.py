@@ -443,6 +443,14 @@ def test_its_own_folder_is_never_a_source(weir, offload):
     assert "could be overwritten" in weir("offload", "out/a.c", "-o", "out", status=2).stderr
 
 
+def test_a_header_is_never_replaced_by_one_of_its_own(weir, offload):
+    Path("offload").mkdir()
+    Path("offload/range.h").write_text("#define N 0\n")
+    Path("a.c").write_text('#include "offload/range.h"\nint main(void) { return N; }')
+    done = weir("offload", "a.c", "--all", "-o", "out", status=2)
+    assert "offload/range.h has the name of a file that is to be written" in done.stderr
+
+
 def test_an_interrupt_leaves_nothing(weir, offload):
     Path("a.c").write_text('#include <stdio.h>\nint main(void) { fopen("up", "w"); for (;;); }')
     Path("scratch").mkdir()

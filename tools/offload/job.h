@@ -71,6 +71,8 @@ const char *summary_of(const job *job, const findings *found);
  * are already right, for make's sake. */
 weir_status write_project(const job *job, const char *folder, nests moved, nests embedded,
                           weir_error *error);
+/* Whether a project may have a file of its own at that path. */
+bool is_support_file(const char *path);
 weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
                        weir_error *error);
 

@@ -41,11 +41,11 @@ static weir_status check_sources(const job *job, weir_error *error)
                              file->path, job->output);
         if (strchr(file->shown, '\n'))
             return weir_fail(error, WEIR_INVALID, "a Makefile cannot name %s", file->path);
-        if (begins(file->shown, "offload/") &&
-            is_among(file->shown + strlen("offload/"),
-                     "device.c launch.c loop.c loops.c mirror.c overlap.c plugin.c range.c"))
-            return weir_fail(error, WEIR_INVALID, "%s has the name of a file that is to be written",
-                             file->shown);
+        if (is_support_file(file->shown))
+            return weir_fail(
+                error, WEIR_INVALID,
+                "%s has the name of a file that is to be written; rename it or its folder",
+                file->shown);
     }
     return WEIR_OK;
 }

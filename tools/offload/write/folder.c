@@ -8,8 +8,17 @@
 #include "reduce.cl.h"
 #include "write.h"
 
-static const char *const support[] = {"device.c", "inside.h",  "launch.c",  "libc.h",  "loop.c",
-                                      "mirror.c", "offload.h", "overlap.c", "range.c", "range.h"};
+/* The files of offload/ that are installed with this program, and those that it writes. */
+static const char FOR_LOOPS[] = "device.c inside.h launch.c libc.h loop.c mirror.c offload.h "
+                                "overlap.c range.c range.h rules.mk";
+static const char FOR_OPERATOR[] = "libc.h plugin.c rehearsal.c rules.mk";
+static const char GENERATED[] = "entry.h loops.c loops.h";
+
+bool is_support_file(const char *path)
+{
+    const char *name = begins(path, "offload/") ? path + strlen("offload/") : NULL;
+    return is_among(name, FOR_LOOPS) || is_among(name, FOR_OPERATOR) || is_among(name, GENERATED);
+}
 
 weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
                        weir_error *error)
@@ -38,15 +47,18 @@ static weir_status write_text(const char *folder, const char *name, const char *
     return write_file(folder, name, whole, strlen(whole), error);
 }
 
-/* One of the files that are installed with this program. */
-static weir_status copy_shipped(const job *job, const char *name, const char *folder,
+static weir_status copy_shipped(const job *job, const char *names, const char *folder,
                                 weir_error *error)
 {
-    const char *path = text("%s/offload/%s", job->install.templates, name),
-               *whole = read_whole(path, NULL);
-    if (!whole)
-        return weir_fail(error, WEIR_FATAL, "cannot read %s: %m; install Weir again", path);
-    return write_text(folder, text("offload/%s", name), whole, error);
+    char *rest = copy_of(names, strlen(names));
+    for (const char *name; (name = strsep(&rest, " "));) {
+        const char *path = text("%s/offload/%s", job->install.templates, name),
+                   *whole = read_whole(path, NULL);
+        if (!whole)
+            return weir_fail(error, WEIR_FATAL, "cannot read %s: %m; install Weir again", path);
+        TRY(write_text(folder, text("offload/%s", name), whole, error));
+    }
+    return WEIR_OK;
 }
 
 static int in_order(const void *a, const void *b)
@@ -195,16 +207,12 @@ weir_status write_project(const job *job, const char *folder, nests moved, nests
 {
     remove_old_kernels(folder, embedded);
     TRY(write_sources(job, folder, moved, error));
-    for (size_t i = 0; embedded.count && i < LENGTH(support); i++)
-        TRY(copy_shipped(job, support[i], folder, error));
-    if (embedded.count)
+    if (embedded.count) {
+        TRY(copy_shipped(job, FOR_LOOPS, folder, error));
         TRY(write_loops(job, folder, embedded, error));
-    if (embedded.count || job->entry)
-        TRY(copy_shipped(job, "rules.mk", folder, error));
+    }
     if (job->entry) {
-        TRY(copy_shipped(job, "libc.h", folder, error));
-        TRY(copy_shipped(job, "plugin.c", folder, error));
-        TRY(copy_shipped(job, "rehearsal.c", folder, error));
+        TRY(copy_shipped(job, FOR_OPERATOR, folder, error));
         TRY(write_text(folder, "offload/entry.h", entry_header(job->entry), error));
     }
     return write_text(folder, "Makefile", write_makefile(job, embedded), error);
