@@ -18,7 +18,7 @@ static void set(int **p, int i)
     (*p)[i] += i;
 }
 
-static void names(int n, int M_PI_F, int event_t)
+static void names(int n, int M_PI_F, int event_t, int INT_MAX)
 {
     for (int i = 0; i < N; i++) { /* moved */
         int t = i + n;
@@ -48,7 +48,7 @@ static void names(int n, int M_PI_F, int event_t)
         set(&own, i);
     }
     for (int i = 0; i < N; i++) /* moved */
-        q[i] += fmin(i + M_PI_F + event_t, HUGE_VAL);
+        q[i] += fmin(i + M_PI_F + event_t + INT_MAX, HUGE_VAL);
 }
 
 static void spellings(const int *in, int *out, int n)
@@ -115,7 +115,7 @@ static int bump(int i)
 int main(void)
 {
     int out[N], most = 0;
-    names(N, 1, 2);
+    names(N, 1, 2, 3);
     spellings(q, out, N);
     printf("%d\n", temporaries(out));
     for (int i = 0; i < N; i++) /* stays: variable most */

@@ -9,6 +9,9 @@ bool is_reserved(const char *name)
     node call = {NODE_CALL, .word = name};
     return is_among(stem,
                     "bool char uchar short ushort int uint long ulong half float double quad") ||
+           is_among(name, "CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX "
+                          "SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX "
+                          "HUGE_VAL HUGE_VALF") ||
            is_among(name,
                     "global local constant private kernel generic uniform pipe read_only "
                     "write_only read_write complex imaginary vec_step barrier min max isnan "
@@ -19,7 +22,8 @@ bool is_reserved(const char *name)
                     "sampler_t event_t") ||
            device_function(&call) || begins(name, "offload_") || begins(name, "OFFLOAD_") ||
            begins(name, "get_") || begins(name, "M_") || begins(name, "FLT_") ||
-           begins(name, "DBL_") || name[strlen(name) - 1] == '_';
+           begins(name, "DBL_") || begins(name, "CLK_") || begins(name, "FP_") ||
+           name[strlen(name) - 1] == '_';
 }
 
 static bool is_taken(const nest *nest, const variable *wanting, const char *name)
