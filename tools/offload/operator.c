@@ -1,15 +1,5 @@
 /* Making sense of an image function's parameters, for --operator. */
-#include <ctype.h>
-
 #include "job.h"
-
-static const char *lower_case(const char *name)
-{
-    char *lower = copy_of(name, strlen(name));
-    for (char *c = lower; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return lower;
-}
 
 static const char *sample_of(const type *pointer)
 {

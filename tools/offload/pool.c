@@ -1,4 +1,6 @@
 /* Memory, lists and text that last until the program ends. */
+#include <ctype.h>
+
 #include "pool.h"
 
 enum {
@@ -82,6 +84,14 @@ const char *quoted(const char *string)
         end += sprintf(end, *c < ' ' ? "\\%03o" : strchr("\"\\?", *c) ? "\\%c" : "%c", *c);
     *end = '"';
     return whole;
+}
+
+const char *lower_case(const char *name)
+{
+    char *lower = copy_of(name, strlen(name));
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
 }
 
 bool is_among(const char *word, const char *list)

@@ -47,6 +47,7 @@ const char *text(const char *format, ...) WEIR_PRINTF(1, 2) __attribute__((retur
 const char *joined(words list, const char *separator);
 /* As a string in C. */
 const char *quoted(const char *string);
+const char *lower_case(const char *name);
 /* Whether a list with blanks between its words has this one. */
 bool is_among(const char *word, const char *list);
 

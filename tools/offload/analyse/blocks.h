@@ -55,6 +55,5 @@ const node *definition_of(const descent *way, const node *tree);
 
 /* fourier.c */
 fourier *find_fourier(const descent *way);
-bool has_wave(const descent *way, const node *tree);
 
 #endif

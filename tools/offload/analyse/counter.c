@@ -13,12 +13,6 @@ typedef struct header {
     const type *compared;
 } header;
 
-static bool is_counter(const node *tree, const variable *counter)
-{
-    tree = without_implicit_casts(tree);
-    return tree->kind == NODE_VARIABLE && tree->variable == counter;
-}
-
 static bool read_start(counting *loop, node *start)
 {
     nodes parts = statements_of(start);
@@ -44,7 +38,7 @@ static bool read_step(counting *loop, node *step)
         return loop->step->type->kind == TYPE_INTEGER;
     node *sum = without_implicit_casts(loop->step);
     if (!same(step->word, "=") || !is_operator(sum, NODE_BINARY, "+ -") ||
-        sum->type->kind != TYPE_INTEGER || !is_counter(child(sum, 0), loop->variable))
+        sum->type->kind != TYPE_INTEGER || !is_just(child(sum, 0), loop->variable))
         return false;
     loop->goes_down = *sum->word == '-';
     loop->step = child(sum, 1);
@@ -67,12 +61,12 @@ static bool read_test(header *read, node *test)
                          : 0;
         left = read->lead ? child(left, 0) : left;
     }
-    bool is_left = is_counter(left, read->counting.variable);
+    bool is_left = is_just(left, read->counting.variable);
     read->test = test;
     read->bound = child(test, is_left);
     read->compared = read->bound->type;
     read->is_strict = is_unequal || !test->word[1];
-    return (is_left || is_counter(child(test, 1), read->counting.variable)) &&
+    return (is_left || is_just(child(test, 1), read->counting.variable)) &&
            read->compared->kind == TYPE_INTEGER &&
            (is_unequal || ((*test->word == '>') == is_left) == read->counting.goes_down);
 }
@@ -116,9 +110,7 @@ static range *range_of_distance(const polynomial *distance, range *at_most)
 
 static void require(follower *self, range *value, range *limits)
 {
-    range *checked = range_make(RANGE_CHECKED, value, limits);
-    if (checked->has_check)
-        INCLUDE(self->nest->checks, checked);
+    keep_checks(self->nest, range_make(RANGE_CHECKED, value, limits));
 }
 
 static bool may_wrap(const follower *self, const header *read)
@@ -164,8 +156,7 @@ static void make_symbol(follower *self, header *read, value last, bool is_bounde
                               false);
     made->is_counter = is_bounded;
     loop->symbol = made;
-    if (made->range->has_check)
-        INCLUDE(self->nest->checks, made->range);
+    keep_checks(self->nest, made->range);
     state_bounds(self, loop, last);
     loop->variable->role->value = exactly(of_symbol(made), made->range);
 }
@@ -215,8 +206,7 @@ static void enter_counted(follower *self, node *loop, header *read)
     counting->start = refined(counting->variable->role->value, self->facts);
     forget_what_changes(loop);
     value bound = evaluate(self, read->bound);
-    counting->stride =
-        counting->step ? evaluate(self, counting->step) : exactly(constant(1), range_just(1));
+    counting->stride = counting->step ? evaluate(self, counting->step) : just(1);
     counting->reads_memory = self->nest->accesses.count > before;
     if (!self->nest->obstacle && count(self, read, bound))
         loop->notes->counting = copy_of(counting, sizeof *counting);

@@ -51,7 +51,7 @@ static value step_pointer(follower *self, const node *where, value pointer, valu
         return pointer;
     }
     long size = back ? -element->size : element->size;
-    return advance(self, pointer, steps, exactly(constant(size), range_just(size)));
+    return advance(self, pointer, steps, just(size));
 }
 
 static value update(follower *self, node *change, value before, value operand)
@@ -74,8 +74,7 @@ static value assign(follower *self, node *change)
 {
     node *target = child(change, 0);
     bool is_plain = same(change->word, "=");
-    value operand = change->kind == NODE_ASSIGN ? evaluate(self, child(change, 1))
-                                                : exactly(constant(1), range_just(1));
+    value operand = change->kind == NODE_ASSIGN ? evaluate(self, child(change, 1)) : just(1);
     self->weight->operations += !is_plain;
     if (target->kind == NODE_VARIABLE) {
         value before = read_variable(self, target);
@@ -166,9 +165,8 @@ static value evaluate_unary(follower *self, node *operation)
     if (same(operation->word, "!"))
         return outcome_of(operation, evaluate_truth(self, operand), (value){0});
     long from = same(operation->word, "~") ? -1 : 0;
-    return calculate(self, same(operation->word, "+") ? "+" : "-",
-                     exactly(constant(from), range_just(from)), evaluate_loosely(self, operand),
-                     operation->type);
+    return calculate(self, same(operation->word, "+") ? "+" : "-", just(from),
+                     evaluate_loosely(self, operand), operation->type);
 }
 
 static value evaluate_choice(follower *self, node *choice)
@@ -238,7 +236,7 @@ static value evaluate_by_kind(follower *self, node *expression)
     value made;
     switch (expression->kind) {
     case NODE_INTEGER:
-        made = exactly(constant(expression->integer), range_just(expression->integer));
+        made = just(expression->integer);
         made.is_loose = expression->integer < 0 && !expression->type->is_signed;
         return made;
     case NODE_VARIABLE:

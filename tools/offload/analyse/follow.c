@@ -61,10 +61,8 @@ static void assume_comparison(follower *self, const node *test, bool holds)
     if (!excess)
         return;
     /* The polynomials are the values only if nothing in them wraps round. */
-    if (left.range->has_check)
-        INCLUDE(self->nest->checks, left.range);
-    if (right.range->has_check)
-        INCLUDE(self->nest->checks, right.range);
+    keep_checks(self->nest, left.range);
+    keep_checks(self->nest, right.range);
     if (!is_among(test->word, "== !=")) {
         bool is_strict = (test->word[1] != '=') == holds, is_less = (*test->word == '<') == holds;
         self->facts = with_fact(self->facts, plus(is_less ? lack : excess, -(long)is_strict));

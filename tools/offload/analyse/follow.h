@@ -44,6 +44,7 @@ void set_variable(follower *self, variable *variable, value value, const node *w
 
 /* integer.c */
 value unknown(const type *type);
+value just(long number);
 value exactly(const polynomial *polynomial, range *range);
 /* A symbol of its own, which all that are invariant and have the same range share. */
 value opaque(follower *self, range *range, bool is_invariant);

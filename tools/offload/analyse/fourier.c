@@ -6,7 +6,7 @@ static bool is_wave(const node *tree)
     return is_among(device_function(tree), "cos sin");
 }
 
-bool has_wave(const descent *way, const node *tree)
+static bool has_wave(const descent *way, const node *tree)
 {
     tree = definition_of(way, tree);
     EACH (part, tree->children)

@@ -6,6 +6,11 @@ value exactly(const polynomial *polynomial, range *range)
     return (value){polynomial ? polynomial : of_symbol(new_symbol(range, false)), .range = range};
 }
 
+value just(long number)
+{
+    return exactly(constant(number), range_just(number));
+}
+
 value unknown(const type *type)
 {
     return type->kind == TYPE_INTEGER ? exactly(NULL, range_of_type(type)) : (value){0};
@@ -100,8 +105,7 @@ value add_values(follower *self, value a, long sign, value b)
                         range_make(sign > 0 ? RANGE_SUM : RANGE_DIFFERENCE, a.range, b.range));
     if (!is_invariant(sum.polynomial) || is_invariant(a.polynomial))
         return sum;
-    if (sum.range->has_check)
-        INCLUDE(self->nest->checks, sum.range);
+    keep_checks(self->nest, sum.range);
     return exactly(sum.polynomial, range_of(sum.polynomial));
 }
 

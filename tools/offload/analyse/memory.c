@@ -1,11 +1,6 @@
 /* Following addresses, and noting what is read and written at them. */
 #include "follow.h"
 
-static value number(long known)
-{
-    return exactly(constant(known), range_just(known));
-}
-
 static array *add_array(nest *nest, variable *pointer)
 {
     PUSH(nest->arrays, NEW(array, .variable = pointer));
@@ -18,7 +13,7 @@ value value_of_input(follower *self, variable *input)
         return opaque(self, range_of_input(input), true);
     if (!is_address(input->type))
         return (value){0};
-    value base = number(0);
+    value base = just(0);
     base.array = add_array(self->nest, input);
     base.array->site = input->original ? input->original->name : NULL;
     base.array->size = input->type->kind == TYPE_ARRAY ? input->type->size : 0;
@@ -79,8 +74,8 @@ static value size_of_row(follower *self, node *row, const array *whole)
                        .integer = unit ? row->type->size / unit : 0, .notes = NEW(notes, 0));
     variable *input = row->type->size ? NULL : stride_input(self, row, whole);
     PUSH(row->children, stride);
-    return input ? calculate(self, "*", replace(stride, input), number(unit), long_type())
-                 : number(row->type->size);
+    return input ? calculate(self, "*", replace(stride, input), just(unit), long_type())
+                 : just(row->type->size);
 }
 
 value advance(follower *self, value pointer, value index, value element_size)
@@ -107,7 +102,7 @@ value address_of(follower *self, node *place)
     if (place->kind == NODE_MEMBER) {
         node *whole = child(place, 0);
         value start = same(place->word, ".") ? address_of(self, whole) : evaluate(self, whole);
-        return advance(self, start, number(place->field->offset), number(1));
+        return advance(self, start, just(place->field->offset), just(1));
     }
     if (place->kind != NODE_INDEX) {
         evaluate(self, place);
@@ -118,7 +113,7 @@ value address_of(follower *self, node *place)
         refuse(self->nest, place, "it has a subscript before its array");
     return advance(self, start, index,
                    place->type->kind == TYPE_ARRAY ? size_of_row(self, place, start.array)
-                                                   : number(place->type->size));
+                                                   : just(place->type->size));
 }
 
 void touch(follower *self, const node *place, value address, bool is_write)
@@ -138,7 +133,7 @@ void touch(follower *self, const node *place, value address, bool is_write)
         value byte = exactly(NULL, range_between(0, size - 1));
         facts = with_fact(with_fact(facts, byte.polynomial),
                           add_times(constant(size - 1), -1, byte.polynomial));
-        address = advance(self, address, byte, number(1));
+        address = advance(self, address, byte, just(1));
         size = 1;
     }
 
@@ -187,7 +182,7 @@ static value load_row(follower *self, node *place, value address)
                                                place->type, DERIVED));
         table->rows->table = table;
     }
-    value row = number(0);
+    value row = just(0);
     row.array = place->notes->rows = table->rows;
     row.slot = copy_of(&address, sizeof address);
     return row;

@@ -16,6 +16,12 @@ void refuse(nest *nest, const node *where, const char *format, ...)
         nest->obstacle = text("%s (line %u)", nest->obstacle, where->line);
 }
 
+void keep_checks(nest *nest, range *checked)
+{
+    if (checked->has_check)
+        INCLUDE(nest->checks, checked);
+}
+
 variable *add_variable(nest *nest, const char *name, const type *type, origin origin)
 {
     variable *added = NEW(variable, name, .type = type, .role = NEW(role, .origin = origin));

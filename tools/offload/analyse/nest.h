@@ -156,6 +156,8 @@ bool starts_cleanly(const node *statement);
 bool uses_openmp(const program *program, const function *function);
 /* Keeps the first reason. */
 void refuse(nest *nest, const node *where, const char *format, ...) WEIR_PRINTF(3, 4);
+/* Has the host code make those that a range rests on, even if nothing else needs the range. */
+void keep_checks(nest *nest, range *checked);
 variable *add_variable(nest *nest, const char *name, const type *type, origin origin);
 /* Operations for each byte read or written, in its deepest loop. */
 double intensity_of(const nest *nest);
@@ -201,7 +203,6 @@ void plan_kernels(nest *nest);
 variable *defined_by(const node *statement, const node *scope);
 bool writes_to_arrays(const nest *nest, const node *tree);
 bool has_effects(const nest *nest, const node *tree);
-bool reads_what_is_written(const nest *nest, const node *tree);
 steps with_step(steps before, step added);
 
 #endif

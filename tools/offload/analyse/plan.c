@@ -31,13 +31,12 @@ bool has_effects(const nest *nest, const node *tree)
 {
     nodes parts = all_nodes(tree);
     EACH (part, parts)
-        if (part->kind == NODE_ASSIGN || part->kind == NODE_POSTFIX ||
-            is_operator(part, NODE_UNARY, "++ --"))
+        if (is_change(part))
             return true;
     return writes_to_arrays(nest, tree);
 }
 
-bool reads_what_is_written(const nest *nest, const node *tree)
+static bool reads_what_is_written(const nest *nest, const node *tree)
 {
     for (size_t i = tree->notes->first_access; i < tree->notes->end_access; i++)
         if (nest->accesses.items[i]->address.array->is_written)
@@ -232,9 +231,7 @@ static void check_overshoot(nest *nest, const counting *loop)
 {
     range *furthest = range_make(loop->goes_down ? RANGE_DIFFERENCE : RANGE_SUM, loop->start.range,
                                  range_make(RANGE_PRODUCT, loop->trips, loop->stride.range));
-    range *checked = range_make(RANGE_CHECKED, furthest, range_of_type(loop->variable->type));
-    if (checked->has_check)
-        INCLUDE(nest->checks, checked);
+    keep_checks(nest, range_make(RANGE_CHECKED, furthest, range_of_type(loop->variable->type)));
 }
 
 static void gather_needs(nest *nest, kernel *made)

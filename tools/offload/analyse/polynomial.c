@@ -107,7 +107,7 @@ bool is_constant(const polynomial *polynomial, long *value)
     return true;
 }
 
-size_t count_varying_terms(const polynomial *polynomial)
+static size_t count_varying_terms(const polynomial *polynomial)
 {
     size_t count = 0;
     EACH (own, polynomial->terms)

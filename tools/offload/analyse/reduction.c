@@ -1,20 +1,12 @@
 /* Recognising a variable that a loop only adds to, or only takes a least or greatest value in. */
 #include "nest.h"
 
-static bool is_just(const node *tree, const variable *variable)
-{
-    tree = without_implicit_casts(tree);
-    return tree->kind == NODE_VARIABLE && tree->variable == variable;
-}
-
 /* A helper may set its own variables, but what it stores can change its next result. */
 static bool same_value(const node *a, const node *b)
 {
     nodes parts = nodes_with_helpers(a);
     EACH (part, parts)
-        if ((part->kind == NODE_ASSIGN || part->kind == NODE_POSTFIX ||
-             is_operator(part, NODE_UNARY, "++ --")) &&
-            (is_inside(part, a) || !target_of(part)))
+        if (is_change(part) && (is_inside(part, a) || !target_of(part)))
             return false;
     return same_tree(without_implicit_casts(a), without_implicit_casts(b));
 }

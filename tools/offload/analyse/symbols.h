@@ -96,7 +96,6 @@ bool same_factors(const term *a, const term *b);
 term part_of(const term *whole, bool invariant);
 bool is_constant(const polynomial *polynomial, long *value);
 bool is_invariant(const polynomial *polynomial);
-size_t count_varying_terms(const polynomial *polynomial);
 /* It is made of nothing but counters and invariants. */
 bool is_regular(const polynomial *polynomial);
 range *range_of(const polynomial *polynomial);

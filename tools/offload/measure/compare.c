@@ -52,9 +52,7 @@ static bool tells_time(const char *line_start)
     for (const char *at = line_start, *end; *at && *at != '\n'; at = end > at ? end : at + 1) {
         for (end = at; isalpha((unsigned char)*end);)
             end++;
-        char *word = copy_of(at, (size_t)(end - at));
-        for (char *c = word; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
+        const char *word = lower_case(copy_of(at, (size_t)(end - at)));
         if (is_among(word, "time runtime elapsed took s ms us sec secs second seconds milliseconds "
                            "gflops mflops gflop flops fps"))
             return true;

@@ -300,9 +300,7 @@ static void order_members(CXCursor cursor, node *list)
 /* libclang gives a parameter that was declared as an array that type wherever it goes. */
 static void correct_type(node *made)
 {
-    bool is_value = made->kind == NODE_BINARY || made->kind == NODE_ASSIGN ||
-                    made->kind == NODE_CHOICE || made->kind == NODE_POSTFIX ||
-                    is_operator(made, NODE_UNARY, "++ --");
+    bool is_value = made->kind == NODE_BINARY || made->kind == NODE_CHOICE || is_change(made);
     if (is_value && made->type->kind == TYPE_ARRAY)
         made->type = pointer_to(made->type->element);
 }

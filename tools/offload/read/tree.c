@@ -49,13 +49,18 @@ node *without_implicit_casts(const node *tree)
     return (node *)tree;
 }
 
+bool is_just(const node *tree, const variable *variable)
+{
+    tree = without_implicit_casts(tree);
+    return tree->kind == NODE_VARIABLE && tree->variable == variable;
+}
+
 variable *target_of(const node *node)
 {
     if (node->kind == NODE_DECLARATION)
         return node->variable;
-    bool writes = node->kind == NODE_ASSIGN || node->kind == NODE_POSTFIX ||
-                  is_operator(node, NODE_UNARY, "++ --");
-    return writes && child(node, 0)->kind == NODE_VARIABLE ? child(node, 0)->variable : NULL;
+    return is_change(node) && child(node, 0)->kind == NODE_VARIABLE ? child(node, 0)->variable
+                                                                    : NULL;
 }
 
 bool is_plain_struct(const variable *variable)

@@ -147,6 +147,13 @@ static inline bool is_operator(const node *node, node_kind kind, const char *ope
     return node->kind == kind && is_among(node->word, operators);
 }
 
+/* An assignment or a step, whose first child is what it changes. */
+static inline bool is_change(const node *node)
+{
+    return node->kind == NODE_ASSIGN || node->kind == NODE_POSTFIX ||
+           is_operator(node, NODE_UNARY, "++ --");
+}
+
 static inline bool is_loop(const node *node)
 {
     return node->kind >= NODE_FOR && node->kind <= NODE_ODD_LOOP;
@@ -175,6 +182,8 @@ bool same_type(const type *a, const type *b);
 
 node *body_of(const node *loop);
 node *without_implicit_casts(const node *node);
+/* Nothing but that variable, apart from implicit casts. */
+bool is_just(const node *tree, const variable *variable);
 /* The variable that this very node assigns, steps or declares, or NULL. */
 variable *target_of(const node *node);
 /* It has only numbers, and no pointer leads to it, so each member is as good as a variable. */

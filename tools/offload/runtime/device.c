@@ -10,7 +10,6 @@
 #include "inside.h"
 
 enum {
-    PAGE = 4096,
     HUGE_PAGE = 2 << 20,
     SIGNALS = 32
 };

@@ -7,6 +7,10 @@
 #include "libc.h"
 #include "offload.h"
 
+enum {
+    PAGE = 4096 /* bytes; the smallest there is */
+};
+
 typedef struct offload_device {
     weir_opened_device opened;
     weir_program *program; /* of the current loop */

@@ -16,7 +16,6 @@
 
 enum {
     ALIGNMENT = 128, /* a copy keeps that of its original */
-    PAGE = 4096,
     PIECE = 4 << 20, /* of a download */
 };
 

@@ -96,9 +96,7 @@ static bool touches_too_much(const holder *self, const node *tree)
     if (!is_place || tree->type->kind == TYPE_ARRAY || is_operator(parent, NODE_UNARY, "&") ||
         is_operator(parent, NODE_MEMBER, "."))
         return tree->kind == NODE_LIST && disturbs(self, tree->type, true);
-    bool is_write = (parent->kind == NODE_ASSIGN && tree == child(parent, 0)) ||
-                    parent->kind == NODE_POSTFIX || is_operator(parent, NODE_UNARY, "++ --");
-    return disturbs(self, tree->type, is_write);
+    return disturbs(self, tree->type, is_change(parent) && tree == child(parent, 0));
 }
 
 static bool is_quiet(holder *self, const node *tree)
