@@ -39,6 +39,8 @@ libexec_weir_weir_offload_SOURCES = \
 	tools/offload/measure/profile.c \
 	tools/offload/operator.c \
 	tools/offload/options.c \
+	tools/offload/page.c \
+	tools/offload/page.h \
 	tools/offload/pool.c \
 	tools/offload/pool.h \
 	tools/offload/read/convert.c \

@@ -67,18 +67,6 @@ static inline bool is_in_name(char c)
            ((c | 32) >= 'a' && (c | 32) <= 'z');
 }
 
-/* Lines of code, indented by their braces. */
-typedef struct page {
-    words lines;
-    int depth;
-} page;
-
-void line(page *page, const char *format, ...) WEIR_PRINTF(2, 3);
-void blank_line(page *page);
-/* "HEAD(ITEM, ITEM)TAIL", broken into lines where it is long. */
-void list_line(page *page, const char *head, words items, const char *tail);
-const char *page_text(const page *page);
-
 /* NULL if it cannot be read. A zero follows the bytes. `size` may be NULL. */
 const char *read_whole(const char *path, size_t *size);
 

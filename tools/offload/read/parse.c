@@ -3,6 +3,7 @@
  * Before version 17 it does not say which operator an expression has, and inside a macro the source
  * does not either. So each file is parsed again with a twin of every function at its end: the same
  * code as libclang prints it, with the macros expanded. */
+#include "../page.h"
 #include "reader.h"
 
 static const char TWIN[] = "weir_twin_";

@@ -3,6 +3,7 @@
 #define OFFLOAD_WRITE_H
 
 #include "../job.h"
+#include "../page.h"
 
 /* One for all the kernels of a nest. */
 typedef struct printer {
