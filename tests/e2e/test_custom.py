@@ -137,6 +137,11 @@ def test_an_error_on_the_command_line_says_so(weir):
     assert "--set:2:" in errors(weir, "-e", "pixel code=''", "--set", "pixel.code=;\nr = oops")
 
 
+def test_an_error_has_names_as_they_were_written(weir):
+    log = errors(weir, "-e", "pixel code='r = open_cl_level; g = sin(r, g)'")
+    assert "open_cl_level" in log and "_cl_sin" not in log
+
+
 def test_an_error_is_found_behind_a_stage_that_only_large_images_pass(weir):
     assert "oops" in errors(weir, "-e", "crop x=5000 ! flip ! pixel code='r = oops'")
 

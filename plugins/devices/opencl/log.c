@@ -1,4 +1,5 @@
 /* Build logs that point at the files which a program was put together from. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,11 +46,20 @@ static void cut_out(char *log, const char *first, const char *last)
         memmove(from, to + strlen(last), strlen(to + strlen(last)) + 1);
 }
 
+/* Only where a name begins with it, and so not from the user's open_cl_kernels. */
+static void cut_prefix(char *log, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    for (char *at = log; (at = strstr(at, prefix)); at += *at != 0)
+        if (at == log || !(isalnum((unsigned char)at[-1]) || strchr("_/", at[-1])))
+            memmove(at, at + length, strlen(at + length) + 1);
+}
+
 /* PoCL's built-in functions are macros, which shows in its messages. */
 static void tidy_pocl_log(char *log)
 {
     cut_out(log, " <Spelling=", ">");
-    cut_out(log, "_cl_", "_cl_");
+    cut_prefix(log, "_cl_");
     cut_out(log, "\nDevice ", " failed to build the program");
 }
 
