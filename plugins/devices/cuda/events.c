@@ -2,8 +2,8 @@
  * between two of them. The first since a finish met an idle stream, and so began as it was
  * enqueued: that ties the card's clock to the host's. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "../common/doze.h"
 #include "cuda.h"
 
 struct weir_event {
@@ -17,13 +17,6 @@ typedef struct stopwatch {
     double enqueued;
     weir_event *event; /* the engine's */
 } stopwatch;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static weir_status add_stopwatch(weir_queue *queue, weir_error *error)
 {
@@ -50,7 +43,7 @@ weir_status cuda_begin_command(weir_queue *queue, weir_event **event, weir_error
     if (queue->running == queue->stopwatch_count && add_stopwatch(queue, error) != WEIR_OK)
         return WEIR_FATAL;
     stopwatch *watch = &queue->stopwatches[queue->running];
-    watch->enqueued = now();
+    watch->enqueued = 1e-9 * (double)doze_clock();
     return CUDA_CHECKED(queue->context, error, cuEventRecord, watch->before, queue->stream);
 }
 

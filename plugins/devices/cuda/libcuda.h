@@ -21,7 +21,6 @@ enum {
     CU_INVALID_IMAGE = 200,
     CU_NO_BINARY_FOR_GPU = 209,
     CU_INVALID_PTX = 218,
-    CU_NOT_FOUND = 500,
     CU_NOT_READY = 600,
 };
 

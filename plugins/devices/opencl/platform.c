@@ -65,6 +65,11 @@ static char *device_extensions(cl_device_id device)
     return extensions;
 }
 
+static bool has_extension(const found_device *device, const char *name)
+{
+    return device->extensions && strstr(device->extensions, name);
+}
+
 static bool is_pocl(cl_platform_id platform)
 {
     return strstr(platform_text(platform, CL_PLATFORM_NAME).text, "Portable Computing") != NULL;
@@ -113,8 +118,7 @@ static void describe(found_device *device)
         .compute_units = (uint32_t)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS),
         .max_group_size = (uint32_t)device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     };
-    if (device->info.type == WEIR_GPU && device->extensions &&
-        strstr(device->extensions, "cl_khr_device_uuid"))
+    if (device->info.type == WEIR_GPU && has_extension(device, "cl_khr_device_uuid"))
         clGetDeviceInfo(id, CL_DEVICE_UUID_KHR, sizeof device->info.uuid, device->info.uuid, NULL);
 }
 
@@ -226,12 +230,11 @@ weir_status opencl_open(weir_platform *platform, size_t index, weir_context **op
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     context->device = device->id;
-    context->is_nvidia =
-        strstr(device->extensions, "cl_nv_device_attribute_query") && !is_pocl(device->platform);
+    context->is_pocl = is_pocl(device->platform);
+    context->is_nvidia = has_extension(device, "cl_nv_device_attribute_query") && !context->is_pocl;
     choose_build_options(context, device);
     context->max_group_size = device->info.max_group_size;
     context->is_gpu = device->info.type == WEIR_GPU;
-    context->is_pocl = is_pocl(device->platform);
     context->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
     weir_status status = opencl_check(code, "clCreateContext", error);
     if (status == WEIR_OK) {
