@@ -32,11 +32,11 @@ INLINE void blur_column(line *lines, int v, image in, int x, int y, int height)
     }
 }
 
-/* Adds the inputs that start in vector `v` to the vectors up to `v` that they reach, the earliest
- * of which is then complete. So each unaligned vector is loaded only once. */
+/* Rows that are filtered at once: as many as have their sums in registers. */
 #define ROWS (REACHED > 4 ? 1 : REACHED > 2 ? 2 : REACHED > 1 ? 4 : 8)
 
-/* In place, for ROWS rows. */
+/* In place. Adds the inputs that start in vector `v` to the vectors up to `v` that they reach, the
+ * earliest of which is then complete. So each unaligned vector is loaded only once. */
 INLINE void blur_rows(line *lines, int c, int vectors)
 {
     real sums[REACHED][ROWS] = {0};

@@ -2,8 +2,7 @@
  * fast memory as cells, and the filter then defines, over one cell or a vector of them:
  *
  *     cells window(place_in_tile at)    the result at a place, from TAP(at, dx, dy)
- *     cells column(place_in_tile at)    if it is SEPARABLE: a first pass, whose results `window`
- * then gets
+ *     cells column(place_in_tile at)    if it is SEPARABLE: a first pass, for `window` to read
  *
  * The host defines REACH_X, REACH_Y, the tile, and the kind of cell:
  *
