@@ -1,5 +1,16 @@
 AC_PREREQ([2.69])
 AC_INIT([weir], [0.1.0])
+
+# Autoconf clears up with "rm -f core", meaning a core dump. In the source tree that is a folder.
+rm () {
+  if test "$2" = core && test -d core; then
+    weir_rm_flags=$1
+    shift 2
+    set -- "$weir_rm_flags" "$@"
+  fi
+  command rm "$@"
+}
+
 AC_CONFIG_SRCDIR([core/include/weir/weir.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

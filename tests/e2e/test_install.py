@@ -83,6 +83,14 @@ def test_the_tarball_has_every_file(plain_build, tmp_path):
     assert [name for name in tracked if not (tmp_path / "d" / name).exists()] == [".gitignore"]
 
 
+def test_configure_does_not_take_the_folder_core_for_a_core_dump(tmp_path):
+    (tmp_path / "core").mkdir()
+    command = [ROOT / "configure", "--quiet", "CC=false"]  # which ends it early
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "C compiler" in done.stderr and "rm:" not in done.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["config.log", "core"]
+
+
 @pytest.mark.plain
 def test_the_commands_for_a_users_own_ci(weir):
     require(shutil.which("oclgrind"), "oclgrind")
