@@ -1,10 +1,12 @@
 # A moved install finds its library. These flags are for the programs in libexec/weir.
 AM_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib'
 
+include tools/common/Makefile.inc
+
 bin_PROGRAMS = bin/weir
 bin_weir_CPPFLAGS = $(AM_CPPFLAGS) -DWEIR_LIBEXECDIR='"$(libexecdir)"'
 bin_weir_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib'
-bin_weir_LDADD = libweir.la
+bin_weir_LDADD = $(tools_libraries)
 bin_weir_SOURCES = \
 	tools/weir/arguments.c \
 	tools/weir/command.h \
@@ -24,23 +26,17 @@ bin_weir_SOURCES = \
 	tools/weir/relay.c \
 	tools/weir/relay.h \
 	tools/weir/run.c \
-	tools/weir/signals.c \
-	tools/weir/signals.h \
-	tools/weir/tune.c \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/weir/tune.c
 
 # Built where an install has it, so that bin/weir finds it in the build tree too.
 pkglibexec_PROGRAMS = libexec/weir/weir-model
 libexec_weir_weir_model_CPPFLAGS = $(AM_CPPFLAGS)
-libexec_weir_weir_model_LDADD = plugins/operators/neural/hub/libhub.la libweir.la
+libexec_weir_weir_model_LDADD = plugins/operators/neural/hub/libhub.la $(tools_libraries)
 libexec_weir_weir_model_SOURCES = \
 	tools/model/list.c \
 	tools/model/main.c \
 	tools/model/model.h \
-	tools/model/pull.c \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/model/pull.c
 if HAVE_ONNX
 libexec_weir_weir_model_CPPFLAGS += $(neural_cppflags) -DHAVE_ONNX
 libexec_weir_weir_model_LDADD += plugins/operators/neural/libnetwork.la

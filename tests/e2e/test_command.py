@@ -49,6 +49,19 @@ def test_wrong_usage(weir, arguments, message):
     assert message in done.stderr and not done.stdout and not Path("out").exists()
 
 
+@pytest.mark.plain
+@pytest.mark.parametrize(
+    "command", ["run sepia", "export flink", "model list", "new", "schema", "selftest"]
+)
+def test_every_program_names_the_option_that_is_wrong(weir, command):
+    def said(*options):
+        return weir(*command.split(), *options, status=2).stderr
+
+    assert said("--quiet=1") == "--quiet takes no value\n"
+    assert "has no option -x; see weir " in said("--quiet", "-xq")
+    assert "has no option --fast; see weir " in said("word", "--fast")
+
+
 def test_devices_can_be_named_in_every_way(kit):
     devices = json.loads(kit("devices", "--json").stdout)
     assert [device["index"] for device in devices] == list(range(len(devices)))

@@ -1,8 +1,7 @@
 # The worker reads and reports with the code of the operators that it stands in for.
 pkglibexec_PROGRAMS += libexec/weir/weir-export
-libexec_weir_weir_export_CPPFLAGS = $(AM_CPPFLAGS) -DWEIR_DATADIR='"$(datadir)"' \
-	-DWEIR_LIBEXECDIR='"$(libexecdir)"'
-libexec_weir_weir_export_LDADD = plugins/operators/libfiles.la libweir.la -lm
+libexec_weir_weir_export_CPPFLAGS = $(AM_CPPFLAGS)
+libexec_weir_weir_export_LDADD = plugins/operators/libfiles.la $(tools_libraries) -lm
 libexec_weir_weir_export_SOURCES = \
 	plugins/operators/files/csv.c \
 	plugins/operators/files/foreign.c \
@@ -26,10 +25,7 @@ libexec_weir_weir_export_SOURCES = \
 	tools/export/worker/serve.c \
 	tools/export/worker/sinks.c \
 	tools/export/worker/sources.c \
-	tools/export/worker/worker.h \
-	tools/new/install.c \
-	tools/place/support.c \
-	tools/weir/terminal.c
+	tools/export/worker/worker.h
 
 # Every job gets a copy of these.
 flinkdir = $(pkgdatadir)/templates/flink

@@ -1,10 +1,10 @@
 /* Filling the job's folder, under a hidden name until it is whole. */
 #include <errno.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "../../plugins/operators/files/paths.h"
+#include "../common/files.h"
 #include "job.h"
 
 static path below(const char *folder, const char *name)
@@ -29,12 +29,6 @@ static weir_status fill(const job *job, const install *install, const char *fold
                       below(folder, "src/Job.java").text, error);
 }
 
-static int remove_entry(const char *name, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(name);
-}
-
 /* Takes the place of an empty folder, and of nothing else. */
 static weir_status publish(const char *draft, const char *folder, weir_error *error)
 {
@@ -55,6 +49,6 @@ weir_status write_job(const job *job, const install *install, const char *folder
     weir_status status = fill(job, install, draft.text, error);
     if (status == WEIR_OK)
         status = publish(draft.text, folder, error);
-    nftw(hidden.text, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_folder(hidden.text);
     return status;
 }

@@ -1,8 +1,8 @@
 /* weir export: reading what is asked for, and saying what to do next. */
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/program.h"
 #include "job.h"
 #include "worker/worker.h"
 
@@ -20,20 +20,21 @@ static const char usage[] =
     "written.\n";
 
 typedef struct arguments {
-    export_request request;
+    pipeline_choice pipeline;
+    char *folder;
     bool help, verbose;
     bool repeating; /* the engine is going over what it has already warned of */
 } arguments;
 
-static weir_status take_words(export_request *request, char **words, int count, weir_error *error)
+static weir_status take_words(arguments *parsed, char **words, int count, weir_error *error)
 {
     if (count && strcmp(words[0], "flink") != 0)
         return weir_fail(error, WEIR_INVALID, "cannot export to \"%s\", only to flink", words[0]);
-    if (count != (request->expression ? 1 : 2) || !request->folder || !*request->folder)
+    if (count != (parsed->pipeline.expression ? 1 : 2) || !parsed->folder || !*parsed->folder)
         return weir_fail(error, WEIR_INVALID,
                          "say weir export flink PIPELINE -o DIR; see weir export --help");
-    request->pipeline = request->expression ? NULL : words[1];
-    for (char *end = strchr(request->folder, 0); end > request->folder + 1 && end[-1] == '/';)
+    parsed->pipeline.name = parsed->pipeline.expression ? NULL : words[1];
+    for (char *end = strchr(parsed->folder, 0); end > parsed->folder + 1 && end[-1] == '/';)
         *--end = '\0';
     return WEIR_OK;
 }
@@ -49,23 +50,22 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    export_request *request = &parsed->request;
-    for (int code; (code = getopt_long(argc, argv, ":o:e:qvh", options, NULL)) != -1;) {
+    static const syntax syntax = {"export", "weir export", ":o:e:qvh", options};
+    pipeline_choice *pipeline = &parsed->pipeline;
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         /* clang-format off */
         switch (code) {
-        case 'o': request->folder = optarg; break;
-        case 'e': request->expression = optarg; break;
-        case 's': request->assignments[request->assignment_count++] = optarg; break;
+        case 'o': parsed->folder = optarg; break;
+        case 'e': pipeline->expression = optarg; break;
+        case 's': pipeline->assignments[pipeline->assignment_count++] = optarg; break;
         case 'q': keep_quiet(); break;
         case 'v': parsed->verbose = true; break;
         case 'h': parsed->help = true; break;
-        default:
-            return weir_fail(error, WEIR_INVALID, "%s %s; see weir export --help", argv[optind - 1],
-                             code == ':' ? "needs a value" : "is not understood");
+        default:  return WEIR_INVALID;
         }
         /* clang-format on */
     }
-    return parsed->help ? WEIR_OK : take_words(request, argv + optind, argc - optind, error);
+    return parsed->help ? WEIR_OK : take_words(parsed, argv + optind, argc - optind, error);
 }
 
 static void log_message(void *user, weir_level level, const char *message)
@@ -94,16 +94,16 @@ static weir_status export_job(weir_engine *engine, arguments *arguments, weir_er
     TRY(find_install(&install, error));
     outline outline;
     job job = {.outline = &outline};
-    weir_status status = outline_open(&outline, engine, &arguments->request, &install, error);
+    weir_status status = outline_open(&outline, engine, &arguments->pipeline, &install, error);
     arguments->repeating = true;
     if (status == WEIR_OK)
         status = check_exportable(&outline, error);
     if (status == WEIR_OK)
         status = divide(&job, error);
     if (status == WEIR_OK)
-        status = write_job(&job, &install, arguments->request.folder, error);
+        status = write_job(&job, &install, arguments->folder, error);
     if (status == WEIR_OK)
-        say_what_is_next(&outline, arguments->request.folder);
+        say_what_is_next(&outline, arguments->folder);
     free(job.segments);
     outline_free(&outline);
     return status;
@@ -115,8 +115,8 @@ static weir_status execute(int argc, char **argv, arguments *arguments, weir_err
     if (!is_worker)
         TRY(parse(argc, argv, arguments, error));
     if (arguments->help) {
-        bool printed = fputs(usage, stdout) != EOF && fflush(stdout) == 0;
-        return printed ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot print the help: %m");
+        fputs(usage, stdout);
+        return WEIR_OK;
     }
     weir_engine_options options = {sizeof options, .log = log_message, .user = arguments,
                                    .plugin = worker_plugin()};
@@ -131,10 +131,8 @@ static weir_status execute(int argc, char **argv, arguments *arguments, weir_err
 int main(int argc, char **argv)
 {
     weir_error error = {0};
-    arguments arguments = {.request.assignments = allocate((size_t)argc, sizeof(char *))};
+    arguments arguments = {.pipeline.assignments = allocate((size_t)argc, sizeof(char *))};
     weir_status status = execute(argc, argv, &arguments, &error);
-    if (status != WEIR_OK)
-        say(NULL, error.message);
-    free(arguments.request.assignments);
-    return status;
+    free(arguments.pipeline.assignments);
+    return conclude(status, &error);
 }

@@ -151,7 +151,7 @@ static void put_setting(outline *self, const char *key, const char *value)
     free(name);
 }
 
-static void read_settings(outline *self, const export_request *request)
+static void read_settings(outline *self, const pipeline_choice *choice)
 {
     static const char prefix[] = "pipeline.";
     size_t section = section_named(self, "pipeline");
@@ -159,8 +159,8 @@ static void read_settings(outline *self, const export_request *request)
     for (size_t i = 0; section != NONE && (key = weir_ini_entry(self->ini, section, i, &value));
          i++)
         put_setting(self, key, value);
-    for (size_t i = 0; i < request->assignment_count; i++) {
-        key = request->assignments[i] + strspn(request->assignments[i], " \t");
+    for (size_t i = 0; i < choice->assignment_count; i++) {
+        key = choice->assignments[i] + strspn(choice->assignments[i], " \t");
         value = strchr(key, '=') + 1;
         if (strncasecmp(key, prefix, strlen(prefix)) == 0)
             put_setting(self, key + strlen(prefix), value + strspn(value, " \t"));
@@ -178,32 +178,27 @@ static char *file_named(const char *name, const install *install)
     return file;
 }
 
-static weir_status describe(outline *self, const export_request *request, weir_error *error)
+static weir_status describe(outline *self, const pipeline_choice *choice, weir_error *error)
 {
     weir_pipeline *pipeline;
-    TRY(request->expression
-            ? weir_pipeline_expression(self->engine, request->expression, &pipeline, error)
-            : weir_pipeline_open(self->engine, request->pipeline, &pipeline, error));
-    weir_status status = WEIR_OK;
-    for (size_t i = 0; i < request->assignment_count && status == WEIR_OK; i++)
-        status = weir_pipeline_set(pipeline, request->assignments[i], error);
+    weir_status status = load_pipeline(self->engine, choice, &pipeline, error);
     if (status == WEIR_OK)
         status = weir_pipeline_stages(pipeline, &self->described, error);
     weir_pipeline_free(pipeline);
     return status;
 }
 
-weir_status outline_open(outline *self, weir_engine *engine, const export_request *request,
+weir_status outline_open(outline *self, weir_engine *engine, const pipeline_choice *choice,
                          const install *install, weir_error *error)
 {
     *self = (outline){engine, .settings = certain(weir_record())};
-    TRY(describe(self, request, error));
-    if (request->pipeline) {
-        self->file = file_named(request->pipeline, install);
+    TRY(describe(self, choice, error));
+    if (choice->name) {
+        self->file = file_named(choice->name, install);
         TRY(weir_ini_open(self->file, &self->ini, error));
     }
     read_stages(self);
-    read_settings(self, request);
+    read_settings(self, choice);
     return WEIR_OK;
 }
 

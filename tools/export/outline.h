@@ -4,15 +4,9 @@
 
 #include <weir/ini.h>
 
+#include "../common/options.h"
 #include "../new/new.h"
 #include "../place/support.h"
-
-typedef struct export_request {
-    const char *pipeline, *expression; /* one of the two */
-    char *folder;
-    const char **assignments;
-    size_t assignment_count;
-} export_request;
 
 /* What a stage becomes in the job. */
 typedef enum stage_kind {
@@ -47,7 +41,7 @@ typedef struct outline {
 } outline;
 
 /* outline.c. Free it whatever this returns. */
-weir_status outline_open(outline *self, weir_engine *engine, const export_request *request,
+weir_status outline_open(outline *self, weir_engine *engine, const pipeline_choice *choice,
                          const install *install, weir_error *error);
 void outline_free(outline *self);
 /* WEIR_INVALID, as "FILE:LINE: [STAGE] cannot be exported: WHY". `key` may be NULL. */

@@ -1,7 +1,7 @@
 /* weir model list. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "../common/program.h"
 #include "model.h"
 
 static const char *text_of(const weir_value *model, const char *name)
@@ -22,16 +22,6 @@ static void print_table(const weir_value *models)
                text_of(model, "format"), weir_as_real(weir_record_get(model, "bytes")) / 0x1p20,
                text_of(model, "revision"));
     }
-}
-
-static weir_status print_json(const weir_value *models, weir_error *error)
-{
-    char *text = weir_to_json(models);
-    if (!text)
-        return weir_no_memory(error);
-    puts(text);
-    free(text);
-    return WEIR_OK;
 }
 
 int subcommand_list(const model_arguments *arguments, weir_error *error)

@@ -1,7 +1,8 @@
 /* weir model: choosing a subcommand, and saying why it failed. */
-#include <getopt.h>
 #include <string.h>
 
+#include "../common/options.h"
+#include "../common/program.h"
 #include "model.h"
 
 static const char usage[] =
@@ -40,11 +41,12 @@ static weir_status parse(const subcommand *subcommand, int argc, char **argv,
         {subcommand->takes_json ? "json" : NULL, no_argument, NULL, 'j'},
         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":qvh", options, NULL)) != -1;) {
-        if (code == '?')
-            return weir_fail(error, WEIR_INVALID,
-                             "model %s has no option %s; see weir model --help", argv[0],
-                             optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+    char command[32];
+    snprintf(command, sizeof command, "model %s", subcommand->name);
+    syntax syntax = {command, "weir model", ":qvh", options};
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         parsed->quiet |= code == 'q';
         parsed->help |= code == 'h';
         parsed->json |= code == 'j';
@@ -83,15 +85,9 @@ static int dispatch(int argc, char **argv, weir_error *error)
     return WEIR_INVALID;
 }
 
-/* SIGPIPE and SIGXFSZ arrive blocked from the weir command, so they are errors of a write. */
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0);
     weir_error error = {0};
-    int result = dispatch(argc, argv, &error);
-    if (result == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        result = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");
-    if (result != WEIR_OK && *error.message)
-        say(NULL, error.message);
-    return result;
+    return conclude(dispatch(argc, argv, &error), &error);
 }

@@ -1,15 +1,11 @@
 pkglibexec_PROGRAMS += libexec/weir/weir-new
-libexec_weir_weir_new_CPPFLAGS = $(AM_CPPFLAGS) -DWEIR_DATADIR='"$(datadir)"' \
-	-DWEIR_LIBEXECDIR='"$(libexecdir)"'
-libexec_weir_weir_new_LDADD = libweir.la
+libexec_weir_weir_new_CPPFLAGS = $(AM_CPPFLAGS)
+libexec_weir_weir_new_LDADD = $(tools_libraries)
 libexec_weir_weir_new_SOURCES = \
 	tools/new/folder.c \
-	tools/new/install.c \
 	tools/new/main.c \
 	tools/new/name.c \
-	tools/new/new.h \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/new/new.h
 
 # Each is a working plugin named new_ROLE, and that word is what weir new replaces.
 templatedir = $(pkgdatadir)/templates

@@ -1,12 +1,11 @@
 /* Filling in a template's files, under a hidden name until they are all there. */
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../common/files.h"
 #include "new.h"
 
 typedef struct replacement {
@@ -87,16 +86,6 @@ static bool write_files(const draft *draft, const char *template, const char *na
     return written && (!rules || append(draft, rules, "Makefile", ""));
 }
 
-static void remove_draft(const draft *draft)
-{
-    DIR *listing = opendir(draft->folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(draft->folder);
-}
-
 weir_status write_folder(const request *request, const install *install, weir_error *error)
 {
     char template[32];
@@ -123,6 +112,6 @@ weir_status write_folder(const request *request, const install *install, weir_er
         rename(draft.folder, request->folder) == 0)
         return WEIR_OK;
     weir_fail(error, WEIR_FATAL, "cannot write %s: %m", request->folder);
-    remove_draft(&draft);
+    remove_folder(draft.folder);
     return WEIR_FATAL;
 }

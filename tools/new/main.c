@@ -1,8 +1,9 @@
 /* weir new: reading what is asked for, and saying what to do next. */
-#include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "../common/options.h"
+#include "../common/program.h"
 #include "new.h"
 
 static const char usage[] =
@@ -35,10 +36,10 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":qvh", options, NULL)) != -1;) {
-        if (code == ':' || code == '?')
-            return weir_fail(error, WEIR_INVALID, "%s %s; see weir new --help", argv[optind - 1],
-                             code == ':' ? "needs a value" : "is not understood");
+    static const syntax syntax = {"new", "weir new", ":qvh", options};
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         parsed->role = code == 'r' ? optarg : parsed->role;
         parsed->quiet |= code == 'q';
         parsed->help |= code == 'h';
@@ -88,10 +89,10 @@ static weir_status execute(int argc, char **argv, weir_error *error)
     arguments arguments = {0};
     if (parse(argc, argv, &arguments, error) != WEIR_OK)
         return WEIR_INVALID;
-    if (arguments.help)
-        return fputs(usage, stdout) == EOF || fflush(stdout) != 0
-                   ? weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m")
-                   : WEIR_OK;
+    if (arguments.help) {
+        fputs(usage, stdout);
+        return WEIR_OK;
+    }
     const char *kind = argc - optind == 2 ? argv[optind] : "";
     if (strcmp(kind, "operator") != 0 && strcmp(kind, "device") != 0)
         return weir_fail(error, WEIR_INVALID,
@@ -114,8 +115,5 @@ static weir_status execute(int argc, char **argv, weir_error *error)
 int main(int argc, char **argv)
 {
     weir_error error = {0};
-    weir_status status = execute(argc, argv, &error);
-    if (status != WEIR_OK)
-        say(NULL, error.message);
-    return status;
+    return conclude(execute(argc, argv, &error), &error);
 }

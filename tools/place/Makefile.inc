@@ -2,7 +2,7 @@
 pkglibexec_PROGRAMS += libexec/weir/weir-place
 libexec_weir_weir_place_CPPFLAGS = $(AM_CPPFLAGS)
 if HAVE_GLPK
-libexec_weir_weir_place_LDADD = libweir.la -lglpk -lm
+libexec_weir_weir_place_LDADD = $(tools_libraries) -lglpk -lm
 libexec_weir_weir_place_SOURCES = \
 	tools/place/decide.c \
 	tools/place/deploy.c \
@@ -33,18 +33,12 @@ libexec_weir_weir_place_SOURCES = \
 	tools/place/sites.c \
 	tools/place/sites.h \
 	tools/place/solve.c \
-	tools/place/support.c \
-	tools/place/support.h \
 	tools/place/table.c \
 	tools/place/times.c \
 	tools/place/trial.c \
 	tools/place/verify.c \
 	tools/place/workload.c \
-	tools/place/workload.h \
-	tools/weir/signals.c \
-	tools/weir/signals.h \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/place/workload.h
 else
 libexec_weir_weir_place_SOURCES = tools/place/absent.c
 endif

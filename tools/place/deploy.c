@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "../common/files.h"
 #include "report.h"
 
 static const char first_line[] = "# Written by weir place, for weir run --hosts.\n";

@@ -1,8 +1,8 @@
 /* weir place: measure, decide, verify and report. */
-#include <malloc.h>
 #include <stdlib.h>
 
-#include "../weir/signals.h"
+#include "../common/program.h"
+#include "../common/signals.h"
 #include "../weir/terminal.h"
 #include "report.h"
 #include "request.h"
@@ -31,11 +31,7 @@ static weir_status read_files(study *study, request *request, weir_error *error)
 {
     weir_engine_options options = {sizeof options, .log = log_message, .user = request};
     TRY(weir_engine_new(&options, &study->engine, error));
-    TRY(request->expression
-            ? weir_pipeline_expression(study->engine, request->expression, &study->pipeline, error)
-            : weir_pipeline_open(study->engine, request->pipeline, &study->pipeline, error));
-    for (size_t i = 0; i < request->assignment_count; i++)
-        TRY(weir_pipeline_set(study->pipeline, request->assignments[i], error));
+    TRY(load_pipeline(study->engine, &request->pipeline, &study->pipeline, error));
     TRY(workload_outline(&study->workload, study->pipeline, error));
     TRY(sites_read(&study->sites, request->sites, &study->workload, error));
     if (request->save_times)
@@ -62,18 +58,16 @@ static weir_status take_measurements(study *study, const request *request, weir_
     return request->save_times ? times_save(&study->workload, request->save_times, error) : WEIR_OK;
 }
 
-static void print(const study *study, const request *request, bool verified)
+static weir_status print(const study *study, const request *request, bool verified,
+                         weir_error *error)
 {
     weir_value *report = report_make(&study->problem, request->goal, &study->verdict,
                                      verified ? &study->verification : NULL);
-    if (request->json) {
-        char *json = certain(weir_to_json(report));
-        puts(json);
-        free(json);
-    } else {
+    weir_status status = request->json ? print_json(report, error) : WEIR_OK;
+    if (!request->json)
         report_print(report);
-    }
     weir_value_free(report);
+    return status == WEIR_OK ? flush_output(error) : status;
 }
 
 static weir_status conduct(study *study, request *request, weir_error *error)
@@ -87,9 +81,7 @@ static weir_status conduct(study *study, request *request, weir_error *error)
     weir_status status =
         verifies ? verify(&study->rig, &study->problem, &verdict->plan, &study->verification, error)
                  : WEIR_OK;
-    print(study, request, verifies && status == WEIR_OK);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m");
+    TRY(print(study, request, verifies && status == WEIR_OK, error));
     TRY(status);
     if (verdict->unmet)
         return weir_fail(error, WEIR_FATAL, "%s", verdict->message);
@@ -112,10 +104,10 @@ static void study_free(study *study)
 
 static int execute(request *request, weir_error *error)
 {
-    if (request->help)
-        return fputs(usage, stdout) == EOF || fflush(stdout) != 0
-                   ? (int)weir_fail(error, WEIR_FATAL, "cannot write to standard output: %m")
-                   : WEIR_OK;
+    if (request->help) {
+        fputs(usage, stdout);
+        return WEIR_OK;
+    }
     if (request->quiet)
         keep_quiet();
     /* With nothing to run there is nothing to clear away, and a signal may simply end it. */
@@ -133,22 +125,15 @@ static int execute(request *request, weir_error *error)
     return 128 + signals_first();
 }
 
-/* SIGPIPE and SIGXFSZ arrive blocked from the weir command, so they are errors of a write. */
 int main(int argc, char **argv)
 {
-#ifdef M_MMAP_THRESHOLD
-    /* As in the weir command, whose speed is to be predicted. */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
+    tune_allocator();
     setvbuf(stderr, NULL, _IOLBF, 0);
     weir_error error = {0};
     request request;
     int result = request_parse(&request, argc, argv, &error);
     if (result == WEIR_OK)
         result = execute(&request, &error);
-    free(request.assignments);
-    if (result != WEIR_OK)
-        say(NULL, error.message);
-    return result;
+    free(request.pipeline.assignments);
+    return conclude(result, &error);
 }

@@ -1,5 +1,4 @@
 /* Reading the command line. */
-#include <getopt.h>
 #include <math.h>
 
 #include "quantity.h"
@@ -92,6 +91,7 @@ static weir_status take_time(const char *name, double *seconds, weir_error *erro
 
 static weir_status take_option(request *request, int code, weir_error *error)
 {
+    pipeline_choice *pipeline = &request->pipeline;
     /* clang-format off */
     switch (code) {
     case RATE:        return take_number("rate", 1e-6, 1e9, &request->rate, error);
@@ -106,12 +106,13 @@ static weir_status take_option(request *request, int code, weir_error *error)
     case TIMES:       request->times = optarg; break;
     case DEVICE:      request->rig.plan.device = optarg; break;
     case NO_FUSE:     request->rig.plan.no_fuse = true; break;
-    case SET:         request->assignments[request->assignment_count++] = optarg; break;
-    case 'e':         request->expression = optarg; break;
+    case SET:         pipeline->assignments[pipeline->assignment_count++] = optarg; break;
+    case 'e':         pipeline->expression = optarg; break;
     case JSON:        request->json = true; break;
     case 'q':         request->quiet = true; break;
     case 'v':         request->verbose = true; break;
-    default:          request->help = true; break;
+    case 'h':         request->help = true; break;
+    default:          return WEIR_INVALID;
     }
     /* clang-format on */
     return WEIR_OK;
@@ -119,11 +120,11 @@ static weir_status take_option(request *request, int code, weir_error *error)
 
 static weir_status take_words(request *request, char **words, size_t count, weir_error *error)
 {
-    size_t before_samples = request->expression ? 1 : 2;
+    size_t before_samples = request->pipeline.expression ? 1 : 2;
     if (count < before_samples)
         return weir_fail(error, WEIR_INVALID,
                          "place needs a pipeline and a file of sites; see weir place --help");
-    request->pipeline = request->expression ? NULL : words[0];
+    request->pipeline.name = request->pipeline.expression ? NULL : words[0];
     request->sites = words[before_samples - 1];
     request->rig.samples = (const char *const *)words + before_samples;
     request->rig.sample_count = count - before_samples;
@@ -143,19 +144,13 @@ static weir_status take_words(request *request, char **words, size_t count, weir
 weir_status request_parse(request *request, int argc, char **argv, weir_error *error)
 {
     *request = (struct request){
-        .assignments = allocate((size_t)argc, sizeof *request->assignments),
+        .pipeline.assignments = allocate((size_t)argc, sizeof(char *)),
         .limits = {INFINITY, INFINITY},
         .rig = {.plan.size = sizeof(weir_plan_options), .seconds = 2},
     };
-    for (int code; (code = getopt_long(argc, argv, ":e:qvh", options, NULL)) != -1;) {
-        if (code == ':')
-            return weir_fail(error, WEIR_INVALID, "%s needs a value", argv[optind - 1]);
-        if (code == '?')
-            return weir_fail(error, WEIR_INVALID, "place has no option %s; see weir place --help",
-                             optopt && optopt < RATE ? (char[]){'-', (char)optopt, 0}
-                                                     : argv[optind - 1]);
+    static const syntax syntax = {"place", "weir place", ":e:qvh", options};
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;)
         TRY(take_option(request, code, error));
-    }
     return request->help ? WEIR_OK
                          : take_words(request, argv + optind, (size_t)(argc - optind), error);
 }

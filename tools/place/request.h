@@ -2,12 +2,12 @@
 #ifndef PLACE_REQUEST_H
 #define PLACE_REQUEST_H
 
+#include "../common/options.h"
 #include "rig.h"
 
 typedef struct request {
-    const char *pipeline, *expression, *sites;
-    const char **assignments;
-    size_t assignment_count;
+    pipeline_choice pipeline;
+    const char *sites;
     double rate;
     goal goal;
     limits limits;
@@ -18,7 +18,7 @@ typedef struct request {
 
 extern const char usage[];
 
-/* Free `assignments` whatever the result. */
+/* Free the assignments whatever the result. */
 weir_status request_parse(request *request, int argc, char **argv, weir_error *error);
 
 #endif

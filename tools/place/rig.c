@@ -1,12 +1,11 @@
 /* What a pipeline is run on: the devices, the cores and a scratch folder. */
 #include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
-#include "../weir/signals.h"
+#include "../common/files.h"
+#include "../common/signals.h"
 #include "rig.h"
 
 weir_status rig_await(weir_run *run, bool (*enough)(void *user, const weir_progress *progress),
@@ -74,17 +73,11 @@ static weir_status find_devices(rig *rig, weir_error *error)
     return choose_devices(rig, "cpu", error) == WEIR_OK || has_gpu ? WEIR_OK : error->status;
 }
 
-static weir_status make_scratch(rig *rig, weir_error *error)
+static weir_status open_scratch(rig *rig, weir_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    char *folder = new_text("%s/weir-place-XXXXXX", parent);
-    if (!mkdtemp(folder)) {
-        weir_fail(error, WEIR_FATAL, "cannot make a folder in %s: %m; set TMPDIR", parent);
-        free(folder);
-        return WEIR_FATAL;
-    }
-    rig->scratch = folder;
+    char folder[PATH_MAX];
+    TRY(make_scratch(NULL, "weir-place", folder, error));
+    rig->scratch = new_text("%s", folder);
     rig->output = new_text("%s/out", folder);
     rig->list = new_text("@%s/list", folder);
     return WEIR_OK;
@@ -98,24 +91,8 @@ weir_status rig_open(rig *rig, weir_engine *engine, weir_pipeline *pipeline,
         return weir_fail(error, WEIR_FATAL, "cannot count the cores: %m");
     TRY(rehearse(pipeline, workload, error));
     TRY(find_devices(rig, error));
-    TRY(make_scratch(rig, error));
+    TRY(open_scratch(rig, error));
     return samples_gather(rig, error);
-}
-
-/* Gives the bytes of the files that were in it. */
-static double remove_folder(char *path)
-{
-    double bytes = 0;
-    FTS *walk = fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_F)
-            bytes += (double)entry->fts_statp->st_size;
-        if (entry->fts_info != FTS_D) /* a folder comes again after its files */
-            remove(entry->fts_path);
-    }
-    if (walk)
-        fts_close(walk);
-    return bytes;
 }
 
 double rig_clear_output(const rig *rig)

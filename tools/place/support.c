@@ -86,22 +86,3 @@ void keep_quiet(void)
 {
     quiet = true;
 }
-
-weir_status save_whole(const char *path, void (*print)(FILE *file, const void *what),
-                       const void *what, weir_error *error)
-{
-    char *draft = new_text("%s.%d.tmp", path, (int)getpid());
-    FILE *file = fopen(draft, "wxe");
-    bool saved = false;
-    if (file) {
-        print(file, what);
-        bool written = !ferror(file);
-        saved = fclose(file) == 0 && written && rename(draft, path) == 0;
-    }
-    weir_status status =
-        saved ? WEIR_OK : weir_fail(error, WEIR_FATAL, "cannot write %s: %m", path);
-    if (file && !saved)
-        unlink(draft);
-    free(draft);
-    return status;
-}

@@ -43,10 +43,6 @@ static inline const char *text_at(const weir_value *value, const char *path)
 /* False if `text` is NULL. Ignores case, as names in INI files do. */
 bool is_word(const char *text, const char *word);
 
-/* The file appears whole or not at all. */
-weir_status save_whole(const char *path, void (*print)(FILE *file, const void *what),
-                       const void *what, weir_error *error);
-
 /* Tells the user, unless --quiet was given. */
 void note(const char *format, ...) WEIR_PRINTF(1, 2);
 void keep_quiet(void);

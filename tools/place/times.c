@@ -7,6 +7,7 @@
 
 #include <weir/ini.h>
 
+#include "../common/files.h"
 #include "workload.h"
 
 enum {

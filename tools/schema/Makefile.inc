@@ -1,6 +1,6 @@
 pkglibexec_PROGRAMS += libexec/weir/weir-schema
 libexec_weir_weir_schema_CPPFLAGS = $(AM_CPPFLAGS)
-libexec_weir_weir_schema_LDADD = libweir.la
+libexec_weir_weir_schema_LDADD = $(tools_libraries)
 libexec_weir_weir_schema_SOURCES = \
 	tools/schema/device.c \
 	tools/schema/host.c \
@@ -8,6 +8,4 @@ libexec_weir_weir_schema_SOURCES = \
 	tools/schema/model.c \
 	tools/schema/model.h \
 	tools/schema/names.c \
-	tools/schema/uses.c \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/schema/uses.c

@@ -1,12 +1,10 @@
 /* weir schema: its arguments, and putting the generated files in place. */
-#include <errno.h>
-#include <getopt.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "../weir/terminal.h"
+#include "../common/files.h"
+#include "../common/options.h"
+#include "../common/program.h"
 #include "model.h"
 
 static const char usage[] =
@@ -42,12 +40,12 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"verbose", no_argument, NULL, 'v'}, /* every weir command takes it */
         {"help", no_argument, NULL, 'h'},         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":o:qvh", options, NULL)) != -1;) {
-        if (code == ':' || (code == 'o' && !*optarg))
+    static const syntax syntax = {"schema", "weir schema", ":o:qvh", options};
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION ? optopt == 'o' : code == 'o' && !*optarg)
             return weir_fail(error, WEIR_INVALID, "-o needs a folder");
-        if (code == '?')
-            return weir_fail(error, WEIR_INVALID, "schema has no option %s; see weir schema --help",
-                             optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         parsed->folder = code == 'o' ? optarg : parsed->folder;
         parsed->quiet |= code == 'q';
         parsed->help |= code == 'h';
@@ -58,19 +56,9 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
     return WEIR_OK;
 }
 
-static weir_status make_folders(const char *folder, weir_error *error)
-{
-    char path[PATH_MAX];
-    for (size_t end = 1; end <= strlen(folder); end++) {
-        snprintf(path, sizeof path, "%.*s", (int)end, folder);
-        if ((!folder[end] || folder[end] == '/') && mkdir(path, 0777) != 0 && errno != EEXIST)
-            return weir_fail(error, WEIR_FATAL, "cannot make the folder %s: %m", path);
-    }
-    return WEIR_OK;
-}
-
 /* `kernel` is NULL for the header. */
 typedef struct target {
+    const model *model;
     const kernel *kernel;
     char path[PATH_MAX + 2 * LONGEST_NAME + 8];
 } target;
@@ -78,7 +66,7 @@ typedef struct target {
 /* The header, and then each kernel's accessors. */
 static target target_at(const model *model, const char *folder, size_t index)
 {
-    target made = {.kernel = index ? &model->kernels[index - 1] : NULL};
+    target made = {model, .kernel = index ? &model->kernels[index - 1] : NULL};
     snprintf(made.path, sizeof made.path, "%.*s%s%s%s%s.%s", PATH_MAX, folder,
              *folder && folder[strlen(folder) - 1] != '/' ? "/" : "", model->name, index ? "_" : "",
              index ? made.kernel->name : "", index ? "cl" : "h");
@@ -99,23 +87,13 @@ static bool may_replace(const char *path)
     return generated;
 }
 
-static weir_status write_target(const model *model, const target *target, weir_error *error)
+static void print_target(FILE *out, const void *what)
 {
-    char draft[sizeof target->path + 32];
-    snprintf(draft, sizeof draft, "%s.%d.tmp", target->path, (int)getpid());
-    FILE *out = fopen(draft, "wx");
-    if (!out)
-        return weir_fail(error, WEIR_FATAL, "cannot write %s: %m", target->path);
+    const target *target = what;
     if (target->kernel)
-        write_accessors(out, model, target->kernel);
+        write_accessors(out, target->model, target->kernel);
     else
-        write_header(out, model);
-    bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed && rename(draft, target->path) == 0)
-        return WEIR_OK;
-    weir_fail(error, WEIR_FATAL, "cannot write %s: %m", target->path);
-    unlink(draft);
-    return WEIR_FATAL;
+        write_header(out, target->model);
 }
 
 static weir_status generate(const model *model, const arguments *arguments, weir_error *error)
@@ -127,10 +105,10 @@ static weir_status generate(const model *model, const arguments *arguments, weir
                              "%s is there, and weir schema did not write it; move it, or use -o",
                              next.path);
     }
-    weir_status status = make_folders(arguments->folder, error);
+    weir_status status = make_parents(target_at(model, arguments->folder, 0).path, error);
     for (size_t i = 0; i <= model->kernel_count && status == WEIR_OK; i++) {
         target next = target_at(model, arguments->folder, i);
-        status = write_target(model, &next, error);
+        status = save_whole(next.path, print_target, &next, error);
         if (status == WEIR_OK && !arguments->quiet)
             puts(next.path);
     }
@@ -151,9 +129,5 @@ int main(int argc, char **argv)
             status = generate(&model, &arguments, &error);
         model_free(&model);
     }
-    if (status == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");
-    if (status != WEIR_OK)
-        say(NULL, error.message);
-    return (int)status;
+    return conclude(status, &error);
 }

@@ -1,7 +1,7 @@
 pkglibexec_PROGRAMS += libexec/weir/weir-selftest
 libexec_weir_weir_selftest_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/selftest $(ZLIB_CFLAGS) \
 	-DWEIR_DATADIR='"$(datadir)"'
-libexec_weir_weir_selftest_LDADD = libweir.la $(ZLIB_LIBS) -lm
+libexec_weir_weir_selftest_LDADD = $(tools_libraries) $(ZLIB_LIBS) -lm
 libexec_weir_weir_selftest_SOURCES = \
 	tools/selftest/bench.c \
 	tools/selftest/bench.h \
@@ -15,9 +15,7 @@ libexec_weir_weir_selftest_SOURCES = \
 	tools/selftest/queues.c \
 	tools/selftest/report.c \
 	tools/selftest/results.c \
-	tools/selftest/selftest.h \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/selftest/selftest.h
 
 # The whole folder, so that a new case needs no line here.
 EXTRA_DIST += tools/selftest/cases

@@ -1,12 +1,10 @@
 /* Which checks there are, and which of them were asked for. */
 #include <dirent.h>
-#include <dlfcn.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "../common/files.h"
 #include "bench.h"
 
 /* Each needs little beyond those before it, so the first to fail is the one to mend. */
@@ -37,16 +35,10 @@ enum {
     DRIVER_CHECKS = sizeof driver_checks / sizeof *driver_checks
 };
 
-/* Like plugins, they are found from where libweir lies, so an install can be moved. */
 static char *installed_cases(void)
 {
-    Dl_info info;
-    char library[PATH_MAX], path[2 * PATH_MAX] = "";
-    if (dladdr(weir_version(), &info) && realpath(info.dli_fname, library)) {
-        *strrchr(library, '/') = 0;
-        snprintf(path, sizeof path, "%s/../share/weir/selftest", library);
-    }
-    return strdup(access(path, F_OK) == 0 ? path : WEIR_DATADIR "/weir/selftest");
+    char found[PATH_MAX];
+    return strdup(find_installed("share/weir/selftest", WEIR_DATADIR "/weir/selftest", found));
 }
 
 static int is_case(const struct dirent *entry)

@@ -1,8 +1,9 @@
 /* weir selftest: choosing the devices, and taking each through the checks. */
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/options.h"
+#include "../common/program.h"
 #include "selftest.h"
 
 static const char usage[] =
@@ -33,14 +34,10 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"quiet", no_argument, NULL, 'q'},        {"verbose", no_argument, NULL, 'v'},
         {"help", no_argument, NULL, 'h'},         {0},
     };
-    for (int code; (code = getopt_long(argc, argv, ":qvh", options, NULL)) != -1;) {
-        if (code == ':')
-            return weir_fail(error, WEIR_INVALID, "%s needs a value", argv[optind - 1]);
-        if (code == '?')
-            return weir_fail(
-                error, WEIR_INVALID, "selftest has no option %s; see weir selftest --help",
-                strncmp(argv[optind - 1], "--", 2) == 0 ? argv[optind - 1]
-                                                        : (char[]){'-', (char)optopt, 0});
+    static const syntax syntax = {"selftest", "weir selftest", ":qvh", options};
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         parsed->device = code == 'd' ? optarg : parsed->device;
         parsed->cases = code == 'c' ? optarg : parsed->cases;
         parsed->list |= code == 'l';
@@ -142,15 +139,9 @@ static weir_status execute(int argc, char **argv, weir_error *error)
     return status;
 }
 
-/* SIGPIPE and SIGXFSZ arrive blocked from the weir command, so they are errors of a write. */
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0);
     weir_error error = {0};
-    weir_status status = execute(argc, argv, &error);
-    if (status == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");
-    if (status != WEIR_OK && *error.message)
-        say(NULL, error.message);
-    return status;
+    return conclude(execute(argc, argv, &error), &error);
 }

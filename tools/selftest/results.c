@@ -1,11 +1,9 @@
 /* Running a case's pipeline, and describing what it pulls and what it writes. */
-#include <ftw.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "../common/files.h"
 #include "selftest.h"
 
 enum {
@@ -158,28 +156,18 @@ static weir_status run_into(const weir_pipeline *pipeline, const weir_plan_optio
     return status != WEIR_OK || built ? status : weir_no_memory(error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 weir_status gather_results(const weir_pipeline *pipeline, const weir_plan_options *plan,
                            weir_value **results, weir_error *error)
 {
     gathering all = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    const char *temporary = getenv("TMPDIR");
-    temporary = temporary && *temporary ? temporary : "/tmp";
-    snprintf(all.folder, sizeof all.folder, "%s/weir-selftest-XXXXXX", temporary);
-    if (!mkdtemp(all.folder))
-        return weir_fail(error, WEIR_FATAL, "cannot make a folder in %s: %m; set TMPDIR",
-                         temporary);
+    if (make_scratch(NULL, "weir-selftest", all.folder, error) != WEIR_OK)
+        return error->status;
     all.items = weir_list();
     all.files = weir_record();
     *results = weir_record();
     weir_status status = run_into(pipeline, plan, &all, *results, error);
     weir_value_free(all.items);
     weir_value_free(all.files);
-    nftw(all.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_folder(all.folder);
     return status;
 }

@@ -1,5 +1,4 @@
 /* Reading the command line. */
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,10 +96,11 @@ static weir_status take_existing(weir_existing *existing, weir_error *error)
 
 static weir_status take_option(int code, arguments *parsed, weir_error *error)
 {
+    pipeline_choice *pipeline = &parsed->pipeline;
     /* clang-format off */
     switch (code) {
-    case 'e':      parsed->expression = optarg; break;
-    case SET:      parsed->assignments[parsed->assignment_count++] = optarg; break;
+    case 'e':      pipeline->expression = optarg; break;
+    case SET:      pipeline->assignments[pipeline->assignment_count++] = optarg; break;
     case DEVICE:   parsed->plan.device = optarg; break;
     case NO_FUSE:  parsed->plan.no_fuse = true; break;
     case UNTUNED:  parsed->plan.untuned = true; break;
@@ -142,7 +142,7 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
 {
     *parsed =
         (arguments){argv + 1, .plan.size = sizeof parsed->plan, .run.size = sizeof parsed->run};
-    if (!(parsed->assignments = calloc((size_t)argc, sizeof *parsed->assignments)))
+    if (!(parsed->pipeline.assignments = calloc((size_t)argc, sizeof(char *))))
         return weir_no_memory(error);
     struct option known[OPTION_COUNT + 1] = {0};
     for (size_t i = 0, count = 0; i < OPTION_COUNT; i++)
@@ -151,14 +151,11 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
     const char *letters = takes & (TAKES_RUN | TAKES_TUNE) ? ":e:o:qvh"
                           : takes & TAKES_PIPELINE         ? ":e:qvh"
                                                            : ":qvh";
+    syntax syntax = {argv[0], "weir", letters, known};
 
-    for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
-        if (code == ':')
-            return weir_fail(error, WEIR_INVALID, "%s needs a value", argv[optind - 1]);
-        if (code == '?')
-            return weir_fail(error, WEIR_INVALID, "%s has no option %s; see weir --help", argv[0],
-                             optopt && optopt < SET ? (char[]){'-', (char)optopt, 0}
-                                                    : argv[optind - 1]);
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         if (code == HOSTS && parsed->hosts)
             return weir_fail(error, WEIR_INVALID, "--hosts is given twice; list all in one file");
         if (code == HOSTS)
@@ -166,30 +163,12 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
         if (take_option(code, parsed, error) != WEIR_OK)
             return WEIR_INVALID;
     }
-    if ((takes & TAKES_PIPELINE) && !parsed->expression && !parsed->help) {
+    if ((takes & TAKES_PIPELINE) && !parsed->pipeline.expression && !parsed->help) {
         if (optind == argc)
             return weir_fail(error, WEIR_INVALID, "%s needs a pipeline; see weir --help", argv[0]);
-        parsed->pipeline = argv[optind++];
+        parsed->pipeline.name = argv[optind++];
     }
     parsed->words = argv + optind;
     parsed->word_count = (size_t)(argc - optind);
     return WEIR_OK;
-}
-
-weir_status make_assignments(const arguments *arguments, weir_pipeline *pipeline, weir_error *error)
-{
-    weir_status status = WEIR_OK;
-    for (size_t i = 0; i < arguments->assignment_count && status == WEIR_OK; i++)
-        status = weir_pipeline_set(pipeline, arguments->assignments[i], error);
-    return status;
-}
-
-weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
-                          weir_error *error)
-{
-    weir_status status =
-        arguments->expression
-            ? weir_pipeline_expression(engine, arguments->expression, pipeline, error)
-            : weir_pipeline_open(engine, arguments->pipeline, pipeline, error);
-    return status == WEIR_OK ? make_assignments(arguments, *pipeline, error) : status;
 }

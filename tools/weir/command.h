@@ -2,6 +2,7 @@
 #ifndef WEIR_COMMAND_H
 #define WEIR_COMMAND_H
 
+#include "../common/options.h"
 #include "terminal.h"
 
 /* Groups of options; a command takes some of them. */
@@ -10,8 +11,8 @@ enum {
     TAKES_RUN = 2,
     TAKES_JSON = 4,
     TAKES_DOT = 8,
-    TAKES_TUNE = 32,
     TAKES_SOURCES = 16,
+    TAKES_TUNE = 32,
     TAKES_RANKS = 64,
 };
 
@@ -19,9 +20,7 @@ typedef struct arguments {
     char **given; /* all after the command's name, ending with NULL */
     char **words; /* what is not an option, less the pipeline's name */
     size_t word_count;
-    const char *pipeline, *expression;
-    const char **assignments;
-    size_t assignment_count;
+    pipeline_choice pipeline;
     weir_plan_options plan;
     weir_run_options run;
     const char *stats, *failures, *metrics, *sources;
@@ -31,14 +30,9 @@ typedef struct arguments {
     bool alone, quiet, verbose, json, dot, help;
 } arguments;
 
-/* arguments.c. `argv[0]` is the command's name. Free `assignments` whatever the result. */
+/* arguments.c. `argv[0]` is the command's name. Free the assignments whatever the result. */
 weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *parsed,
                             weir_error *error);
-weir_status load_pipeline(weir_engine *engine, const arguments *arguments, weir_pipeline **pipeline,
-                          weir_error *error);
-/* Those of --set, which load_pipeline has made already. */
-weir_status make_assignments(const arguments *arguments, weir_pipeline *pipeline,
-                             weir_error *error);
 
 /* main.c. What this process says from now on is a helper's: it names the rank, and is left out
  * until the run has `started`, since rank 0 says the same. */

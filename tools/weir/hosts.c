@@ -168,7 +168,7 @@ weir_status hosts_read(hosts *hosts, const arguments *arguments, weir_pipeline *
         return error->status;
     weir_status status = read_sections(hosts, arguments->hosts, ini, pipeline, error);
     weir_ini_free(ini);
-    return status == WEIR_OK ? make_assignments(arguments, pipeline, error) : status;
+    return status == WEIR_OK ? make_assignments(&arguments->pipeline, pipeline, error) : status;
 }
 
 void hosts_free(hosts *hosts)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/program.h"
 #include "hosts.h"
 #include "launcher.h"
 
@@ -17,13 +18,13 @@ static weir_status print_result(weir_status status, char *text)
 int command_check(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
     weir_pipeline *pipeline;
-    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     if (status == WEIR_OK && arguments->sources)
         status = weir_pipeline_export(pipeline, &arguments->plan, arguments->sources, error);
     else if (status == WEIR_OK)
         status = weir_pipeline_check(pipeline, &arguments->plan, error);
     if (status == WEIR_OK && !arguments->quiet)
-        say(arguments->pipeline ? arguments->pipeline : "-e", "valid");
+        say(arguments->pipeline.name ? arguments->pipeline.name : "-e", "valid");
     weir_pipeline_free(pipeline);
     return status;
 }
@@ -32,7 +33,7 @@ int command_graph(weir_engine *engine, const arguments *arguments, weir_error *e
 {
     weir_pipeline *pipeline;
     char *text = NULL;
-    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     hosts hosts = {.ranks = arguments->ranks};
     if (status == WEIR_OK && arguments->hosts)
         status = hosts_read(&hosts, arguments, pipeline, error);
@@ -68,16 +69,11 @@ static double number_of(const weir_value *record, const char *name)
 static weir_status print_list(weir_value *list, bool json, void (*print)(const weir_value *record),
                               weir_error *error)
 {
-    char *text = json ? weir_to_json(list) : NULL;
+    weir_status status = json ? print_json(list, error) : WEIR_OK;
     for (size_t i = 0; i < weir_count_of(list) && !json; i++)
         print(weir_list_get(list, i));
     weir_value_free(list);
-    if (json && !text)
-        return weir_no_memory(error);
-    if (text)
-        puts(text);
-    free(text);
-    return WEIR_OK;
+    return status;
 }
 
 static void print_device(const weir_value *device)

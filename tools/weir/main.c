@@ -1,11 +1,11 @@
 /* The weir command: choosing what to do, and saying why it failed. */
-#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/program.h"
 #include "command.h"
 
 static const char usage[] =
@@ -138,7 +138,7 @@ static int dispatch(int argc, char **argv, weir_error *error)
         int result = parse_arguments(argc - 1, argv + 1, commands[i].takes, &arguments, error);
         if (result == WEIR_OK)
             result = execute(&commands[i], &arguments, error);
-        free(arguments.assignments);
+        free(arguments.pipeline.assignments);
         return result;
     }
     if (*name)
@@ -157,17 +157,8 @@ int main(int argc, char **argv)
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 
-#ifdef M_MMAP_THRESHOLD
-    /* Left to itself, glibc lets every thread keep the largest block that a codec ever freed. */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
+    tune_allocator();
     setvbuf(stderr, NULL, _IOLBF, 0);
     weir_error error = {0};
-    int result = dispatch(argc, argv, &error);
-    if (result == WEIR_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        result = weir_fail(&error, WEIR_FATAL, "cannot write to standard output: %m");
-    if (result != WEIR_OK && *error.message)
-        say(NULL, error.message);
-    return result;
+    return conclude(dispatch(argc, argv, &error), &error);
 }

@@ -114,7 +114,7 @@ int run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *er
         return weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
     hosts hosts = {0};
     weir_pipeline *pipeline = NULL;
-    int status = load_pipeline(engine, arguments, &pipeline, error);
+    int status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     if (status == WEIR_OK)
         status = hosts_read(&hosts, arguments, pipeline, error);
     if (status == WEIR_OK)

@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../common/signals.h"
 #include "hosts.h"
 #include "launcher.h"
 #include "relay.h"
-#include "signals.h"
 
 /* In a session of its own, it does not get the terminal's signals. It does not outlive its parent.
  */

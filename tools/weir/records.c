@@ -7,6 +7,7 @@
 
 #include <weir/codec.h>
 
+#include "../common/files.h"
 #include "records.h"
 
 static bool is_picture(const weir_engine *engine, const char *name)
@@ -33,15 +34,8 @@ weir_status record_prepare(const weir_engine *engine, const char *option, const 
     if (is_picture(engine, name))
         return weir_fail(error, WEIR_INVALID, "--%s would write over %s; give it a file of its own",
                          option, name);
-    char *folder = strdup(name);
-    if (!folder)
-        return weir_no_memory(error);
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(folder, 0777); /* opening the file will say if this was needed and failed */
-        *slash = '/';
-    }
-    free(folder);
+    weir_error ignored; /* opening the file will say if a folder was needed and is missing */
+    make_parents(name, &ignored);
     return WEIR_OK;
 }
 

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../common/signals.h"
 #include "hosts.h"
 #include "launcher.h"
 #include "metrics.h"
 #include "records.h"
-#include "signals.h"
 
 typedef struct watcher {
     const arguments *arguments;
@@ -186,7 +186,7 @@ static int lead(weir_engine *engine, const arguments *arguments, weir_cluster *c
     watcher watcher = {
         .arguments = arguments, .metrics.name = arguments->metrics, .cluster = cluster};
     weir_pipeline *pipeline;
-    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     const char *const records[][2] = {{"stats", arguments->stats},
                                       {"failures", arguments->failures},
                                       {"trace", arguments->run.trace},
@@ -212,7 +212,7 @@ static int help(weir_engine *engine, const arguments *arguments, weir_cluster *c
     weir_run *run = NULL;
     speak_as_helper(rank, false);
     signals_keep_quiet();
-    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     if (status == WEIR_OK)
         status = weir_run_start(pipeline, &options, &run, error);
     if (status == WEIR_OK) {

@@ -1,11 +1,11 @@
 /* weir tune: a folder for the drafts, word of each trial, and the report. */
-#include <ftw.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "../common/files.h"
+#include "../common/program.h"
+#include "../common/signals.h"
 #include "command.h"
-#include "signals.h"
 
 static double number_of(const weir_value *record, const char *name)
 {
@@ -52,12 +52,6 @@ static void print_report(const weir_value *report)
     putchar('\n');
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 static weir_status tune(const weir_pipeline *pipeline, const arguments *arguments,
                         const char *drafts, weir_error *error)
 {
@@ -70,12 +64,10 @@ static weir_status tune(const weir_pipeline *pipeline, const arguments *argument
                                  (void *)arguments, on_trial};
     weir_value *report;
     weir_status status = weir_pipeline_tune(pipeline, &options, &report, error);
-    char *json = status == WEIR_OK && arguments->json ? weir_to_json(report) : NULL;
-    if (status == WEIR_OK && !arguments->json)
-        print_report(report);
+    if (status == WEIR_OK && arguments->json)
+        status = print_json(report, error);
     else if (status == WEIR_OK)
-        status = json ? (puts(json), WEIR_OK) : weir_no_memory(error);
-    free(json);
+        print_report(report);
     weir_value_free(report);
     return status;
 }
@@ -83,19 +75,11 @@ static weir_status tune(const weir_pipeline *pipeline, const arguments *argument
 static weir_status tune_with_drafts(const weir_pipeline *pipeline, const arguments *arguments,
                                     weir_error *error)
 {
-    const char *temporary = getenv("TMPDIR"), *parent = arguments->run.output;
-    parent = parent ? parent : temporary && *temporary ? temporary : "/tmp";
-    char *drafts;
-    if (asprintf(&drafts, "%s/.weir-tune-XXXXXX", parent) < 0)
-        return weir_no_memory(error);
-    weir_status status;
-    if (mkdtemp(drafts)) {
-        status = tune(pipeline, arguments, drafts, error);
-        nftw(drafts, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    } else {
-        status = weir_fail(error, WEIR_FATAL, "cannot make a folder in %s: %m", parent);
-    }
-    free(drafts);
+    char drafts[PATH_MAX];
+    if (make_scratch(arguments->run.output, ".weir-tune", drafts, error) != WEIR_OK)
+        return error->status;
+    weir_status status = tune(pipeline, arguments, drafts, error);
+    remove_folder(drafts);
     return status;
 }
 
@@ -108,7 +92,7 @@ int command_tune(weir_engine *engine, const arguments *arguments, weir_error *er
     if (!signals_catch(0))
         return weir_fail(error, WEIR_FATAL, "cannot start a thread");
     weir_pipeline *pipeline;
-    weir_status status = load_pipeline(engine, arguments, &pipeline, error);
+    weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
     if (status == WEIR_OK)
         status = tune_with_drafts(pipeline, arguments, error);
     weir_pipeline_free(pipeline);

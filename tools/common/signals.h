@@ -1,6 +1,6 @@
 /* The signals that stop a run, and those that crash one. */
-#ifndef WEIR_SIGNALS_H
-#define WEIR_SIGNALS_H
+#ifndef COMMON_SIGNALS_H
+#define COMMON_SIGNALS_H
 
 #include <signal.h>
 
