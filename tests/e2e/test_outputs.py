@@ -228,3 +228,14 @@ def test_a_record_never_goes_over_a_picture(weir, photos, option):
     for name in ["in/a.jpg", "bare"]:
         weir("run", "sepia", option, name, "in/trip", "-o", "out", status=2)
     assert files("in") == photos and Path("bare").read_bytes() == JPEG
+
+
+@pytest.mark.parametrize("option", ["--stats", "--trace", "--failures", "--metrics"])
+def test_a_record_never_goes_over_an_input_or_the_pipeline(weir, option):
+    save("log.txt", b"a line\n")
+    save("p.ini", b"[lines]\n[report]\n")
+    before = files(".")
+    for name in ["./log.txt", "p.ini"]:
+        done = weir("run", "p.ini", "log.txt", "-o", "out", option, name, status=2)
+        assert f"{option} would write over {name}" in done.stderr
+    assert files(".") == before

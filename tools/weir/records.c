@@ -26,16 +26,46 @@ static bool is_picture(const weir_engine *engine, const char *name)
     return weir_format_of(engine, start, size) || memchr(start, 0, size);
 }
 
-weir_status record_prepare(const weir_engine *engine, const char *option, const char *name,
-                           weir_error *error)
+static bool is_same_file(const struct stat *file, const char *name)
 {
-    if (!name)
-        return WEIR_OK;
-    if (is_picture(engine, name))
-        return weir_fail(error, WEIR_INVALID, "--%s would write over %s; give it a file of its own",
-                         option, name);
-    weir_error ignored; /* opening the file will say if a folder was needed and is missing */
-    make_parents(name, &ignored);
+    struct stat other;
+    return name && stat(name, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+static bool is_read(const arguments *arguments, const char *name)
+{
+    struct stat file;
+    if (stat(name, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    bool found = is_same_file(&file, arguments->pipeline.name);
+    for (size_t i = 0; i < arguments->word_count && !found; i++)
+        found = is_same_file(&file, arguments->words[i]);
+    return found;
+}
+
+weir_status records_prepare(const weir_engine *engine, const arguments *arguments,
+                            weir_error *error)
+{
+    const struct {
+        const char *option, *name;
+    } records[] = {
+        {"stats", arguments->stats},
+        {"failures", arguments->failures},
+        {"trace", arguments->run.trace},
+        {"metrics", arguments->metrics},
+    };
+    for (size_t i = 0; i < sizeof records / sizeof *records; i++) {
+        const char *name = records[i].name;
+        if (!name)
+            continue;
+        if (is_picture(engine, name) || is_read(arguments, name))
+            return weir_fail(error, WEIR_INVALID,
+                             "--%s would write over %s; give it a file of its own",
+                             records[i].option, name);
+        weir_error ignored; /* opening the file will say if a folder was needed and is missing */
+        make_parents(name, &ignored);
+    }
     return WEIR_OK;
 }
 

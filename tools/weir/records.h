@@ -13,9 +13,10 @@ typedef struct record_file {
     int cause; /* of the first failure */
 } record_file;
 
-/* Refuses a picture's name, as after `--stats *.jpg`, and makes its folder. Takes NULL. */
-weir_status record_prepare(const weir_engine *engine, const char *option, const char *name,
-                           weir_error *error);
+/* For each record that was asked for: refuses the name of a picture, as after `--stats *.jpg`, of
+ * an input or of the pipeline, and makes its folder. */
+weir_status records_prepare(const weir_engine *engine, const arguments *arguments,
+                            weir_error *error);
 
 weir_status record_open(record_file *record, const char *name, weir_error *error);
 /* One line of JSON. Takes over `value`, and treats NULL as out of memory. */

@@ -187,12 +187,8 @@ static int lead(weir_engine *engine, const arguments *arguments, weir_cluster *c
         .arguments = arguments, .metrics.name = arguments->metrics, .cluster = cluster};
     weir_pipeline *pipeline;
     weir_status status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
-    const char *const records[][2] = {{"stats", arguments->stats},
-                                      {"failures", arguments->failures},
-                                      {"trace", arguments->run.trace},
-                                      {"metrics", arguments->metrics}};
-    for (size_t i = 0; i < sizeof records / sizeof *records && status == WEIR_OK; i++)
-        status = record_prepare(engine, records[i][0], records[i][1], error);
+    if (status == WEIR_OK)
+        status = records_prepare(engine, arguments, error);
     if (status == WEIR_OK)
         status = run_pipeline(&watcher, pipeline, error);
     weir_pipeline_free(pipeline);
