@@ -73,6 +73,11 @@ def test_a_source_is_told_that_its_own_path_is_not_read(weir):
     )
 
 
+def test_a_socket_that_becomes_a_folder_is_named_with_its_line(weir):
+    said = export(weir, "[feed] / port=9000 / op=socket / [report]")
+    assert "p.ini:3: [feed] cannot stay a socket" in said and "monitors the folder INPUT" in said
+
+
 def test_code_may_have_line_breaks_from_anywhere(weir):
     export(weir, "[read] / [pixel] / [write]", "--set", "pixel.code=r = 0; // none\ng = 1;")
 

@@ -79,12 +79,12 @@ static void say_what_is_next(const outline *outline, const char *folder)
 {
     const stage *source = outline->stages;
     if (is_word(source->op, "socket"))
-        note(
-            "[%s] reads the files of a folder in this job, since a socket cannot give again what a "
-            "failure has lost",
-            source->name);
+        remark(outline, source, "op",
+               "cannot stay a socket, which could not give again what a failure has lost; the job "
+               "opens no port and monitors the folder INPUT, so put the data there as files");
     if (key_of(source, "path"))
-        note("[%s] reads the job's INPUT, and not %s", source->name, key_of(source, "path"));
+        remark(outline, source, "path", "reads the job's INPUT, and not %s",
+               key_of(source, "path"));
     note("wrote %s; build and start it with %s/submit INPUT OUT", folder, folder);
 }
 

@@ -109,6 +109,16 @@ static bool is_in_file(const outline *self, size_t section, const char *key, con
     return section != NONE;
 }
 
+static void add_place(const outline *self, const stage *stage, const char *key, weir_error *error)
+{
+    size_t section = section_named(self, stage->name);
+    key = key && key_of(stage, key) ? key : NULL;
+    if (is_in_file(self, section, key, key ? key_of(stage, key) : NULL))
+        weir_ini_blame(self->ini, section, key, error);
+    else
+        weir_error_prefix(error, "%s: ", self->ini ? "--set" : "-e");
+}
+
 weir_status refuse(const outline *self, const stage *stage, const char *key, weir_error *error,
                    const char *format, ...)
 {
@@ -118,13 +128,21 @@ weir_status refuse(const outline *self, const stage *stage, const char *key, wei
     va_end(arguments);
     weir_fail(error, WEIR_INVALID, "[%s] cannot be exported: %s", stage->name, why);
     free(why);
-    size_t section = section_named(self, stage->name);
-    key = key && key_of(stage, key) ? key : NULL;
-    if (is_in_file(self, section, key, key ? key_of(stage, key) : NULL))
-        weir_ini_blame(self->ini, section, key, error);
-    else
-        weir_error_prefix(error, "%s: ", self->ini ? "--set" : "-e");
+    add_place(self, stage, key, error);
     return WEIR_INVALID;
+}
+
+void remark(const outline *self, const stage *stage, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *what = text_from(format, arguments);
+    va_end(arguments);
+    weir_error said;
+    weir_fail(&said, WEIR_INVALID, "[%s] %s", stage->name, what);
+    free(what);
+    add_place(self, stage, key, &said);
+    note("%s", said.message);
 }
 
 char *locate(const outline *self, const char *section, const char *key, const char *value,

@@ -47,6 +47,9 @@ void outline_free(outline *self);
 /* WEIR_INVALID, as "FILE:LINE: [STAGE] cannot be exported: WHY". `key` may be NULL. */
 weir_status refuse(const outline *self, const stage *stage, const char *key, weir_error *error,
                    const char *format, ...) WEIR_PRINTF(5, 6);
+/* Tells the user "FILE:LINE: [STAGE] WHAT", of a stage that the job runs otherwise than written. */
+void remark(const outline *self, const stage *stage, const char *key, const char *format, ...)
+    WEIR_PRINTF(4, 5);
 /* Where a file is that a section names in this key, or with NULL in its own name. To be freed. */
 char *locate(const outline *self, const char *section, const char *key, const char *value,
              const char *file);
