@@ -236,6 +236,20 @@ def test_a_wrong_start_is_told_once(weir):
 
 
 @pytest.mark.plain
+def test_a_wrong_option_is_told_once(weir):
+    run, told = (
+        ["run", "negative", "in", "-o", "out"],
+        "run has no option --fast; see weir --help\n",
+    )
+    assert with_mpi(weir)(*run, "--fast", status=2, through=mpirun(3)).stderr == told
+    pictures(1)
+    first = [*mpirun(1), *weir.command(*run), ":", "-n", "1"]
+    assert weir(*run, "--fast", status=2, through=first).stderr == f"rank 1: {told}"
+    alone = weir(*run, "--fast", "--alone", status=2, env={"PMI_SIZE": "2", "LD_DEBUG": "files"})
+    assert told in alone.stderr and "mpi.so" not in alone.stderr
+
+
+@pytest.mark.plain
 def test_one_progress_bar_on_the_terminal_of_mpirun(kit):
     pictures(4)
     ours, theirs = pty.openpty()

@@ -94,7 +94,16 @@ static weir_status take_existing(weir_existing *existing, weir_error *error)
                      "--existing must be replace, skip, fail or number, not \"%s\"", optarg);
 }
 
-static weir_status take_option(int code, arguments *parsed, weir_error *error)
+static weir_status take_hosts(char **argv, arguments *parsed, weir_error *error)
+{
+    if (parsed->hosts)
+        return weir_fail(error, WEIR_INVALID, "--hosts is given twice; list all in one file");
+    parsed->hosts = optarg;
+    parsed->hosts_option = argv[optind - 1 - (optarg == argv[optind - 1])];
+    return WEIR_OK;
+}
+
+static weir_status take_option(int code, char **argv, arguments *parsed, weir_error *error)
 {
     pipeline_choice *pipeline = &parsed->pipeline;
     /* clang-format off */
@@ -114,7 +123,6 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case FAILURES: parsed->failures = optarg; break;
     case STATS:    parsed->stats = optarg; break;
     case SOURCES:  parsed->sources = optarg; break;
-    case HOSTS:    parsed->hosts = optarg; break;
     case ALONE:    parsed->alone = true; break;
     case JSON:     parsed->json = true; break;
     case DOT:      parsed->dot = true; break;
@@ -125,6 +133,8 @@ static weir_status take_option(int code, arguments *parsed, weir_error *error)
     case RANKS:    return take_count("ranks", &parsed->ranks, error);
     case JOBS:     return take_count("jobs", &parsed->run.jobs, error);
     case EXISTING: return take_existing(&parsed->run.existing, error);
+    case HOSTS:    return take_hosts(argv, parsed, error);
+    case WRONG_OPTION: return WEIR_INVALID;
     default:       break;
     }
     /* clang-format on */
@@ -153,16 +163,17 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
                                                            : ":qvh";
     syntax syntax = {argv[0], "weir", letters, known};
 
-    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
-        if (code == WRONG_OPTION)
-            return WEIR_INVALID;
-        if (code == HOSTS && parsed->hosts)
-            return weir_fail(error, WEIR_INVALID, "--hosts is given twice; list all in one file");
-        if (code == HOSTS)
-            parsed->hosts_option = argv[optind - 1 - (optarg == argv[optind - 1])];
-        if (take_option(code, parsed, error) != WEIR_OK)
-            return WEIR_INVALID;
+    /* It goes on after a mistake, since --alone decides who tells of that. */
+    weir_status status = WEIR_OK;
+    weir_error later, *said = error;
+    for (int code; (code = next_option(argc, argv, &syntax, said)) != END_OF_OPTIONS;) {
+        if (take_option(code, argv, parsed, said) != WEIR_OK) {
+            status = WEIR_INVALID;
+            said = &later;
+        }
     }
+    if (status != WEIR_OK)
+        return status;
     if ((takes & TAKES_PIPELINE) && !parsed->pipeline.expression && !parsed->help) {
         if (optind == argc)
             return weir_fail(error, WEIR_INVALID, "%s needs a pipeline; see weir --help", argv[0]);

@@ -69,3 +69,19 @@ weir_status launcher_join(weir_engine *engine, weir_cluster **cluster, weir_erro
                              "(say --alone if that is meant): ",
                              ranks);
 }
+
+/* A helper cannot simply keep quiet: its failing first would have rank 0 killed before it spoke,
+ * and the others' command lines may be right. */
+int launcher_refuse(const weir_error *cause)
+{
+    weir_engine *engine;
+    weir_cluster *cluster;
+    weir_error ignored; /* with no link, each process speaks for itself */
+    if (launched_ranks() < 2 || weir_engine_new(NULL, &engine, &ignored) != WEIR_OK)
+        return cause->status;
+    launcher_join(engine, &cluster, &ignored);
+    bool is_helper = cluster && weir_cluster_seat(cluster)->rank;
+    bool is_heard = cluster && weir_cluster_leave(cluster, cause);
+    weir_engine_free(engine);
+    return is_helper && is_heard ? WEIR_OK : (int)cause->status;
+}

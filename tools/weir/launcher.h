@@ -18,5 +18,8 @@ void launcher_unbind(void);
 bool launcher_shows_terminal(void);
 /* Gives NULL if this process is the only one. */
 weir_status launcher_join(weir_engine *engine, weir_cluster **cluster, weir_error *error);
+/* For a run that is refused before it has joined: leaves it to rank 0 to say why. Gives this
+ * process's exit status, which is WEIR_OK if another tells the user. */
+int launcher_refuse(const weir_error *cause);
 
 #endif

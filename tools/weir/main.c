@@ -7,6 +7,7 @@
 
 #include "../common/program.h"
 #include "command.h"
+#include "launcher.h"
 
 static const char usage[] =
     "Usage: weir COMMAND ...\n"
@@ -138,6 +139,8 @@ static int dispatch(int argc, char **argv, weir_error *error)
         int result = parse_arguments(argc - 1, argv + 1, commands[i].takes, &arguments, error);
         if (result == WEIR_OK)
             result = execute(&commands[i], &arguments, error);
+        else if (commands[i].function == command_run && !arguments.alone)
+            result = launcher_refuse(error);
         free(arguments.pipeline.assignments);
         return result;
     }

@@ -110,8 +110,10 @@ static int launch(const hosts *hosts, const arguments *arguments, weir_error *er
 
 int run_on_hosts(weir_engine *engine, const arguments *arguments, weir_error *error)
 {
-    if (launched_ranks() > 1)
-        return weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
+    if (launched_ranks() > 1) {
+        weir_fail(error, WEIR_INVALID, "--hosts starts mpirun, and so cannot run under it");
+        return launcher_refuse(error);
+    }
     hosts hosts = {0};
     weir_pipeline *pipeline = NULL;
     int status = load_pipeline(engine, &arguments->pipeline, &pipeline, error);
