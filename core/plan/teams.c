@@ -41,6 +41,20 @@ static weir_status find_team(teams *teams, const weir_stage *stage, bool shares,
     return WEIR_OK;
 }
 
+static weir_status warn_if_placed(teams *teams, const weir_stage *sink, weir_error *error)
+{
+    if (teams->rank != 0 || !stage_rank_key(sink))
+        return WEIR_OK;
+    bool *members = next_team(teams);
+    TRY(stage_ranks(sink, teams->rank_count, members, &(uint32_t){0}, error));
+    if (memchr(members + 1, true, teams->rank_count - 1))
+        weir_stage_warn(sink,
+                        "encodes on rank 0 despite rank = %s, since OUT is one file; "
+                        "name a folder to have it placed",
+                        stage_rank_key(sink));
+    return WEIR_OK;
+}
+
 weir_status teams_form(graph *graph, uint32_t rank, uint32_t rank_count,
                        const weir_transport *transport, uint32_t manner, weir_error *error)
 {
@@ -60,8 +74,9 @@ weir_status teams_form(graph *graph, uint32_t rank, uint32_t rank_count,
     for (size_t i = 0; i < graph->stage_count; i++) {
         const weir_stage *stage = graph->stages[i];
         bool needs_open = stage->op->role == ROLE_SINK && manner & WEIR_OUT_IS_FILE;
-        if (stage_can_travel(stage) && !needs_open)
-            TRY(find_team(made, stage, shares, &made->of_stage[i], error));
+        if (stage_can_travel(stage))
+            TRY(needs_open ? warn_if_placed(made, stage, error)
+                           : find_team(made, stage, shares, &made->of_stage[i], error));
     }
     return WEIR_OK;
 }

@@ -133,6 +133,9 @@ def test_one_file_and_standard_streams(weir):
     image = save("a.png", noise(20, 9))
     run = ["run", "negative", "--set", "negative.rank=1"]
     with_mpi(weir)(*run, "a.png", "-o", "b.jpg", through=mpirun(2))
+    placed = weir(*run, "--set", "write.rank=1", "a.png", "-o", "c.jpg", through=mpirun(2))
+    assert placed.stderr.count("[write] encodes on rank 0 despite rank = 1, since OUT is one") == 1
+    assert Path("c.jpg").read_bytes() == Path("b.jpg").read_bytes()
     assert Path("b.jpg").read_bytes().startswith(b"\xff\xd8")
     piped = weir(*run, "-", "-o", "-", input=Path("a.png").read_bytes(), through=mpirun(2))
     save("c.png", piped.stdout)
