@@ -48,6 +48,7 @@ def test_a_manual_page_has_every_word_of_its_source(weir, page):
         ("run se", "sepia 'seen it.ini'"),
         ("run sepia se", "'seen it.ini'"),
         ("run sepia --d", "--device --dry-run"),
+        ("run sepia --u", "--untuned"),
         ("graph sepia --d", "--device --dot"),
         ("devices --", "--help --json --quiet --verbose --version"),
         ("place --max", "--max-cost --max-latency"),
