@@ -126,7 +126,7 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([
   prefix      $prefix
-  devices     opencl
+  devices     opencl cuda
   codecs      $codecs$codecs_left_out
   video       $video
   models      $models
