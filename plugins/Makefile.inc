@@ -72,6 +72,7 @@ plugins_jpeg_la_SOURCES = \
 	plugins/codecs/jpeg/jpeg.h \
 	plugins/codecs/jpeg/lookup.c \
 	plugins/codecs/jpeg/pairs.c \
+	plugins/codecs/jpeg/rows.c \
 	plugins/codecs/jpeg/segments.c \
 	plugins/codecs/jpeg/segments.h \
 	plugins/codecs/jpeg/symbols.h \

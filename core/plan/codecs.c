@@ -122,3 +122,35 @@ weir_shape step_decoded_shape(const step *step, const weir_item *file, const wei
     reduced.original_top = header->from_bottom ? reduced.height * reduction - full.height : 0;
     return reduction > 1 ? reduced : full;
 }
+
+/* Within the image, and empty if it is wholly outside. */
+static weir_region part_read_by(const weir_stage *stage, size_t port, const weir_item *image)
+{
+    const weir_shape *shape = weir_item_shape(image);
+    int32_t width = (int32_t)shape->width, height = (int32_t)shape->height;
+    weir_region part = {0, 0, width, height};
+    if (stage->op->role == ROLE_MAP && operator_of(stage)->map.reads)
+        operator_of(stage)->map.reads(
+            stage, &(weir_query){sizeof(weir_query), port, image, shape, NULL}, &part);
+    return (weir_region){MAX(part.left, 0), MAX(part.top, 0), MIN(part.right, width),
+                         MIN(part.bottom, height)};
+}
+
+/* Only a direct consumer is asked, since a stage between may change what the answer goes by. */
+weir_region step_decoded_part(const step *step, const weir_item *image)
+{
+    const weir_stage *source = step->stages[0];
+    const graph *graph = source->graph;
+    weir_region all = {INT32_MAX, INT32_MAX, 0, 0};
+    for (size_t i = source->index; i < graph->stage_count; i++) {
+        const weir_stage *stage = graph->stages[i];
+        for (size_t port = 0; port < stage->op->port_count; port++) {
+            if (stage->inputs[port] != source)
+                continue;
+            weir_region part = part_read_by(stage, port, image);
+            all = (weir_region){MIN(all.left, part.left), MIN(all.top, part.top),
+                                MAX(all.right, part.right), MAX(all.bottom, part.bottom)};
+        }
+    }
+    return all.left < all.right && all.top < all.bottom ? all : (weir_region){0};
+}

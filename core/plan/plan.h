@@ -154,6 +154,8 @@ const step *sparing_step(const plan *plan, const step *transfer);
 bool step_may_shrink(const step *step);
 /* As probed, or reduced as far as every consumer allows. */
 weir_shape step_decoded_shape(const step *step, const weir_item *file, const weir_header *header);
+/* The part of an image of that shape that its consumers read. Empty stands for all of it. */
+weir_region step_decoded_part(const step *step, const weir_item *image);
 
 /* Whether a send or a receive leaves the host's memory out, as far as this plan can tell. */
 bool crosses_directly(const plan *plan, const step *end);

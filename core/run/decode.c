@@ -47,8 +47,9 @@ static weir_status decode_into(job *job, step *step, task *task, buffer *room, s
     device *device = pixels->on_devices ? step->place.device : NULL;
     TRY(job_finish(job, error));
     TRY(reserve_pixels(room, device ? device : step->near, &image->shape, error));
-    TRY(task->codec->decode(task->match.items[0], &step->decoding, image, room->host + offset,
-                            error));
+    weir_decoding settings = step->decoding;
+    settings.part = step_decoded_part(step, image);
+    TRY(task->codec->decode(task->match.items[0], &settings, image, room->host + offset, error));
     if (!device)
         return WEIR_OK;
     weir_memory *memory;

@@ -1,21 +1,28 @@
-"""The host's own Huffman decoder gives libjpeg's pixels, and leaves it the verdicts."""
+"""The host's Huffman decoder gives libjpeg's pixels, also of a part, and leaves it the verdicts."""
 
 import re
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import files, pipeline
-from jpeg_cases import LIMIT, TIMES, by_pillow, save_mutants, save_random_files
+from jpeg_cases import LIMIT, TIMES, by_pillow, oriented, save_mutants, save_random_files, scene
+from jpeg_writer import SAMPLINGS, write_jpeg
 from operators import load_pix
+from pictures import save
 from PIL import Image
 
 
-def decode_lengthened(kit, *options, reduction=1, status=0):
+def lengthen_inputs():
     """The decoder passes over short files, and counts what follows the picture."""
     for path in Path("in").iterdir():
         path.write_bytes(path.read_bytes() + b"trailer " * 1024)
+
+
+def decode_lengthened(kit, *options, reduction=1, status=0):
+    lengthen_inputs()
     text = f"[read] / decoder=host / [settle_for] / reduction={reduction} / [write] / format=pix"
     kit("run", pipeline(text), "in", "-o", "out", *options, status=status)
 
@@ -44,3 +51,39 @@ def test_a_damaged_file_passes_only_with_libjpegs_pixels_and_consent(kit):
             assert np.array_equal(load_pix(output), np.atleast_3d(Image.open("a.pnm"))), path
         else:
             assert djpeg.returncode or np.prod(Image.open("a.pnm").size) > 100000, path
+
+
+def test_two_crops_of_one_file_get_their_pixels(kit):
+    random = np.random.default_rng(5)
+    for number, sampling in enumerate([*SAMPLINGS] * 2):
+        file = write_jpeg(scene(130, 110, random), sampling, random, restart=number % 3)
+        save(f"in/{number}.jpg", oriented(file, 1 if number else 6))
+    lengthen_inputs()
+    corners = {"near": (33, 17), "far": (50, 47)}
+    text = "[read] / decoder=host"
+    for name, (x, y) in corners.items():
+        text += f" / [{name}] / op=crop / from=read / x={x} / y={y} / width=30 / height=33"
+        text += f" / [write {name}] / op=write / name={name}/{{stem}}.pix"
+    kit("run", pipeline(text), "in", "-o", "out")
+    for path, (name, (x, y)) in product(Path("in").iterdir(), corners.items()):
+        expected = by_pillow(path)[y : y + 33, x : x + 30]
+        assert np.array_equal(load_pix(f"out/{name}/{path.stem}.pix"), expected), path
+
+
+@pytest.mark.parametrize("width", [3, 40])
+def test_a_part_has_the_pixels_and_the_verdict_of_the_whole(kit, width):
+    """The narrow one is also reduced. A second consumer, which reads all, gives the reference."""
+    save_mutants(100 * TIMES, 60)
+    for path in Path("in").iterdir():
+        path.rename(path.with_stem(f"mutant{path.stem}"))
+    save_random_files(64 * TIMES, 150, width)
+    lengthen_inputs()
+    text = f"[read] / decoder=host / [random_crop] / width={width} / area=0.01,1 / [write]"
+    text += " / format=pix"
+    whole = " / [settle_for] / from=read / reduction=16 / [all] / op=report / path=all.csv"
+    for name, more in {"part": "", "whole": whole}.items():
+        failures = ["--failures", f"{name}.jsonl"]
+        kit("run", pipeline(text + more), "in", "-o", name, *LIMIT, *failures, status=1)
+    Path("whole/all.csv").unlink()
+    assert files("part") == files("whole")
+    assert Path("part.jsonl").read_text() == Path("whole.jsonl").read_text()

@@ -41,6 +41,11 @@ weir_status decode_image(const char *data, size_t size, weir_error *error)
     weir_status status = probe_file(file, &settings, &codec, &header, error);
     if (status == WEIR_OK)
         status = decode(codec, file, &settings, &header.shape, error);
+    if (status == WEIR_OK) {
+        int32_t width = (int32_t)header.shape.width, height = (int32_t)header.shape.height;
+        settings.part = (weir_region){width / 2, height / 3, width, height - height / 3};
+        EXPECT(decode(codec, file, &settings, &header.shape, error) == WEIR_OK);
+    }
     weir_item_free(file);
     return status;
 }

@@ -125,18 +125,13 @@ typedef struct weir_forms {
 
 #define WEIR_FORMS(table) WEIR_PARAMS(table)
 
-/* Right and bottom are one past the last. */
-typedef struct weir_region {
-    int32_t left, top, right, bottom;
-} weir_region;
-
 /* What a question about one of a map's inputs is asked of. */
 typedef struct weir_query {
     size_t size;
     size_t port;
     const weir_item *item; /* for its identity and fields */
     const weir_shape *input;
-    const weir_shape *output; /* NULL in `needs` */
+    const weir_shape *output; /* NULL in `needs` and `reads` */
 } weir_query;
 
 typedef struct weir_map {
@@ -162,7 +157,10 @@ typedef struct weir_map {
     /* Allows a reduced decode: lowers an input's sides to the least that the stage needs. */
     void (*needs)(const weir_stage *stage, const weir_query *query, uint32_t *width,
                   uint32_t *height);
-    void *reserved[12];
+    /* Allows a partial decode: narrows `region`, which starts as all of an input, to the part that
+     * the result depends on. The other pixels may then hold anything. */
+    void (*reads)(const weir_stage *stage, const weir_query *query, weir_region *region);
+    void *reserved[11];
 } weir_map;
 
 /* Host code that sees every item and marker in order, one call at a time. */

@@ -127,6 +127,11 @@ typedef struct weir_marker {
     weir_reason reason;
 } weir_marker;
 
+/* Right and bottom are one past the last. */
+typedef struct weir_region {
+    int32_t left, top, right, bottom;
+} weir_region;
+
 /* A process's place among those that make one run together. */
 typedef struct weir_seat {
     size_t size;

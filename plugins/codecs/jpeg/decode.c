@@ -8,16 +8,25 @@ enum {
     MOST_SEGMENTS = 10000, /* libjpeg walks its list of them to add each one */
     MOST_STRAY_BYTES = 128,
     DEVICE_BLOCK_BYTES = 9, /* its record, and its share of a piece */
-    ROWS_AT_ONCE = 16,
     START_OF_JPEG_LS = 0xf7,
 };
+
+/* What is wanted of a file: its `header`, or for `image` either its `pixels` or a `visit`. */
+typedef struct request {
+    weir_header *header;
+    weir_item *image;
+    void *pixels;
+    weir_region part;
+    bool libjpeg_alone;
+    decoder_visitor visit;
+    void *user;
+} request;
 
 typedef struct decoder {
     trap trap;
     struct jpeg_decompress_struct jpeg;
     span file;
     bool ran_out; /* of bytes, so that libjpeg made up an end marker */
-    bool libjpeg_alone;
     metadata found;
     uint8_t *profile;
     output notes;
@@ -139,17 +148,6 @@ static int read_header(decoder *self)
     return exif_orientation(self->found.exif);
 }
 
-static void read_in_place(struct jpeg_decompress_struct *jpeg, size_t stride, uint8_t *pixels)
-{
-    while (jpeg->output_scanline < jpeg->output_height) {
-        JSAMPROW rows[ROWS_AT_ONCE];
-        JDIMENSION count = 0;
-        for (; count < ROWS_AT_ONCE && jpeg->output_scanline + count < jpeg->output_height; count++)
-            rows[count] = pixels + (jpeg->output_scanline + count) * stride;
-        jpeg_read_scanlines(jpeg, rows, count);
-    }
-}
-
 static void read_by_row(decoder *self, int orientation, const weir_shape *shape, uint8_t *pixels)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
@@ -193,24 +191,29 @@ static bool has_one_huffman_scan(struct jpeg_decompress_struct *jpeg)
     return !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg);
 }
 
-static weir_status read_pixels(decoder *self, int orientation, weir_item *image, uint8_t *pixels)
+static weir_status read_pixels(decoder *self, int orientation, const request *request)
 {
     struct jpeg_decompress_struct *jpeg = &self->jpeg;
-    const weir_shape *shape = weir_item_shape(image);
+    const weir_shape *shape = weir_item_shape(request->image);
     if (start(self, orientation, shape) != WEIR_OK)
         return WEIR_FAILED;
-    if (!self->libjpeg_alone && has_one_huffman_scan(jpeg))
-        entropy_take_over(jpeg);
-    if (orientation == 1 && jpeg->out_color_space != JCS_CMYK)
-        read_in_place(jpeg, weir_shape_stride(shape), pixels);
+    bool in_place = orientation == 1 && jpeg->out_color_space != JCS_CMYK;
+    bool taken = !request->libjpeg_alone && has_one_huffman_scan(jpeg) && entropy_take_over(jpeg);
+    if (taken && in_place && rows_may_crop(jpeg, request->part)) {
+        rows_read_part(jpeg, request->part, weir_shape_stride(shape), request->pixels);
+        entropy_finish(jpeg);
+        return metadata_attach(request->image, &self->found, self->trap.error);
+    }
+    if (in_place)
+        rows_read_all(jpeg, weir_shape_stride(shape), request->pixels);
     else
-        read_by_row(self, orientation, shape, pixels);
+        read_by_row(self, orientation, shape, request->pixels);
     if (self->ran_out && !has_every_scan(jpeg)) {
         jpeg->output_scanline = 0; /* the count of rows would mislead */
         fail_truncated(self);
     }
     /* Finishing frees the segments. */
-    weir_status status = metadata_attach(image, &self->found, self->trap.error);
+    weir_status status = metadata_attach(request->image, &self->found, self->trap.error);
     jpeg_finish_decompress(jpeg);
     if (self->ran_out && ends_in_zeros(self->file))
         return weir_fail(self->trap.error, WEIR_FAILED, ENDS_EARLY);
@@ -236,16 +239,6 @@ static void describe(decoder *self, int orientation, weir_header *header)
     else /* the stream is in pinned memory and on the device */
         header->device_scratch = blocks * DEVICE_BLOCK_BYTES + 2 * self->file.size;
 }
-
-/* What is wanted of a file: its `header`, or for `image` either its `pixels` or a `visit`. */
-typedef struct request {
-    weir_header *header;
-    weir_item *image;
-    void *pixels;
-    bool libjpeg_alone;
-    decoder_visitor visit;
-    void *user;
-} request;
 
 static weir_status show(decoder *self, int orientation, const request *request)
 {
@@ -274,14 +267,14 @@ static weir_status attempt(decoder *self, const request *request)
     if (request->visit)
         return show(self, orientation, request);
     if (!request->header)
-        return read_pixels(self, orientation, request->image, request->pixels);
+        return read_pixels(self, orientation, request);
     describe(self, orientation, request->header);
     return WEIR_OK;
 }
 
 static weir_status run(const weir_item *file, const request *request, weir_error *error)
 {
-    decoder self = {.file = span_of_file(file), .libjpeg_alone = request->libjpeg_alone};
+    decoder self = {.file = span_of_file(file)};
     self.jpeg.err = trap_set(&self.trap, error);
     self.trap.manager.error_exit = on_error;
     self.trap.manager.emit_message = on_message;
@@ -315,9 +308,8 @@ weir_status jpeg_probe(const weir_item *file, const weir_decoding *settings, wei
 weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, weir_item *image,
                         void *pixels, weir_error *error)
 {
-    (void)settings;
     weir_status status = check_counts(file, MOST_SCANS + 1, error);
-    request request = {.image = image, .pixels = pixels};
+    request request = {.image = image, .pixels = pixels, .part = settings->part};
     if (status == WEIR_OK)
         status = run(file, &request, error);
     request.libjpeg_alone = true;

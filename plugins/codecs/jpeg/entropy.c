@@ -8,6 +8,10 @@
 
 #ifdef HAVE_JPEGINT_H
 #include <jpegint.h>
+#define CAN_TAKE_OVER 1
+#else
+#define CAN_TAKE_OVER 0
+#endif
 
 /* In bytes. */
 enum {
@@ -45,6 +49,7 @@ typedef struct entropy_decoder {
     reader in;
     uint32_t mcus_left, left_in_interval, restarts;
     const uint8_t *end;
+    JBLOCK unwanted;
     uint8_t interval[]; /* without its stuffing */
 } entropy_decoder;
 
@@ -119,7 +124,7 @@ static bool begin_interval(entropy_decoder *self, j_decompress_ptr jpeg)
     return true;
 }
 
-/* The blocks come zeroed. */
+/* The blocks come zeroed, or as NULL in rows that are skipped. */
 static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *blocks)
 {
     if (!self->left_in_interval && !begin_interval(self, jpeg))
@@ -127,12 +132,13 @@ static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *bl
     reader in = self->in;
     for (int b = 0; b < jpeg->blocks_in_MCU; b++) {
         int plane = jpeg->MCU_membership[b];
+        JCOEF *block = blocks ? *blocks[b] : self->unwanted;
         refill(&in);
         symbol difference = take_symbol(&in, self->of_plane[plane]->dc);
         int dc = self->predictions[plane] += difference.value;
-        (*blocks[b])[0] = (JCOEF)dc;
+        block[0] = (JCOEF)dc;
         if (difference.advance == NO_SUCH_CODE || dc != (JCOEF)dc ||
-            !take_ac(&in, self->of_plane[plane], *blocks[b]) || bits_left(&in, self->end) < 0)
+            !take_ac(&in, self->of_plane[plane], block) || bits_left(&in, self->end) < 0)
             return false;
     }
     self->in = in;
@@ -167,22 +173,26 @@ static const tables *tables_for(const entropy_decoder *self, j_decompress_ptr jp
     return made;
 }
 
-void entropy_take_over(j_decompress_ptr jpeg)
+bool entropy_take_over(j_decompress_ptr jpeg)
 {
     size_t bytes = jpeg->src->bytes_in_buffer;
-    if (bytes < SHORTEST_STREAM || bytes > LONGEST_STREAM)
-        return;
+    if (!CAN_TAKE_OVER || bytes < SHORTEST_STREAM || bytes > LONGEST_STREAM)
+        return false;
     entropy_decoder *self = allocate(jpeg, sizeof *self + bytes + LONGEST_BLOCK + READ_AHEAD);
     *self = (entropy_decoder){.mcus_left = jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan};
     for (int plane = 0; plane < jpeg->comps_in_scan; plane++)
         if (!(self->of_plane[plane] = tables_for(self, jpeg, plane)))
-            return;
+            return false;
     jpeg->client_data = self;
+#if CAN_TAKE_OVER
     jpeg->entropy->decode_mcu = decode_mcu;
-}
-#else
-void entropy_take_over(j_decompress_ptr jpeg)
-{
-    (void)jpeg; /* this libjpeg does not show where its decoder is called */
-}
 #endif
+    return true;
+}
+
+void entropy_finish(j_decompress_ptr jpeg)
+{
+    const entropy_decoder *self = jpeg->client_data;
+    while (self->left_in_interval || self->mcus_left)
+        decode_mcu(jpeg, NULL);
+}

@@ -35,7 +35,15 @@ enum {
     ENTROPY_GAVE_UP = 2
 };
 
-void entropy_take_over(j_decompress_ptr jpeg);
+bool entropy_take_over(j_decompress_ptr jpeg);
+/* Goes through the rest of the stream, only to see that it is sound. No more rows can be read. */
+void entropy_finish(j_decompress_ptr jpeg);
+
+/* rows.c */
+void rows_read_all(j_decompress_ptr jpeg, size_t stride, uint8_t *pixels);
+/* Whether `part` is worth reading by itself, and would then have the same pixels. */
+bool rows_may_crop(const struct jpeg_decompress_struct *jpeg, weir_region part);
+void rows_read_part(j_decompress_ptr jpeg, weir_region part, size_t stride, uint8_t *pixels);
 
 /* For the device forms, libjpeg does all but the pixels, and a visitor sees how it is set up. Both
  * are false if that is, or if the file is no plain one of a single Huffman-coded scan. */

@@ -53,6 +53,11 @@ static weir_status shape(const weir_stage *stage, const weir_item *item, const w
     return WEIR_OK;
 }
 
+static void reads(const weir_stage *stage, const weir_query *query, weir_region *region)
+{
+    *region = rectangle(stage, query->input);
+}
+
 static weir_status prepare(weir_stage *stage, weir_error *error)
 {
     if (!weir_key_given(stage, "width") && !weir_key_given(stage, "height") &&
@@ -69,7 +74,7 @@ const weir_operator weir_crop = {
             "gravity is given, and then away from its edges, as in ImageMagick. A rectangle that "
             "is partly outside is cut to the image; one that is wholly outside fails the item.",
     .params = WEIR_PARAMS(params),
-    .map = {.forms = WEIR_FORMS(move_forms), .shape = shape, .halo = move_halo},
+    .map = {.forms = WEIR_FORMS(move_forms), .shape = shape, .halo = move_halo, .reads = reads},
     .state_size = sizeof(motion),
     .prepare = prepare,
 };

@@ -78,6 +78,15 @@ void resample_needs(const weir_stage *stage, const weir_query *query, uint32_t *
     }
 }
 
+void resample_reads(const weir_stage *stage, const weir_query *query, weir_region *region)
+{
+    fitting fitting = fit(stage, query->item, query->input);
+    if (fitting.width > WEIR_MAX_SIDE || fitting.height > WEIR_MAX_SIDE) /* which fails later */
+        return;
+    *region = (weir_region){0, 0, (int32_t)fitting.width, (int32_t)fitting.height};
+    resample_halo(stage, query, region);
+}
+
 static bool same_axis(const axis *one, const axis *other)
 {
     return one->inputs == other->inputs && one->start == other->start && one->step == other->step;

@@ -40,12 +40,13 @@ weir_status resample_shape(const weir_stage *stage, const weir_item *item, const
 void resample_halo(const weir_stage *stage, const weir_query *query, weir_region *region);
 void resample_needs(const weir_stage *stage, const weir_query *query, uint32_t *width,
                     uint32_t *height);
+void resample_reads(const weir_stage *stage, const weir_query *query, weir_region *region);
 extern const weir_form resample_forms[];
 
 #define RESAMPLE_MAP \
     { \
         .forms = WEIR_FORMS(resample_forms), .shape = resample_shape, .halo = resample_halo, \
-        .needs = resample_needs \
+        .needs = resample_needs, .reads = resample_reads \
     }
 
 #endif
