@@ -7,14 +7,15 @@ tools_common_libtools_la_LDFLAGS =
 tools_common_libtools_la_SOURCES = \
 	tools/common/files.c \
 	tools/common/files.h \
+	tools/common/install.c \
+	tools/common/install.h \
 	tools/common/options.c \
 	tools/common/options.h \
 	tools/common/program.c \
 	tools/common/program.h \
 	tools/common/signals.c \
 	tools/common/signals.h \
-	tools/new/install.c \
-	tools/place/support.c \
-	tools/place/support.h \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/common/support.c \
+	tools/common/support.h \
+	tools/common/terminal.c \
+	tools/common/terminal.h

@@ -2,8 +2,8 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "../weir/terminal.h"
 #include "program.h"
+#include "terminal.h"
 
 /* Left to itself, glibc lets every thread keep the largest block that a codec ever freed. */
 void tune_allocator(void)

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "../weir/terminal.h"
 #include "signals.h"
+#include "terminal.h"
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT};
 

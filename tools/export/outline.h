@@ -4,9 +4,10 @@
 
 #include <weir/ini.h>
 
+#include "../common/install.h"
 #include "../common/options.h"
-#include "../new/new.h"
-#include "../place/support.h"
+#include "../common/support.h"
+#include "../common/terminal.h"
 
 /* What a stage becomes in the job. */
 typedef enum stage_kind {

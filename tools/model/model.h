@@ -3,7 +3,7 @@
 #define WEIR_MODEL_COMMAND_H
 
 #include "../../plugins/operators/neural/hub/hub.h"
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 
 typedef struct model_arguments {
     const char *model; /* for the subcommands that take one */

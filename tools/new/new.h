@@ -2,9 +2,8 @@
 #ifndef NEW_NEW_H
 #define NEW_NEW_H
 
-#include <limits.h>
-
-#include "../weir/terminal.h"
+#include "../common/install.h"
+#include "../common/terminal.h"
 
 typedef struct request {
     const char *folder;
@@ -15,14 +14,6 @@ typedef struct request {
 
 /* name.c. WEIR_INVALID unless a plugin can have the name, and nothing installed has it. */
 weir_status check_name(const request *request, weir_error *error);
-
-/* Where this Weir is now, which need not be where it was installed. */
-typedef struct install {
-    char prefix[PATH_MAX], libdir[PATH_MAX], templates[PATH_MAX], embed_kernel[PATH_MAX];
-} install;
-
-/* install.c */
-weir_status find_install(install *found, weir_error *error);
 
 /* folder.c. The folder appears whole or not at all. */
 weir_status write_folder(const request *request, const install *install, weir_error *error);

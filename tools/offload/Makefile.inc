@@ -1,12 +1,9 @@
 # libclang is linked into this program alone, which never opens a device.
 pkglibexec_PROGRAMS += libexec/weir/weir-offload
-libexec_weir_weir_offload_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS) -Icl_kernels/offload \
-	-DWEIR_DATADIR='"$(datadir)"' -DWEIR_LIBEXECDIR='"$(libexecdir)"'
+libexec_weir_weir_offload_CPPFLAGS = $(AM_CPPFLAGS) $(LIBCLANG_CFLAGS) -Icl_kernels/offload
 if HAVE_LIBCLANG
-libexec_weir_weir_offload_LDADD = libweir.la $(LIBCLANG_LIBS) -lm
+libexec_weir_weir_offload_LDADD = $(tools_libraries) $(LIBCLANG_LIBS) -lm
 libexec_weir_weir_offload_SOURCES = \
-	tools/new/install.c \
-	tools/new/new.h \
 	tools/offload/analyse/blocks.c \
 	tools/offload/analyse/blocks.h \
 	tools/offload/analyse/copy.c \
@@ -63,11 +60,7 @@ libexec_weir_weir_offload_SOURCES = \
 	tools/offload/write/ranges.c \
 	tools/offload/write/statements.c \
 	tools/offload/write/types.c \
-	tools/offload/write/write.h \
-	tools/place/support.c \
-	tools/place/support.h \
-	tools/weir/terminal.c \
-	tools/weir/terminal.h
+	tools/offload/write/write.h
 else
 libexec_weir_weir_offload_SOURCES = tools/offload/absent.c
 endif

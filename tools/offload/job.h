@@ -2,7 +2,8 @@
 #ifndef OFFLOAD_JOB_H
 #define OFFLOAD_JOB_H
 
-#include "../new/new.h"
+#include "../common/install.h"
+#include "../common/terminal.h"
 #include "analyse/blocks.h"
 
 /* A function that is to become an operator. */

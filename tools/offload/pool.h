@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../place/support.h"
+#include "../common/support.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -3,7 +3,7 @@
 
 #include "../common/program.h"
 #include "../common/signals.h"
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 #include "report.h"
 #include "request.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 #include "quantity.h"
 #include "report.h"
 

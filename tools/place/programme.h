@@ -2,7 +2,7 @@
 #ifndef PLACE_PROGRAMME_H
 #define PLACE_PROGRAMME_H
 
-#include "support.h"
+#include "../common/support.h"
 
 typedef struct programme programme;
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/support.h"
 #include "quantity.h"
-#include "support.h"
 
 /* A table of them ends with {0}. */
 typedef struct unit {

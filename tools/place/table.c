@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 #include "report.h"
 
 /* Escaped here, so that the width is that of what is printed. */

@@ -6,7 +6,7 @@
 #include <sys/statvfs.h>
 #include <time.h>
 
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 #include "rig.h"
 
 static const double most_inputs = 200000; /* in one run */

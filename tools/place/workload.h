@@ -5,7 +5,7 @@
 
 #include <weir/work.h>
 
-#include "support.h"
+#include "../common/support.h"
 
 typedef enum kind {
     ON_CPU,

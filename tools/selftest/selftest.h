@@ -4,7 +4,7 @@
 
 #include <weir/direct.h>
 
-#include "../weir/terminal.h"
+#include "../common/terminal.h"
 
 /* The device under test. */
 typedef struct subject {

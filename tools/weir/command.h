@@ -3,7 +3,7 @@
 #define WEIR_COMMAND_H
 
 #include "../common/options.h"
-#include "terminal.h"
+#include "../common/terminal.h"
 
 /* Groups of options; a command takes some of them. */
 enum {

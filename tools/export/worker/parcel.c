@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "../../../plugins/operators/common/inlet.h"
-#include "../../place/support.h"
+#include "../../common/support.h"
 #include "parcel.h"
 
 typedef struct __attribute__((packed)) header {

@@ -6,8 +6,8 @@
 
 #include "../../../plugins/operators/common/record.h"
 #include "../../../plugins/operators/files/paths.h"
-#include "../../place/support.h"
-#include "../../weir/terminal.h"
+#include "../../common/support.h"
+#include "../../common/terminal.h"
 #include "parcel.h"
 #include "worker.h"
 

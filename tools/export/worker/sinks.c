@@ -8,7 +8,7 @@
 #include "../../../plugins/operators/common/record.h"
 #include "../../../plugins/operators/files/report.h"
 #include "../../../plugins/operators/records/moment.h"
-#include "../../place/support.h"
+#include "../../common/support.h"
 #include "parcel.h"
 #include "worker.h"
 

@@ -3,7 +3,7 @@
 
 #include "../../../plugins/operators/common/lines.h"
 #include "../../../plugins/operators/files/reader.h"
-#include "../../place/support.h"
+#include "../../common/support.h"
 #include "parcel.h"
 #include "worker.h"
 

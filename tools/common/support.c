@@ -3,8 +3,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "../weir/terminal.h"
 #include "support.h"
+#include "terminal.h"
 
 static bool quiet;
 

@@ -1,6 +1,6 @@
 /* Messages, which go to stderr, clear of the progress bar, from any thread. */
-#ifndef WEIR_TERMINAL_H
-#define WEIR_TERMINAL_H
+#ifndef COMMON_TERMINAL_H
+#define COMMON_TERMINAL_H
 
 #include <stdio.h>
 

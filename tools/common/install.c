@@ -1,10 +1,11 @@
 /* Finding the parts of the install from where libweir lies, so that it can be moved. */
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "new.h"
+#include "install.h"
 
 static bool exists_in(const char *folder, const char *part, char *path)
 {

@@ -1,6 +1,6 @@
 /* Memory and values for a program that may simply end when there is no memory left. */
-#ifndef PLACE_SUPPORT_H
-#define PLACE_SUPPORT_H
+#ifndef COMMON_SUPPORT_H
+#define COMMON_SUPPORT_H
 
 #include <stdarg.h>
 #include <stdio.h>
