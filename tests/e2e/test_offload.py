@@ -426,7 +426,7 @@ def test_paths_and_flags_stay_text(weir, offload, make):
         ("int main(void) {}", ["-o", "."], "did not write"),
         ("int main(void) {}", ["--budget", "soon"], "--budget needs a number"),
         ("int main(void) {}", ["--run", "a > b"], "--run takes no >"),
-        ("int main(void) {}", ["-O2"], "flags go after --"),
+        ("int main(void) {}", ["-O2"], "no option -O; the compiler's flags go after --"),
         ("int main(void) {}", ["--operator", "f"], "defines a function f"),
         ("void f(float *p, int w, int h, int k) {}", ["--operator", "f"], "--run 'k=VALUE'"),
     ],

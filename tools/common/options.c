@@ -16,8 +16,9 @@ int next_option(int argc, char **argv, const syntax *syntax, weir_error *error)
     else if (is_long && optopt)
         weir_fail(error, WEIR_INVALID, "%.*s takes no value", (int)strcspn(word, "="), word);
     else
-        weir_fail(error, WEIR_INVALID, "%s has no option %s; see %s --help", syntax->command,
-                  is_long ? word : (char[]){'-', (char)optopt, 0}, syntax->help);
+        weir_fail(error, WEIR_INVALID, "%s has no option %s; %s%ssee %s --help", syntax->command,
+                  is_long ? word : (char[]){'-', (char)optopt, 0},
+                  syntax->advice ? syntax->advice : "", syntax->advice ? "; " : "", syntax->help);
     return WRONG_OPTION;
 }
 

@@ -11,6 +11,7 @@ typedef struct syntax {
     const char *help;    /* the command line whose --help lists the options */
     const char *letters; /* as for getopt, with a colon first */
     const struct option *options;
+    const char *advice; /* for an option that it does not have; may be NULL */
 } syntax;
 
 enum {

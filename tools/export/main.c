@@ -50,7 +50,7 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    static const syntax syntax = {"export", "weir export", ":o:e:qvh", options};
+    static const syntax syntax = {"export", "weir export", ":o:e:qvh", options, NULL};
     pipeline_choice *pipeline = &parsed->pipeline;
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         /* clang-format off */

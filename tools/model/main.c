@@ -43,7 +43,7 @@ static weir_status parse(const subcommand *subcommand, int argc, char **argv,
     };
     char command[32];
     snprintf(command, sizeof command, "model %s", subcommand->name);
-    syntax syntax = {command, "weir model", ":qvh", options};
+    syntax syntax = {command, "weir model", ":qvh", options, NULL};
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         if (code == WRONG_OPTION)
             return WEIR_INVALID;

@@ -36,7 +36,7 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    static const syntax syntax = {"new", "weir new", ":qvh", options};
+    static const syntax syntax = {"new", "weir new", ":qvh", options, NULL};
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         if (code == WRONG_OPTION)
             return WEIR_INVALID;

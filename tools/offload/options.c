@@ -1,6 +1,5 @@
 /* The command line. */
-#include <getopt.h>
-
+#include "../common/options.h"
 #include "job.h"
 
 static const char usage[] =
@@ -105,16 +104,15 @@ static weir_status take_option(int code, job *job, weir_error *error)
 
 weir_status read_options(int argc, char **argv, job *job, weir_error *error)
 {
+    static const syntax syntax = {"offload", "weir offload", "-:o:qvh", options,
+                                  "the compiler's flags go after --"};
     const char *named = getenv("WEIR_DEVICE");
     job->device = named && *named ? named : "auto";
     job->budget = 60;
     job->tolerance = 1e-4;
-    for (int code; (code = getopt_long(argc, argv, "-:o:qvh", options, NULL)) != -1;) {
-        if (code == ':' || code == '?')
-            return weir_fail(error, WEIR_INVALID, "%s %s; see weir offload --help",
-                             argv[optind - 1],
-                             code == ':' ? "needs a value"
-                                         : "is not understood; the compiler's flags go after --");
+    for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
+        if (code == WRONG_OPTION)
+            return WEIR_INVALID;
         TRY(take_option(code, job, error));
     }
     for (int i = optind; i < argc; i++) {

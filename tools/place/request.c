@@ -148,7 +148,7 @@ weir_status request_parse(request *request, int argc, char **argv, weir_error *e
         .limits = {INFINITY, INFINITY},
         .rig = {.plan.size = sizeof(weir_plan_options), .seconds = 2},
     };
-    static const syntax syntax = {"place", "weir place", ":e:qvh", options};
+    static const syntax syntax = {"place", "weir place", ":e:qvh", options, NULL};
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;)
         TRY(take_option(request, code, error));
     return request->help ? WEIR_OK

@@ -40,7 +40,7 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"verbose", no_argument, NULL, 'v'}, /* every weir command takes it */
         {"help", no_argument, NULL, 'h'},         {0},
     };
-    static const syntax syntax = {"schema", "weir schema", ":o:qvh", options};
+    static const syntax syntax = {"schema", "weir schema", ":o:qvh", options, NULL};
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         if (code == WRONG_OPTION ? optopt == 'o' : code == 'o' && !*optarg)
             return weir_fail(error, WEIR_INVALID, "-o needs a folder");

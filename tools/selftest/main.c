@@ -34,7 +34,7 @@ static weir_status parse(int argc, char **argv, arguments *parsed, weir_error *e
         {"quiet", no_argument, NULL, 'q'},        {"verbose", no_argument, NULL, 'v'},
         {"help", no_argument, NULL, 'h'},         {0},
     };
-    static const syntax syntax = {"selftest", "weir selftest", ":qvh", options};
+    static const syntax syntax = {"selftest", "weir selftest", ":qvh", options, NULL};
     for (int code; (code = next_option(argc, argv, &syntax, error)) != END_OF_OPTIONS;) {
         if (code == WRONG_OPTION)
             return WEIR_INVALID;

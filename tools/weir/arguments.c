@@ -161,7 +161,7 @@ weir_status parse_arguments(int argc, char **argv, unsigned takes, arguments *pa
     const char *letters = takes & (TAKES_RUN | TAKES_TUNE) ? ":e:o:qvh"
                           : takes & TAKES_PIPELINE         ? ":e:qvh"
                                                            : ":qvh";
-    syntax syntax = {argv[0], "weir", letters, known};
+    syntax syntax = {argv[0], "weir", letters, known, NULL};
 
     /* It goes on after a mistake, since --alone decides who tells of that. */
     weir_status status = WEIR_OK;
