@@ -5,7 +5,7 @@ plugin_LTLIBRARIES =
 EXTRA_DIST += plugins/common/half.h plugins/devices/common/doze.h
 EXTRA_DIST += plugins/operators/common/gravity.h plugins/operators/common/group.h
 EXTRA_DIST += plugins/operators/common/dice.h plugins/operators/common/halo.h
-EXTRA_DIST += plugins/operators/common/order_mark.h
+EXTRA_DIST += plugins/operators/common/order_mark.h plugins/operators/common/tiles.h
 
 plugin_LTLIBRARIES += plugins/opencl.la
 plugins_opencl_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENCL_CFLAGS)
@@ -101,8 +101,8 @@ plugins_y4m_la_SOURCES = \
 	plugins/codecs/y4m/codec.h \
 	plugins/codecs/y4m/decode.c \
 	plugins/codecs/y4m/encode.c \
-	plugins/codecs/y4m/header.c \
-	plugins/codecs/y4m/header.h
+	plugins/common/y4m.c \
+	plugins/common/y4m.h
 
 if HAVE_WEBP
 plugin_LTLIBRARIES += plugins/webp.la
@@ -169,8 +169,7 @@ plugins_color_la_SOURCES = \
 	plugins/operators/color/matrix.c \
 	plugins/operators/color/negative.c \
 	plugins/operators/color/sepia.c \
-	plugins/operators/color/threshold.c \
-	plugins/operators/color/tiles.h
+	plugins/operators/color/threshold.c
 
 plugin_LTLIBRARIES += plugins/profile.la
 plugins_profile_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/color $(LCMS_CFLAGS)
@@ -202,6 +201,8 @@ plugins_custom_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/custom
 plugins_custom_la_LDFLAGS = $(plugin_flags)
 plugins_custom_la_LIBADD = libweir.la -lm
 plugins_custom_la_SOURCES = \
+	plugins/common/token.c \
+	plugins/common/token.h \
 	plugins/operators/custom/check.c \
 	plugins/operators/custom/check.h \
 	plugins/operators/custom/code.c \
@@ -210,9 +211,7 @@ plugins_custom_la_SOURCES = \
 	plugins/operators/custom/kernel.c \
 	plugins/operators/custom/names.c \
 	plugins/operators/custom/names.h \
-	plugins/operators/custom/pixel.c \
-	plugins/operators/custom/token.c \
-	plugins/operators/custom/token.h
+	plugins/operators/custom/pixel.c
 
 # What sources and sinks of streams share.
 noinst_LTLIBRARIES += plugins/operators/libstreams.la
@@ -225,6 +224,15 @@ plugins_operators_libstreams_la_SOURCES = \
 	plugins/operators/common/lines.h \
 	plugins/operators/common/record.c \
 	plugins/operators/common/record.h
+
+# Matrix Market files, and numbers as text.
+noinst_LTLIBRARIES += plugins/operators/libmarket.la
+plugins_operators_libmarket_la_LIBADD = -lm
+plugins_operators_libmarket_la_SOURCES = \
+	plugins/operators/common/market.c \
+	plugins/operators/common/market.h \
+	plugins/operators/common/numeral.c \
+	plugins/operators/common/numeral.h
 
 # Putting files in place.
 noinst_LTLIBRARIES += plugins/operators/libpublish.la
@@ -251,7 +259,7 @@ noinst_LTLIBRARIES += plugins/operators/libfiles.la
 plugins_operators_libfiles_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_operators_libfiles_la_LIBADD = plugins/operators/libpublish.la plugins/operators/libstreams.la
 plugins_operators_libfiles_la_SOURCES = \
-	plugins/codecs/y4m/header.c \
+	plugins/common/y4m.c \
 	plugins/operators/files/csv_text.c \
 	plugins/operators/files/csv_text.h \
 	plugins/operators/files/dispose.c \

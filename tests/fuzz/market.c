@@ -1,7 +1,7 @@
 /* Matrix Market files. Their readers index by the entries, so those must lie inside. */
 #include <math.h>
 
-#include "../../plugins/operators/tables/market.h"
+#include "../../plugins/operators/common/market.h"
 #include "fuzz.h"
 
 weir_status fuzz(const char *data, size_t size, weir_error *error)

@@ -30,8 +30,8 @@ networks = tests/fuzz/network.c $(wildcard $(neural)/lower/*.c $(neural)/model/*
 
 # Each target's sources, and then its libraries.
 condition = tests/fuzz/condition.c $(pipelines)
-csv = tests/fuzz/csv.c $(items) $(operators)/files/csv_text.c \
-	$(addprefix $(operators)/tables/,cells.c charset.c csv_read.c layout.c numeral.c)
+csv = tests/fuzz/csv.c $(items) $(operators)/common/numeral.c $(operators)/files/csv_text.c \
+	$(addprefix $(operators)/tables/,cells.c charset.c csv_read.c layout.c)
 cube = tests/fuzz/cube.c $(texts) $(operators)/color/cube.c
 expression = tests/fuzz/expression.c $(pipelines)
 ini = tests/fuzz/ini.c $(pipelines)
@@ -39,9 +39,9 @@ item = tests/fuzz/item.c $(items) core/host/serial.c
 jpeg = tests/fuzz/image.c $(images) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
 jpeg_index = tests/fuzz/jpeg_index.c $(pictures) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
 kernel = tests/fuzz/kernel.c $(wildcard plugins/devices/cuda/dialect/*.c) \
-	$(addprefix $(operators)/custom/,check.c token.c)
+	plugins/common/token.c $(operators)/custom/check.c
 learnt = tests/fuzz/learnt.c $(addprefix $(operators)/learn/,model.c model_file.c numbers.c)
-market = tests/fuzz/market.c $(addprefix $(operators)/tables/,market.c numeral.c)
+market = tests/fuzz/market.c $(addprefix $(operators)/common/,market.c numeral.c)
 metadata = tests/fuzz/metadata.c $(pictures) $(codecs)/jpeg/segments.c
 moment = tests/fuzz/moment.c $(operators)/records/moment.c
 npy = tests/fuzz/npy.c $(items) $(operators)/tables/npy_read.c
@@ -51,7 +51,7 @@ safetensors = tests/fuzz/safetensors.c $(networks)
 schema = tests/fuzz/schema.c $(documents) $(filter-out %/main.c,$(wildcard tools/schema/*.c))
 tiff = tests/fuzz/image.c $(images) $(wildcard $(codecs)/tiff/*.c) -ltiff
 webp = tests/fuzz/image.c $(images) $(wildcard $(codecs)/webp/*.c) -lwebp -lwebpdemux -lwebpmux
-y4m = tests/fuzz/image.c $(images) $(wildcard $(codecs)/y4m/*.c)
+y4m = tests/fuzz/image.c $(images) $(wildcard $(codecs)/y4m/*.c) plugins/common/y4m.c
 
 targets = condition csv cube expression ini item jpeg jpeg_index kernel learnt market metadata \
 	moment npy onnx png safetensors schema tiff webp y4m

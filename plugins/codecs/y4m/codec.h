@@ -3,8 +3,8 @@
 #ifndef Y4M_CODEC_H
 #define Y4M_CODEC_H
 
+#include "../../common/y4m.h"
 #include "../common/picture.h"
-#include "header.h"
 
 #define Y4M_HEADER "y4m.header" /* an attachment: the line that the image came with */
 

@@ -24,6 +24,7 @@ plugins_cuda_la_CPPFLAGS = $(AM_CPPFLAGS) -Iplugins/devices/cuda/prelude
 plugins_cuda_la_LDFLAGS = $(plugin_flags)
 plugins_cuda_la_LIBADD = libweir.la
 plugins_cuda_la_SOURCES = \
+	plugins/common/token.c \
 	plugins/devices/cuda/compiler.c \
 	plugins/devices/cuda/cuda.h \
 	plugins/devices/cuda/dialect/casts.c \
@@ -47,7 +48,6 @@ plugins_cuda_la_SOURCES = \
 	plugins/devices/cuda/platform.c \
 	plugins/devices/cuda/program.c \
 	plugins/devices/cuda/queue.c \
-	plugins/devices/cuda/transfer.c \
-	plugins/operators/custom/token.c
+	plugins/devices/cuda/transfer.c
 
 EXTRA_DIST += plugins/devices/cuda/.clang-tidy

@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "../common/halo.h"
+#include "../common/tiles.h"
 #include "equalize.cl.h"
 #include "lookup.cl.h"
 #include "tiles.cl.h"
-#include "tiles.h"
 
 /* A count during the survey, and then how far that level moves. */
 typedef union level {

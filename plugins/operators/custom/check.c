@@ -2,8 +2,8 @@
  * whatever follows the user's code. */
 #include <string.h>
 
+#include "../../common/token.h"
 #include "check.h"
-#include "token.h"
 
 enum {
     DEEPEST = 200

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../common/token.h"
 #include "../common/group.h"
 #include "../common/order_mark.h"
 #include "code.h"
-#include "token.h"
 
 #include "kernel.cl.h"
 

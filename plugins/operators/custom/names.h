@@ -2,7 +2,7 @@
 #ifndef CUSTOM_NAMES_H
 #define CUSTOM_NAMES_H
 
-#include "token.h"
+#include "../../common/token.h"
 
 /* A set. The caller frees `list`. */
 typedef struct names {

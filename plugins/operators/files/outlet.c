@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../codecs/y4m/header.h"
+#include "../../common/y4m.h"
 #include "draft.h"
 #include "outlet.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../codecs/y4m/header.h"
+#include "../../common/y4m.h"
 #include "../common/frames.h"
 #include "../common/inlet.h"
 #include "foreign.h"

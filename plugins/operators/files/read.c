@@ -1,5 +1,5 @@
 /* The source of most pipelines: image files, folders of them, lists of them, or standard input. */
-#include "../../codecs/y4m/header.h"
+#include "../../common/y4m.h"
 #include "foreign.h"
 #include "load.h"
 #include "piped.h"

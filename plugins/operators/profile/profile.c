@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../color/tiles.h"
 #include "../common/halo.h"
+#include "../common/tiles.h"
 #include "lookup.cl.h"
 #include "profile.cl.h"
 #include "tiles.cl.h"

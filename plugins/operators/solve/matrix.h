@@ -2,7 +2,7 @@
 #ifndef SOLVE_MATRIX_H
 #define SOLVE_MATRIX_H
 
-#include "../tables/market.h"
+#include "../common/market.h"
 
 /* Rows whose entries alternate in memory, so that vector lanes or work-items read side by side. */
 enum {

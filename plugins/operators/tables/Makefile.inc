@@ -1,11 +1,3 @@
-noinst_LTLIBRARIES += plugins/operators/libmarket.la
-plugins_operators_libmarket_la_LIBADD = -lm
-plugins_operators_libmarket_la_SOURCES = \
-	plugins/operators/tables/market.c \
-	plugins/operators/tables/market.h \
-	plugins/operators/tables/numeral.c \
-	plugins/operators/tables/numeral.h
-
 plugin_LTLIBRARIES += plugins/tables.la
 plugins_tables_la_CPPFLAGS = $(AM_CPPFLAGS)
 plugins_tables_la_LDFLAGS = $(plugin_flags)

@@ -2,7 +2,7 @@
 #ifndef TABLES_CELLS_H
 #define TABLES_CELLS_H
 
-#include "numeral.h"
+#include "../common/numeral.h"
 
 enum {
     MOST_COLUMNS = 65536,

@@ -2,7 +2,7 @@
 #ifndef TABLES_CHARSET_H
 #define TABLES_CHARSET_H
 
-#include "numeral.h"
+#include "../common/numeral.h"
 
 bool is_charset(const char *name);
 /* With no name, it is UTF-16 or UTF-32 by its mark, else UTF-8 if it can be, else Windows-1252.

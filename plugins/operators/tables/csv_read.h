@@ -4,7 +4,7 @@
 
 #include <weir/item.h>
 
-#include "numeral.h"
+#include "../common/numeral.h"
 
 typedef enum csv_header {
     HEADER_AUTO,

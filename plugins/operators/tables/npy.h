@@ -6,7 +6,7 @@
 
 #include <weir/item.h>
 
-#include "numeral.h"
+#include "../common/numeral.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 #define NPY_OWN_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "../common/inlet.h"
+#include "../common/market.h"
 #include "../files/load.h"
 #include "../files/reader.h"
 #include "charset.h"
 #include "csv_read.h"
-#include "market.h"
 #include "npy.h"
 
 static const weir_param params[] = {

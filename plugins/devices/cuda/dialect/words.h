@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "../../../operators/custom/token.h"
+#include "../../../common/token.h"
 
 typedef struct word {
     token token;

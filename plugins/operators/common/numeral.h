@@ -1,6 +1,6 @@
 /* Numbers to and from text, exactly and whatever the locale. */
-#ifndef TABLES_NUMERAL_H
-#define TABLES_NUMERAL_H
+#ifndef COMMON_NUMERAL_H
+#define COMMON_NUMERAL_H
 
 #include <weir/types.h>
 

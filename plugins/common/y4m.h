@@ -1,6 +1,6 @@
 /* The line that begins a YUV4MPEG2 stream. */
-#ifndef Y4M_HEADER_H
-#define Y4M_HEADER_H
+#ifndef COMMON_Y4M_H
+#define COMMON_Y4M_H
 
 #include <string.h>
 

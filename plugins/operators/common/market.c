@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/order_mark.h"
 #include "market.h"
+#include "order_mark.h"
 
 #define BANNER "%%MatrixMarket"
 

@@ -1,10 +1,10 @@
 /* Launching a map that works pixel by pixel, in the tiles of cl_kernels/color/tiles.cl. */
-#ifndef COLOR_TILES_H
-#define COLOR_TILES_H
+#ifndef COMMON_TILES_H
+#define COMMON_TILES_H
 
 #include <weir/operator.h>
 
-#include "../common/group.h"
+#include "group.h"
 
 /* For `count` items from `first` on, which lie along dimension 1. */
 static inline weir_grid tiles_for(const weir_work *work, size_t first, size_t count)

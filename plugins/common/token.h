@@ -1,6 +1,6 @@
 /* Splitting OpenCL C into tokens. */
-#ifndef CUSTOM_TOKEN_H
-#define CUSTOM_TOKEN_H
+#ifndef COMMON_TOKEN_H
+#define COMMON_TOKEN_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "header.h"
+#include "y4m.h"
 
 #define DIGITS "0123456789"
 

@@ -1,6 +1,6 @@
 /* Matrix Market files. */
-#ifndef TABLES_MARKET_H
-#define TABLES_MARKET_H
+#ifndef COMMON_MARKET_H
+#define COMMON_MARKET_H
 
 #include "numeral.h"
 
