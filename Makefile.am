@@ -7,8 +7,6 @@ AM_CFLAGS = $(WEIR_CFLAGS)
 
 BUILT_SOURCES =
 CLEANFILES =
-# configure leaves this, since it first tries to remove a file named core.
-DISTCLEANFILES = confdefs.h
 EXTRA_DIST = .ci .clang-format .clang-tidy README.md docs m4/README
 noinst_LTLIBRARIES =
 
