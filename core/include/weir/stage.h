@@ -48,10 +48,10 @@ WEIR_API bool weir_stage_set_payload(weir_stage *stage, weir_payload payload);
  * arithmetic operations for each item. It helps to choose a device. */
 WEIR_API void weir_stage_set_cost(weir_stage *stage, double operations);
 
-/* The rest is for a running stage, from `open` on. */
+/* The rest is for a running stage, from `open` on, unless it names `prepare`. */
 
-/* In `open`: one object for all the stages of a run that ask for this name. It is destroyed after
- * they are released. NULL if it cannot be made. */
+/* In `prepare` or `open`: one object for all the stages of a run that ask for this name. It is
+ * destroyed after they are released. NULL if it cannot be made. */
 WEIR_API void *weir_stage_shared(weir_stage *stage, const char *name, void *(*create)(void),
                                  void (*destroy)(void *object));
 
@@ -74,6 +74,8 @@ typedef struct weir_request {
     uint32_t identity; /* the same in every run with this journal; 0 with none */
 } weir_request;
 
+/* In `prepare` it is NULL if no run will follow, as under weir check; otherwise its members are not
+ * set until `open`. */
 WEIR_API const weir_request *weir_stage_request(const weir_stage *stage);
 WEIR_API bool weir_stage_stopping(const weir_stage *stage);
 /* Whether an existing file or folder is an input of any source, under whatever name. */
