@@ -157,6 +157,43 @@ def test_keep_carries_the_resolution(weir):
     assert not any(Image.open(f"safe/{name}").info for name in files("safe"))
 
 
+def test_the_resolution_turns_with_the_picture(weir):
+    for orientation in [3, 6]:
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        for kind in ["jpeg", "png"]:
+            data = encoded(noise(9, 9), kind, dpi=(300, 150), exif=exif)
+            save(f"in/{orientation}-own-{kind}.{kind}", data)
+    for kind in KINDS:
+        save(f"in/6-tagged-{kind}.{kind}", encoded(noise(9, 9), kind))
+    stored = {"IFD0:Orientation": 6, "IFD0:ResolutionUnit": 2}
+    for group in ["IFD0", "XMP-tiff"]:
+        stored |= {f"{group}:XResolution": 300, f"{group}:YResolution": 150}
+    set_tags(stored, "-ExifByteOrder=MM", *Path("in").glob("6-tagged-*"))
+    to_every_kind(weir, "metadata=keep")
+    for path, tags in read_tags("out").items():
+        upright = (150, 300) if "/6-" in path else (300, 150)
+        for group in ["IFD0", "XMP-tiff"] if "tagged" in path else ["IFD0"]:
+            assert (tags[f"{group}:XResolution"], tags[f"{group}:YResolution"]) == upright, path
+        if "/webp/" not in path:
+            assert Image.open(path).info["dpi"] == pytest.approx(upright, abs=0.02), path
+
+
+def test_an_equal_resolution_is_written_alike_whether_turned_or_not(weir):
+    xmp = b"<r:Description xmlns:r='r' xmlns:t='t' t:XResolution='72/1' t:YResolution='144/2'/>"
+    texts = chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + xmp)
+    for orientation in [1, 6]:
+        exif = b"MM\0*" + struct.pack(">IH", 8, 3)
+        exif += struct.pack(">HHIH2x", 0x0112, 3, 1, orientation)
+        exif += struct.pack(">HHIIHHII4x4I", 0x011A, 5, 1, 50, 0x011B, 5, 1, 58, 72, 1, 144, 2)
+        picture = with_chunks(png_bytes(noise(1, 1)), texts + chunk(b"eXIf", exif))
+        save(f"in/{orientation}.png", picture)
+    weir("run", "-e", "write metadata=keep", "in", "-o", "out")
+    written = files("out")
+    assert written["1.png"] == written["6.png"] and xmp in written["6.png"]
+    assert Image.open("out/6.png").getexif()[0x011B].numerator == 144
+
+
 def test_xmp_stays_well_formed_without_what_is_stale(weir):
     def packet(attributes="", elements=""):
         start = f"<r:Description xmlns:r='r' xmlns:t='t' t:Title = \"a > b\"{attributes}>"

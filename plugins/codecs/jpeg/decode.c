@@ -145,7 +145,9 @@ static int read_header(decoder *self)
         self->found.resolution =
             resolution_from(jpeg->X_density, jpeg->Y_density,
                             jpeg->density_unit == PER_INCH ? 1 : INCHES_A_CENTIMETRE);
-    return exif_orientation(self->found.exif);
+    int orientation = exif_orientation(self->found.exif);
+    self->found.transposed = transposes(orientation);
+    return orientation;
 }
 
 static void read_by_row(decoder *self, int orientation, const weir_shape *shape, uint8_t *pixels)

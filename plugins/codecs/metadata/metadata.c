@@ -5,6 +5,8 @@
 
 #include "metadata.h"
 
+#define TRANSPOSED "transposed" /* an attachment that is there or not */
+
 enum {
     IPTC_DATE = 55,
     IPTC_TIME = 60,
@@ -21,7 +23,8 @@ weir_status metadata_attach(weir_item *image, const metadata *found, weir_error 
 {
     if (attach(image, WEIR_EXIF, found->exif) && attach(image, WEIR_XMP, found->xmp) &&
         attach(image, WEIR_IPTC, found->iptc) && attach(image, WEIR_NOTES, found->notes) &&
-        resolution_attach(image, found->resolution))
+        resolution_attach(image, found->resolution) &&
+        (!found->transposed || attach(image, TRANSPOSED, LITERAL("1"))))
         return attach_profile(image, found->profile, error);
     return weir_no_memory(error);
 }
@@ -138,7 +141,7 @@ static void select_exif(selection *self, const weir_item *image, const metadata 
     gather_credit(&tags, COPYRIGHT, found, &copyright);
     gather_time(&tags, found, &moment);
     if (policy == WEIR_METADATA_KEEP)
-        self->blocks.resolution = resolution_gather(image, &tags, fractions);
+        self->blocks.resolution = resolution_gather(image, found->transposed, &tags, fractions);
     exif_write(&tags, policy, &self->exif);
     self->exif.failed |= author.failed || copyright.failed;
     free(author.data);
@@ -151,14 +154,15 @@ bool metadata_select(selection *self, const weir_item *image, uint32_t channels,
     metadata found = {.exif = span_attached(image, WEIR_EXIF),
                       .xmp = span_attached(image, WEIR_XMP),
                       .iptc = span_attached(image, WEIR_IPTC),
-                      .notes = span_attached(image, WEIR_NOTES)};
+                      .notes = span_attached(image, WEIR_NOTES),
+                      .transposed = span_attached(image, TRANSPOSED).size != 0};
     *self = (selection){0};
     if (policy != WEIR_METADATA_STRIP) {
         select_exif(self, image, &found, policy);
         notes_write(found.notes, policy, &self->notes);
     }
     if (policy == WEIR_METADATA_KEEP) {
-        xmp_write(found.xmp, &self->xmp);
+        xmp_write(found.xmp, found.transposed, &self->xmp);
         iptc_write(found.iptc, &self->iptc);
     }
     self->blocks = (metadata){profile_for(image, channels, &self->profile),
@@ -166,7 +170,8 @@ bool metadata_select(selection *self, const weir_item *image, uint32_t channels,
                               span_of_output(&self->xmp),
                               span_of_output(&self->iptc),
                               span_of_output(&self->notes),
-                              self->blocks.resolution};
+                              self->blocks.resolution,
+                              .transposed = false};
     return !self->profile.failed && !self->exif.failed && !self->xmp.failed && !self->iptc.failed &&
            !self->notes.failed;
 }

@@ -15,6 +15,7 @@ typedef struct resolution {
 typedef struct metadata {
     span profile, exif, xmp, iptc, notes;
     resolution resolution; /* of JFIF or pHYs */
+    bool transposed;       /* the decoder has made rows of the columns that all these speak of */
 } metadata;
 
 /* metadata.c */
@@ -39,8 +40,9 @@ void selection_free(selection *selection);
 /* From dots in a unit of that many inches. Unknown if it is out of range. */
 resolution resolution_from(double x, double y, double inches);
 bool resolution_attach(weir_item *image, resolution resolution);
-/* The attached one, or else that of the tags. Tags that have none are given it, in `room`. */
-resolution resolution_gather(const weir_item *image, tags *tags, uint32_t room[4]);
+/* The attached one, or else that of the tags, for the upright picture. The tags are made to suit
+ * that too, and those that have none are given it, in `room`. */
+resolution resolution_gather(const weir_item *image, bool transposed, tags *tags, uint32_t room[4]);
 
 /* exif.c */
 
@@ -65,7 +67,7 @@ void exif_write(tags *tags, weir_metadata policy, output *output);
 /* Appends the text of the first property of that name; the members of a list, if `all`. */
 void xmp_find(span xmp, const char *name, bool all, output *text);
 /* Without previews, and without what describes the stored pixels. */
-void xmp_write(span xmp, output *output);
+void xmp_write(span xmp, bool transposed, output *output);
 
 /* iptc.c */
 

@@ -31,8 +31,10 @@ static double fraction(const tags *tags, uint32_t name)
     return tag_number(found, 1) ? (double)tag_number(found, 0) / (double)tag_number(found, 1) : 0;
 }
 
-resolution resolution_gather(const weir_item *image, tags *tags, uint32_t room[4])
+resolution resolution_gather(const weir_item *image, bool transposed, tags *tags, uint32_t room[4])
 {
+    if (transposed && fraction(tags, X_RESOLUTION) != fraction(tags, Y_RESOLUTION))
+        tags_exchange(tags, X_RESOLUTION, Y_RESOLUTION);
     uint64_t unit = tag_number(tags_find(tags, UNIT), 0);
     resolution tagged = {0}, own;
     if (unit != NO_UNIT)
@@ -42,6 +44,8 @@ resolution resolution_gather(const weir_item *image, tags *tags, uint32_t room[4
     if (attached.size != sizeof own)
         return tagged;
     memcpy(&own, attached.data, sizeof own);
+    if (transposed)
+        own = (resolution){own.y, own.x};
     if (!tagged.x) {
         static const uint16_t inch = INCH;
         span fractions = {memcpy(room, (uint32_t[]){own.x, 1, own.y, 1}, 16), 16};

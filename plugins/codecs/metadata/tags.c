@@ -78,6 +78,17 @@ void tags_remove(tags *tags, uint32_t name)
         memmove(tags->list + place, tags->list + place + 1, (--tags->count - place) * sizeof(tag));
 }
 
+void tags_exchange(tags *tags, uint32_t name, uint32_t other)
+{
+    tag first = tags_find(tags, name), second = tags_find(tags, other);
+    if (!first.value.size || !second.value.size)
+        return;
+    first.name = other;
+    second.name = name;
+    insert(tags, first);
+    insert(tags, second);
+}
+
 typedef struct reader {
     span tiff;
     bool swapped;

@@ -48,6 +48,8 @@ uint64_t tag_number(tag tag, size_t index);
 /* Adds or replaces one. `value` is not copied, and if it is none, nothing happens. */
 void tags_set(tags *tags, uint32_t name, tag_type type, span value);
 void tags_remove(tags *tags, uint32_t name);
+/* Each gets the value of the other, if both are there. */
+void tags_exchange(tags *tags, uint32_t name, uint32_t other);
 
 /* These two write a TIFF structure in the host's byte order, which must be all that `output` holds.
  * The pixels of a TIFF file go between them. */

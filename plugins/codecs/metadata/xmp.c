@@ -170,11 +170,39 @@ static bool is_stale(const property *property)
     return strncmp(value, "/9j/", 4) == 0 || strncmp(value, "iVBORw0K", 8) == 0;
 }
 
-void xmp_write(span xmp, output *output)
+/* Of a property such as "300/1"; 0 if there is none. */
+static double fraction(span xmp, const char *name)
+{
+    output text = {0};
+    xmp_find(xmp, name, false, &text);
+    output_add(&text, "", 1);
+    double value = 0;
+    if (!text.failed) {
+        char *end;
+        value = (double)strtoul((char *)text.data, &end, 10);
+        unsigned long denominator = *end == '/' ? strtoul(end + 1, NULL, 10) : 1;
+        value = denominator ? value / (double)denominator : 0;
+    }
+    free(text.data);
+    return value;
+}
+
+/* The two properties trade names, in their closing tags too. */
+static void exchange_resolutions(char *text)
+{
+    for (char *colon = text; (colon = strchr(colon, ':')); colon++)
+        if ((colon[1] == 'X' || colon[1] == 'Y') &&
+            strncmp(colon + 2, "Resolution", strlen("Resolution")) == 0)
+            colon[1] = colon[1] == 'X' ? 'Y' : 'X';
+}
+
+void xmp_write(span xmp, bool transposed, output *output)
 {
     char *copy = copy_of(xmp);
     if (!copy)
         return;
+    if (transposed && fraction(xmp, "XResolution") != fraction(xmp, "YResolution"))
+        exchange_resolutions(copy);
     const char *written = copy;
     scanner scanner = {.at = copy};
     for (property found; take_property(&scanner, &found);) {

@@ -132,6 +132,7 @@ weir_status chunks_attach(span file, weir_item *image, weir_error *error)
                       .xmp = span_of_output(&texts.xmp),
                       .notes = span_of_output(&texts.notes),
                       .resolution = read_resolution(chunk_find(file, "pHYs"))};
+    found.transposed = transposes(exif_orientation(found.exif));
     weir_status status = texts.notes.failed || texts.xmp.failed || profile->failed
                              ? fail_for_room(image, error)
                              : metadata_attach(image, &found, error);

@@ -106,7 +106,8 @@ static weir_status read_page(decoder *self, weir_error *error)
     tags *tags = &self->source.tags;
     metadata found = {.profile = tags_find(tags, TIFFTAG_ICCPROFILE).value,
                       .xmp = tags_find(tags, TIFFTAG_XMLPACKET).value,
-                      .iptc = tags_find(tags, TIFFTAG_RICHTIFFIPTC).value};
+                      .iptc = tags_find(tags, TIFFTAG_RICHTIFFIPTC).value,
+                      .transposed = transposes(self->layout.orientation)};
     weir_status status = self->layout.by_libtiff ? read_by_libtiff(self, error)
                                                  : read_pieces(self, found.profile, error);
     if (status != WEIR_OK)

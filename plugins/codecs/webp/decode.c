@@ -39,6 +39,7 @@ static weir_status open_file(decoder *self, const weir_item *file, weir_error *e
     self->found = (metadata){.profile = find_chunk(self->chunks, "ICCP"),
                              .exif = exif_without_prefix(find_chunk(self->chunks, "EXIF")),
                              .xmp = find_chunk(self->chunks, "XMP ")};
+    self->found.transposed = transposes(exif_orientation(self->found.exif));
     return WEIR_OK;
 }
 
