@@ -273,6 +273,17 @@ def test_the_profile_leaves_a_program_its_names(offload):
 
 
 @pytest.mark.plain
+def test_the_report_tells_when_no_trial_can_be_linked(offload):
+    Path("a.c").write_text(
+        "int a[9][9];\nint main(void) {\nfor (int i = 0; i < 9; i++)\n"
+        "for (int j = 0; j < 9; j++) a[i][j] = i;\nreturn a[7][7] != 7; }"
+    )
+    report = offload("a.c", "--budget", 0, flags=["-static"])
+    assert "no trial could be built" in report[0]
+    assert all("no trial with it could be built" in line for line in report[-2:])
+
+
+@pytest.mark.plain
 def test_a_device_that_fails_gives_no_wrong_output(weir, offload, make, faulty):
     offload(*sources_of("heat"), "--all")
     make()

@@ -38,8 +38,9 @@ static const double HOT = 0.02; /* of the time, from which a loop is worth a tri
 /* What became of one loop. */
 typedef struct verdict {
     bool is_moved, was_tried;
-    bool is_logged; /* a trial has ended, and told the rest */
-    double share;   /* of the original's time */
+    bool is_unbuilt; /* a trial with it could not be built */
+    bool is_logged;  /* a trial has ended, and told the rest */
+    double share;    /* of the original's time */
     long on_device, on_host;
     const char *refusal; /* why it last stayed on the host in a trial */
 } verdict;

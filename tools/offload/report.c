@@ -41,7 +41,20 @@ static const char *describe_within(const nest *own, const nest *moved)
     return text("runs in order in each work-item of the loop at %s", moved->place);
 }
 
-static const char *describe(const nest *own, const verdict *seen, const findings *found)
+/* As when the program is linked with -static. */
+static bool none_built(const job *job, const findings *found)
+{
+    bool any_failed = false;
+    for (const verdict *seen = found->verdicts; seen < found->verdicts + job->nests.count; seen++) {
+        if (seen->was_tried)
+            return false;
+        any_failed |= seen->is_unbuilt;
+    }
+    return any_failed;
+}
+
+static const char *describe(const job *job, const nest *own, const verdict *seen,
+                            const findings *found)
 {
     if (seen->is_moved)
         return describe_moved(own, seen);
@@ -54,6 +67,8 @@ static const char *describe(const nest *own, const verdict *seen, const findings
         return text("not moved: when it ran, %s", seen->refusal);
     if (seen->was_tried)
         return "not moved: safe, but no better on the device";
+    if (seen->is_unbuilt || none_built(job, found))
+        return "not moved: safe, but no trial with it could be built";
     return seen->share < HOT ? "not moved: safe, but it takes too little of the time"
                              : "not moved: safe, but the budget ended before its turn";
 }
@@ -78,6 +93,8 @@ static bool all_stayed(const job *job, const findings *found)
 const char *summary_of(const job *job, const findings *found)
 {
     size_t count = found->moved.count;
+    if (none_built(job, found))
+        return "no trial could be built, so the program is left as it is";
     if (!count)
         return text("no loop %s, so the program is left as it is",
                     !found->candidates       ? "can be moved"
@@ -114,7 +131,7 @@ const char *write_report(const job *job, const findings *found)
             PUSH(figures, text("%.0f%% of the time", 100 * seen->share));
         if (!own->obstacle)
             PUSH(figures, text("%.2g operations a byte", intensity_of(own)));
-        PUSH(lines, one_line(text("%s: %s%s", own->place, describe(own, seen, found),
+        PUSH(lines, one_line(text("%s: %s%s", own->place, describe(job, own, seen, found),
                                   figures.count ? text(" [%s]", joined(figures, ", ")) : "")));
     }
     return text("%s\n", joined(lines, "\n"));

@@ -146,6 +146,15 @@ static weir_status run_candidate(chooser *self, const char *folder, nests chosen
     return difference || ran.is_late || is_idle ? WEIR_DROPPED : WEIR_OK;
 }
 
+static weir_status reject_unbuilt(chooser *self, nests chosen)
+{
+    EACH (own, chosen)
+        verdict_of(self, own)->is_unbuilt = true;
+    PUSH(self->found->remarks,
+         text("Rejected, with %s moved: it cannot be built.", places_of(chosen)));
+    return WEIR_DROPPED;
+}
+
 /* Every candidate has all the kernels that build, so that the device compiles them once. */
 static weir_status measure_candidate(chooser *self, const uint8_t *alleles, double *seconds,
                                      weir_error *error)
@@ -157,10 +166,7 @@ static weir_status measure_candidate(chooser *self, const uint8_t *alleles, doub
         TRY(write_project(self->job, self->trial_folder, chosen, chosen_by(self, all), error));
         weir_status status = make_program(self->job, self->trial_folder, false, error);
         memcpy(self->built, alleles, self->genes.count);
-        if (status == WEIR_INVALID)
-            PUSH(self->found->remarks,
-                 text("Rejected, with %s moved: it cannot be built.", places_of(chosen)));
-        TRY(status == WEIR_INVALID ? WEIR_DROPPED : status);
+        TRY(status == WEIR_INVALID ? reject_unbuilt(self, chosen) : status);
     }
     bool is_cold = false;
     for (size_t i = 0; i < self->genes.count; i++) {
