@@ -134,17 +134,6 @@ def test_a_side_that_cannot_be_solved_fails_alone(kit):
     assert "with 24 rows the matrix is not positive definite" in log
 
 
-def test_a_stop_does_not_wait_for_a_long_solve(kit):
-    """The first would take minutes. It is under way once the second has its draft."""
-    sides = save_sides(a=np.ones(1_000_000), b=np.ones(9))
-    with kit.serve(*solving("diagonal = 2"), "--batch", 1, "--jobs", 2) as run:
-        run.until(lambda: list(Path("out").glob(".weir-*")))
-        log = run.stop(143)
-    assert re.search(r"in/a\.npy: .*stopped after \d+ iterations", log), log
-    assert set(files("out")) == {"b.npy", "report.jsonl"}
-    assert_solved(lambda size: tridiagonal(size, 2), {"b": sides["b"]})
-
-
 def test_an_unfit_matrix_is_refused_before_any_input(weir):
     cases = {
         "2 3 2\n1 1 1\n2 2 1": "is not square: it has 2 rows and 3 columns",

@@ -1,9 +1,5 @@
 /* Enqueueing conjugate gradients in rounds of many iterations, between which the host looks. */
-#include <math.h>
 #include <string.h>
-#include <time.h>
-
-#include <weir/stage.h>
 
 #include "gradients.h"
 
@@ -17,7 +13,6 @@ enum {
     /* Iterations. Those after the last that is needed cost their launches and nothing else. */
     FIRST_ROUND = 24,
     LONGEST_ROUND = 256,
-    GRACE_SECONDS = 1, /* in which a short solve still finishes once the run is stopping */
 };
 
 typedef struct solver {
@@ -29,7 +24,6 @@ typedef struct solver {
     const matrix *matrix;
     size_t most_turns; /* by which every system has a verdict */
     uint32_t turn;     /* its lowest bit says which of a system's two states is the newer */
-    double deadline;   /* infinite until the run is stopping */
 } solver;
 
 #define STATE(self) \
@@ -113,30 +107,10 @@ static void enqueue_round(solver *self, size_t iterations)
     }
 }
 
-/* An item that was pushed, or is live, would not come again, so it has to finish. So does one with
- * a journal, where the source may move a failed input away. */
-static bool may_give_up(const weir_stage *stage)
-{
-    const weir_request *request = weir_stage_request(stage);
-    return weir_stage_stopping(stage) && request->input_count && request->source_count == 1 &&
-           !request->live && !request->resume;
-}
-
-static bool is_out_of_time(solver *self)
-{
-    if (!may_give_up(weir_work_stage(self->work)))
-        return false;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    self->deadline = fmin(self->deadline, now + GRACE_SECONDS);
-    return now >= self->deadline;
-}
-
 weir_status run_gradients(weir_work *work, const matrix *matrix, double tolerance,
                           equations *systems, size_t count, progress *outcomes)
 {
-    solver self = {work, .tolerance = tolerance, .matrix = matrix, .deadline = INFINITY};
+    solver self = {work, .tolerance = tolerance, .matrix = matrix};
     send_matrix(&self);
     place_systems(&self, systems, count);
     size_t bytes = 2 * count * sizeof(progress);
@@ -145,7 +119,7 @@ weir_status run_gradients(weir_work *work, const matrix *matrix, double toleranc
         return weir_work_error(work)->status;
     self.states = weir_work_upload(work, memset(zeros, 0, bytes), bytes);
     launch_scaling(&self, "begin");
-    for (size_t running = count; running && !is_out_of_time(&self);) {
+    for (size_t running = count; running;) {
         enqueue_round(&self, least(FIRST_ROUND + self.turn / 2, LONGEST_ROUND));
         weir_status status = weir_work_read(work, self.states, 0, states, bytes);
         if (status != WEIR_OK)

@@ -32,7 +32,7 @@ typedef struct progress {
 } progress;
 
 /* Waits until each system has a verdict, and fills in its `outcome`. The solutions stay on the
- * device. A run that is stopping may leave some RUNNING. */
+ * device. */
 weir_status run_gradients(weir_work *work, const matrix *matrix, double tolerance,
                           equations *systems, size_t count, progress *outcomes);
 

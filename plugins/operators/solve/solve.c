@@ -146,12 +146,7 @@ static double residual_of(const progress *outcome)
 
 static void explain(weir_work *work, size_t index, const progress *outcome)
 {
-    if (outcome->verdict == RUNNING)
-        weir_work_fail(
-            work, index,
-            "the run was stopped after %u iterations, at a residual of %.3g; run it again",
-            outcome->iterations, residual_of(outcome));
-    else if (outcome->verdict == EXHAUSTED)
+    if (outcome->verdict == EXHAUSTED)
         weir_work_fail(work, index,
                        "no convergence in %u iterations: the residual is %.3g; raise "
                        "max_iterations or tolerance",
