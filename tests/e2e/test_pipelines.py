@@ -112,6 +112,7 @@ def test_a_missing_device_is_blamed_on_the_line_that_names_it(weir):
         ("report", "report / path = one.jsonl", "one.jsonl"),
         ("write", "write / dir = a", None),
         ("write", "write / format = png", None),
+        ("write / name = {ext}.1 / format = png", "write / name = {ext}.1 / format = jpeg", None),
         ("write / name = {stem}-{width}", "write / name = {stem}-{width}", None),
         ("write_table / format = npy", "write_table / format = csv", None),
         ("report", "report", None),

@@ -27,7 +27,9 @@ static weir_status check_for_twin(weir_stage *stage, weir_error *error)
         extension = self->extension_for(stage, any);
     path_add(&name, extension, strlen(extension));
     weir_item_free(any);
-    return name.too_long ? WEIR_OK : twins_check(stage, name.text, false, error);
+    const char *inner = strstr(self->template, "{ext}"); /* which may differ between the two */
+    bool is_known = !name.too_long && (!inner || inner == extension_of(self->template));
+    return is_known ? twins_check(stage, name.text, false, error) : WEIR_OK;
 }
 
 weir_status writer_prepare(weir_stage *stage, bool name_has_format, weir_error *error)
