@@ -11,7 +11,7 @@ from harness import files, pipeline
 from jpeg_cases import LIMIT, TIMES, by_pillow, oriented, save_mutants, save_random_files, scene
 from jpeg_writer import SAMPLINGS, write_jpeg
 from operators import load_pix
-from pictures import save
+from pictures import encoded, save
 from PIL import Image
 
 
@@ -34,6 +34,19 @@ def test_random_files_decode_as_libjpeg_does(kit, reduction):
     for path in Path("in").iterdir():
         if min(Image.open(path).size) >= 2 * reduction:
             assert np.array_equal(load_pix(f"out/{path.stem}.pix"), by_pillow(path, reduction))
+
+
+def test_long_streams_pass_through_the_window(kit):
+    """Noise has the longest blocks, and much stuffing to fall on the window's edges."""
+    random = np.random.default_rng(3)
+    for number in range(12 * TIMES):
+        image = random.integers(0, 256, (200, 240, 3), np.uint8)
+        options = {"quality": 100 - number % 12 * 4, "subsampling": number % 3}
+        save(f"in/{number}.jpg", encoded(image, "JPEG", **options))
+    save("in/restarts.jpg", write_jpeg(image, "420", random, restart=30, coarsest=1))
+    decode_lengthened(kit)
+    for path in Path("in").iterdir():
+        assert np.array_equal(load_pix(f"out/{path.stem}.pix"), by_pillow(path)), path
 
 
 def test_a_damaged_file_passes_only_with_libjpegs_pixels_and_consent(kit):

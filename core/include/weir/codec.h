@@ -35,8 +35,8 @@ typedef struct weir_decoding {
     bool shrink; /* a reduced decode is allowed where every consumer can do with less */
     uint64_t max_pixels;
     bool first_frame; /* stands for an animation or several pages, which otherwise fail */
-    /* For `decode`, unless it is empty: the only pixels that must be filled in. A file must fail
-     * or pass whatever it is. */
+    /* For `decode`, unless it is empty: the only pixels that must be filled in. Whether a file
+     * fails must not depend on it. */
     weir_region part;
 } weir_decoding;
 

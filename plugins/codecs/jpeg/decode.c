@@ -188,9 +188,10 @@ static weir_status start(decoder *self, int orientation, const weir_shape *shape
     return WEIR_OK;
 }
 
+/* Of DCT blocks. libjpeg-turbo 3 also takes lossless scans, which name a predictor in Ss. */
 static bool has_one_huffman_scan(struct jpeg_decompress_struct *jpeg)
 {
-    return !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg);
+    return !jpeg->arith_code && jpeg->Ss == 0 && !jpeg_has_multiple_scans(jpeg);
 }
 
 static weir_status read_pixels(decoder *self, int orientation, const request *request)

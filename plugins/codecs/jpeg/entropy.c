@@ -20,10 +20,11 @@ enum {
 #else
     SHORTEST_STREAM = 8 << 10, /* that repays building the tables */
 #endif
-    LONGEST_STREAM = 16 << 20, /* since its copy is outside the run's budget of memory */
-    LONGEST_BLOCK = 256,       /* 64 symbols of 31 bits */
-    MOST_LEFT_OVER = 32,       /* after the last block of an interval */
+    LONGEST_BLOCK = 256, /* 64 symbols of 31 bits */
+    MOST_LEFT_OVER = 32, /* after the last block of an interval */
     READ_AHEAD = 16,
+    LONGEST_MCU = D_MAX_BLOCKS_IN_MCU * LONGEST_BLOCK + READ_AHEAD,
+    CHUNK = 3 * LONGEST_MCU, /* of the file, of which at most half is stuffing */
 };
 
 static const uint8_t zigzag[DCTSIZE2] = {
@@ -48,9 +49,12 @@ typedef struct entropy_decoder {
     int predictions[MAX_COMPS_IN_SCAN];
     reader in;
     uint32_t mcus_left, left_in_interval, restarts;
-    const uint8_t *end;
     JBLOCK unwanted;
-    uint8_t interval[]; /* without its stuffing */
+
+    /* The interval without its stuffing, up to `end`: all the rest, or else more than an MCU. */
+    uint8_t *end;
+    bool has_all;
+    uint8_t window[LONGEST_MCU + CHUNK + LONGEST_BLOCK + READ_AHEAD];
 } entropy_decoder;
 
 /* To 56 bits or more, without a branch. */
@@ -105,29 +109,39 @@ static inline bool take_ac(reader *in, const tables *tables, JCOEF *block)
     return true;
 }
 
-/* Leaves libjpeg's source at the marker that ends the picture, or after a restart. */
-static bool begin_interval(entropy_decoder *self, j_decompress_ptr jpeg)
+static void begin_interval(entropy_decoder *self, uint32_t mcus)
 {
-    span rest = {jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer};
-    bool last = !jpeg->restart_interval || self->mcus_left <= jpeg->restart_interval;
-    uint8_t *end = self->interval;
-    if (unstuff(&rest, &end) != (last ? JPEG_EOI : JPEG_RST0 + (int)(self->restarts++ % 8)))
-        return false;
-    jpeg->src->next_input_byte = rest.data - (last ? 2 : 0);
-    jpeg->src->bytes_in_buffer = rest.size + (last ? 2 : 0);
-    memset(end, 0, LONGEST_BLOCK + READ_AHEAD);
     memset(self->predictions, 0, sizeof self->predictions);
-    self->left_in_interval = last ? self->mcus_left : jpeg->restart_interval;
+    self->left_in_interval = mcus ? MIN(mcus, self->mcus_left) : self->mcus_left;
     self->mcus_left -= self->left_in_interval;
-    self->in = (reader){.next = self->interval};
-    self->end = end;
-    return true;
+    self->in = (reader){.next = self->end = self->window};
+    self->has_all = false;
+}
+
+/* False at any marker but the one that is due. That of the picture's end is left for libjpeg. */
+static bool slide_window(entropy_decoder *self, struct jpeg_source_mgr *source)
+{
+    size_t kept = (size_t)(self->end - self->in.next);
+    self->in.next = memmove(self->window, self->in.next, kept);
+    self->end = self->window + kept;
+    span rest = {source->next_input_byte, MIN(source->bytes_in_buffer, (size_t)CHUNK)};
+    int marker = unstuff(&rest, &self->end);
+    const uint8_t *next = rest.data - (marker == JPEG_EOI ? 2 : 0);
+    source->bytes_in_buffer -= (size_t)(next - source->next_input_byte);
+    source->next_input_byte = next;
+    if (marker == NO_MARKER)
+        return self->end - self->in.next >= LONGEST_MCU;
+    self->has_all = true;
+    memset(self->end, 0, LONGEST_BLOCK + READ_AHEAD);
+    return marker == (self->mcus_left ? JPEG_RST0 + (int)(self->restarts++ % 8) : JPEG_EOI);
 }
 
 /* The blocks come zeroed, or as NULL in rows that are skipped. */
 static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *blocks)
 {
-    if (!self->left_in_interval && !begin_interval(self, jpeg))
+    if (!self->left_in_interval)
+        begin_interval(self, jpeg->restart_interval);
+    if (!self->has_all && self->end - self->in.next < LONGEST_MCU && !slide_window(self, jpeg->src))
         return false;
     reader in = self->in;
     for (int b = 0; b < jpeg->blocks_in_MCU; b++) {
@@ -142,7 +156,8 @@ static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *bl
             return false;
     }
     self->in = in;
-    return --self->left_in_interval || bits_left(&in, self->end) / 8 <= MOST_LEFT_OVER;
+    return --self->left_in_interval ||
+           (self->has_all && bits_left(&in, self->end) / 8 <= MOST_LEFT_OVER);
 }
 
 static boolean decode_mcu(j_decompress_ptr jpeg, JBLOCKROW *blocks)
@@ -175,10 +190,9 @@ static const tables *tables_for(const entropy_decoder *self, j_decompress_ptr jp
 
 bool entropy_take_over(j_decompress_ptr jpeg)
 {
-    size_t bytes = jpeg->src->bytes_in_buffer;
-    if (!CAN_TAKE_OVER || bytes < SHORTEST_STREAM || bytes > LONGEST_STREAM)
+    if (!CAN_TAKE_OVER || jpeg->src->bytes_in_buffer < SHORTEST_STREAM)
         return false;
-    entropy_decoder *self = allocate(jpeg, sizeof *self + bytes + LONGEST_BLOCK + READ_AHEAD);
+    entropy_decoder *self = allocate(jpeg, sizeof *self);
     *self = (entropy_decoder){.mcus_left = jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan};
     for (int plane = 0; plane < jpeg->comps_in_scan; plane++)
         if (!(self->of_plane[plane] = tables_for(self, jpeg, plane)))

@@ -41,8 +41,12 @@ bool lookup_build(const JHUFF_TBL *table, bool is_ac, uint16_t entries[TABLE_ENT
 
 /* unstuff.c */
 
-/* Copies the bytes of `*rest` up to the next marker, which it moves past, and advances `*to`.
- * Returns that marker, or 0 if there is none. */
+enum {
+    NO_MARKER = -1
+};
+
+/* Copies the bytes of `*rest` up to the next marker, which it moves past and returns, and advances
+ * `*to`. With NO_MARKER it may leave the last byte, which could begin one. */
 int unstuff(span *rest, uint8_t **to);
 
 #endif
