@@ -26,6 +26,8 @@ kernels = \
 	cl_kernels/engine/pointwise_cpu.cl \
 	cl_kernels/engine/pointwise_gpu.cl \
 	cl_kernels/engine/prelude.cl \
+	cl_kernels/engine/settle.cl \
+	cl_kernels/engine/wide.cl \
 	cl_kernels/filter/convolve.cl \
 	cl_kernels/filter/edges.cl \
 	cl_kernels/filter/gaussian.cl \

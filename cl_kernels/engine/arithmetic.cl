@@ -1,8 +1,12 @@
 /* Division, roots and powers that give the same bits on every device, which the built-in ones do
  * not. They use only multiplication, addition and fma, on normal numbers from 2^-60 to 2^60.
  *
- * On a CPU this is included twice: over vectors, and over float for fragments that branch. */
-#if LANES == 1 || defined(real)
+ * On a CPU this is included again: over float for fragments that branch, and for wide.cl. */
+#ifdef WIDE_LANES
+#define BITS int16
+#define AS_BITS as_int16
+#define AS_REAL as_float16
+#elif LANES == 1 || defined(real)
 #define BITS int
 #define AS_BITS as_int
 #define AS_REAL as_float

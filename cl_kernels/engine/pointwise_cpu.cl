@@ -43,23 +43,39 @@ kernel void pointwise(BATCH)
     }
 #else
     /* A long run goes over the span in passes, each a loop short enough to overlap with itself. */
-    real r[SPAN / LANES], g[SPAN / LANES], b[SPAN / LANES], a[SPAN / LANES];
-    int vectors = (count + LANES - 1) / LANES;
-#define KEEP(p) r[v] = p.r, g[v] = p.g, b[v] = p.b, a[v] = p.a
+#ifdef WIDE_LANES
+#define RUN_LANES WIDE_LANES
+#else
+#define RUN_LANES LANES
+    typedef real narrow_real;
+    typedef pixel narrow_pixel;
+#endif
+    union {
+        real whole[SPAN / RUN_LANES];   /* as the stages see a channel */
+        narrow_real part[SPAN / LANES]; /* and as it is read and written */
+    } r, g, b, a;
+    int parts = (count + LANES - 1) / LANES, vectors = (count + RUN_LANES - 1) / RUN_LANES;
+#define HELD(view) \
+    { \
+        r.view[v], g.view[v], b.view[v], a.view[v] \
+    }
+#define KEEP(view, p) r.view[v] = p.r, g.view[v] = p.g, b.view[v] = p.b, a.view[v] = p.a
 #define RUN(pass) \
     for (int v = 0; v < vectors; v++) { \
-        pixel p = {r[v], g[v], b[v], a[v]}; \
-        locate(&p, in, start + v * LANES); \
+        pixel p = HELD(whole); \
+        locate(&p, in, start + v * RUN_LANES); \
         pass(&p, tables); \
-        KEEP(p); \
+        KEEP(whole, p); \
     }
-    for (int v = 0; v < vectors; v++) {
-        pixel p = read_pixels(from, v * LANES, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
-        KEEP(p);
+    int last = vectors - 1; /* which the parts may not fill */
+    r.whole[last] = g.whole[last] = b.whole[last] = a.whole[last] = 0.0f;
+    for (int v = 0; v < parts; v++) {
+        narrow_pixel p = read_pixels(from, v * LANES, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
+        KEEP(part, p);
     }
     EACH_PASS(RUN)
-    for (int v = 0; v < vectors; v++) {
-        pixel p = {r[v], g[v], b[v], a[v]};
+    for (int v = 0; v < parts; v++) {
+        narrow_pixel p = HELD(part);
         write_pixels(to, v * LANES, count, &p, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
     }
 #endif

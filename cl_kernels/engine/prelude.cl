@@ -1,4 +1,4 @@
-/* What every program starts with: the batch, the pixel, and how a stage's result is rounded.
+/* What every program starts with: the batch, the pixel, and how a stage is called.
  *
  * The engine defines CPU, LANES, PORTS, and the _CHANNELS and _SAMPLE of INPUT0... and OUTPUT.
  * Functions take a format as arguments that are constant wherever they are called, so that all but
@@ -134,32 +134,6 @@ INLINE float color_channel(uint color, int channel, float max)
 #define NEAREST(value) __builtin_elementwise_roundeven(value)
 #endif
 #endif
-
-/* To a value that the sample type holds. Denormals and NaN, where devices differ, become 0. */
-INLINE real settle_sample(real value, int sample, int range)
-{
-    real zero = 0.0f, top = white(sample);
-    if (sample == F32)
-        return (value >= FLT_MIN) | (value <= -FLT_MIN) ? value : zero;
-    if (range & EXACT)
-        return value;
-    if (!(range & NOT_NEGATIVE))
-        value = value > zero ? value : zero;
-    value = value < top ? value : top;
-    return range & THEN_STORED ? value : NEAREST(value);
-}
-
-/* Leaves a pixel just as storing it in this format and loading it again would. */
-INLINE void settle(pixel *p, int channels, int sample, int range, bool alpha_changed)
-{
-    p->r = settle_sample(p->r, sample, range);
-    p->g = channels < 3 ? p->r : settle_sample(p->g, sample, range);
-    p->b = channels < 3 ? p->r : settle_sample(p->b, sample, range);
-    if (!HAS_ALPHA(channels))
-        p->a = white(sample);
-    else if (alpha_changed)
-        p->a = settle_sample(p->a, sample, range);
-}
 
 /* One fused stage on `p`. The call, wrapped in ALL_LANES or EACH_LANE, works on `q`. */
 #define STAGE(in_sample, channels, sample, range, writes_alpha, call) \

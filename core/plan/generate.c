@@ -11,6 +11,8 @@
 #include "pointwise_cpu.cl.h"
 #include "pointwise_gpu.cl.h"
 #include "prelude.cl.h"
+#include "settle.cl.h"
+#include "wide.cl.h"
 
 /* One pixel's stages depend on each other, and a CPU looks only so far ahead for other work. So it
  * takes a long run in passes of this many stages, each over a span that stays in its cache. */
@@ -26,6 +28,16 @@ static uint32_t chosen(const plan *plan, const char *key, uint32_t least, uint32
     return value < least || value > most ? usual : 1U << (31 - __builtin_clz((uint32_t)value));
 }
 
+static bool takes_any_lanes(const step *step)
+{
+    bool all = !step->map;
+    for (size_t i = 0; i < step->stage_count && all; i++) {
+        const weir_pointwise *pointwise = &operator_of(step->stages[i])->pointwise;
+        all = pointwise->any_lanes && !pointwise->branches;
+    }
+    return all;
+}
+
 kernel_layout step_layout(const plan *plan, const step *step)
 {
     const weir_device_info *device = &step->place.device->info;
@@ -37,6 +49,7 @@ kernel_layout step_layout(const plan *plan, const step *step)
             .span = in_passes ? chosen(plan, "span", 256, 4096, 1024)
                               : chosen(plan, "span", 256, 1 << 20, 32768),
             .pass_length = in_passes ? STAGES_IN_A_PASS : step->stage_count,
+            .is_wide = in_passes && takes_any_lanes(step),
         };
     }
     /* A short run waits on memory, and wants wide loads; a long one wants short code. */
@@ -80,6 +93,7 @@ static void add_preamble(text *out, const plan *plan, const step *step, const si
     }
     define_format(out, "OUTPUT", signature->output.channels, signature->output.sample);
     text_add(out, prelude_cl);
+    text_add(out, settle_cl);
     text_add(out, lanes_cl);
     text_add(out, arithmetic_cl);
     if (layout.lanes > 1) { /* again for fragments that run lane by lane */
@@ -87,6 +101,8 @@ static void add_preamble(text *out, const plan *plan, const step *step, const si
         text_add(out, arithmetic_cl);
         text_add(out, "#undef real\n");
     }
+    if (layout.is_wide)
+        text_add(out, wide_cl settle_cl arithmetic_cl);
 }
 
 static const char *fragment_source(const weir_stage *stage)
@@ -105,17 +121,18 @@ static size_t fragment_number(const step *step, size_t position)
     return first;
 }
 
-static void add_fragments(text *out, const step *step)
+static void add_fragments(text *out, const step *step, bool is_wide)
 {
     for (size_t i = 0; i < step->stage_count; i++) {
         const weir_stage *stage = step->stages[i];
         if (stage == step->map || fragment_number(step, i) != i)
             continue;
         text_format(out, "#define apply FRAGMENT fragment_%zu\n", i);
-        if (operator_of(stage)->pointwise.branches)
-            text_add(out, "#define real float\n#define pixel lane_pixel\n");
+        bool branches = operator_of(stage)->pointwise.branches;
+        text_add(out, branches ? "#define real float\n#define pixel lane_pixel\n" : "");
         text_add(out, fragment_source(stage));
-        text_add(out, "\n#undef apply\n#undef real\n#undef pixel\n");
+        text_add(out, "\n#undef apply\n");
+        text_add(out, is_wide ? "" : "#undef real\n#undef pixel\n");
     }
     text_add(out, "#line 1 \"(generated)\"\n");
 }
@@ -236,7 +253,7 @@ char *generate_source(const plan *plan, const step *step, const signature *signa
         text_add(&out, source);
         return text_finish(&out);
     }
-    add_fragments(&out, step);
+    add_fragments(&out, step, step_layout(plan, step).is_wide);
     const format *first = &signature->inputs[0];
     cursor at = {plan, step, .shape = weir_image_shape(1, 1, first->channels, first->sample)};
     if (step->map)

@@ -78,6 +78,7 @@ PICTURES = {
     "threshold": (lambda image: color.threshold(through(image, grayscale)), 0),
     "turn": (lambda image: np.float64(np.rot90(image)), 0),
     "turn-fused": (lambda image: np.rot90(negative(image)), 0),
+    "wide": (lambda image: 255 - sepia(255 - image), 0),
 }
 
 

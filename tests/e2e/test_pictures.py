@@ -77,6 +77,19 @@ def test_the_plan_changes_no_byte(kit, stages):
         assert files(options[2:]) == files("expected"), options
 
 
+@pytest.mark.parametrize("last", ["negative", "checker"], ids=["wide", "narrow"])
+def test_a_long_run_gives_the_bytes_of_its_stages(kit, last):
+    """Every operator that takes any number of lanes, and then one that does or does not."""
+    save_set(channels=(4,))
+    matrix = 'matrix values="0.9 0.3 -0.2 / 0.1 0.7 0.1 / -0.5 0.2 1.1"'
+    stages = f"ramp ! convert sample=float ! {matrix} ! flatten ! convert sample=16 ! sepia"
+    stages += f" ! {last}"
+    for name, more in {"colour": "", "two": " ! grayscale ! threshold"}.items():
+        kit("run", "-e", stages + more, "in", "-o", f"fused/{name}")
+        kit("run", "-e", stages + more, "in", "-o", f"apart/{name}", "--no-fuse")
+    assert files("fused") == files("apart")
+
+
 def test_a_new_size_causes_no_compile(weir):
     save_set()
     log = weir("run", "sepia", "in", "-o", "out", "--batch", 1, "--verbose").stderr

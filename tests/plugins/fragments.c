@@ -16,6 +16,17 @@ static const weir_operator checker = {
                   .branches = true},
 };
 
+/* Uses the position and the engine's arithmetic, at any width. */
+static const weir_operator ramp = {
+    .size = sizeof(weir_operator),
+    .name = "ramp",
+    .pointwise = {.source = "void apply(pixel *p) {\n"
+                            "    p->g = weir_sqrt(p->g * p->x) + p->height - p->y;\n"
+                            "}\n",
+                  .channels = WEIR_RGB,
+                  .any_lanes = true},
+};
+
 static const weir_param rotate_params[] = {{.name = "by", .type = WEIR_INT, .fallback = "1"}, {0}};
 
 static weir_status make_rotation(weir_stage *stage, weir_error *error)
@@ -101,4 +112,5 @@ static const weir_operator arithmetic = {
                             "}\n"},
 };
 
-WEIR_PLUGIN(.operators = WEIR_OPERATORS(&checker, &rotate_red, &retype, &statements, &arithmetic));
+WEIR_PLUGIN(.operators = WEIR_OPERATORS(&checker, &ramp, &rotate_red, &retype, &statements,
+                                        &arithmetic));

@@ -99,7 +99,9 @@ typedef struct weir_pointwise {
     bool writes_alpha; /* otherwise alpha is left alone */
     /* Optional: changes the channels or the sample type in ways that `channels` cannot say. */
     void (*format)(const weir_stage *stage, weir_shape *shape);
-    void *reserved[12];
+    bool
+        any_lanes; /* a CPU may give `real` more than LANES floats; has no effect with `branches` */
+    void *reserved[11];
 } weir_pointwise;
 
 /* One implementation of a map in OpenCL C. Its keys that are numbers are defined as KEY_NAME. */

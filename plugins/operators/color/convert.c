@@ -33,5 +33,8 @@ const weir_operator weir_convert = {
             "is opaque. Dropping alpha bares whatever colours it hid; `flatten` puts a background "
             "there instead.",
     .params = WEIR_PARAMS(params),
-    .pointwise = {.source = luma_cl convert_cl, .writes_alpha = true, .format = format},
+    .pointwise = {.source = luma_cl convert_cl,
+                  .writes_alpha = true,
+                  .format = format,
+                  .any_lanes = true},
 };

@@ -31,6 +31,9 @@ const weir_operator weir_flatten = {
             "JPEG. Gray with alpha becomes RGB if the background is not gray. An image without "
             "alpha is unchanged.",
     .params = WEIR_PARAMS(params),
-    .pointwise = {.source = flatten_cl, .range = WEIR_NOT_NEGATIVE, .format = format},
+    .pointwise = {.source = flatten_cl,
+                  .range = WEIR_NOT_NEGATIVE,
+                  .format = format,
+                  .any_lanes = true},
     .prepare = prepare,
 };

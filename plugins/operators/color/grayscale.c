@@ -10,5 +10,6 @@ const weir_operator weir_grayscale = {
     .help = "Reduce the colours to one channel: .299 R + .587 G + .114 B",
     .pointwise = {.source = luma_cl grayscale_cl,
                   .channels = WEIR_GRAY,
-                  .range = WEIR_NOT_NEGATIVE},
+                  .range = WEIR_NOT_NEGATIVE,
+                  .any_lanes = true},
 };

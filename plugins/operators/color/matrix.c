@@ -30,6 +30,6 @@ const weir_operator weir_matrix = {
             "with an offset on a scale of 0 to 1: `0 0 1 / 0 1 0 / 1 0 0` swaps red and blue. Gray "
             "becomes RGB, and alpha is left alone.",
     .params = WEIR_PARAMS(params),
-    .pointwise = {.source = matrix_cl, .channels = WEIR_RGB},
+    .pointwise = {.source = matrix_cl, .channels = WEIR_RGB, .any_lanes = true},
     .prepare = prepare,
 };

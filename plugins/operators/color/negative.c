@@ -7,5 +7,5 @@ const weir_operator weir_negative = {
     .size = sizeof(weir_operator),
     .name = "negative",
     .help = "Replace each colour value by the maximum minus that value",
-    .pointwise = {.source = negative_cl, .range = WEIR_EXACT},
+    .pointwise = {.source = negative_cl, .range = WEIR_EXACT, .any_lanes = true},
 };

@@ -16,5 +16,8 @@ const weir_operator weir_sepia = {
             "The rows .393 .769 .189 / .349 .686 .168 / .272 .534 .131, mixed with the original by "
             "`amount`. Gray becomes RGB.",
     .params = WEIR_PARAMS(params),
-    .pointwise = {.source = sepia_cl, .channels = WEIR_RGB, .range = WEIR_NOT_NEGATIVE},
+    .pointwise = {.source = sepia_cl,
+                  .channels = WEIR_RGB,
+                  .range = WEIR_NOT_NEGATIVE,
+                  .any_lanes = true},
 };

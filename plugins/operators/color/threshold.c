@@ -17,5 +17,8 @@ const weir_operator weir_threshold = {
             "A pixel is white if its luma, as in `grayscale` and on a scale of 0 to 1, is above "
             "`level`. Colour becomes one gray channel, and alpha is left alone.",
     .params = WEIR_PARAMS(params),
-    .pointwise = {.source = luma_cl threshold_cl, .channels = WEIR_GRAY, .range = WEIR_EXACT},
+    .pointwise = {.source = luma_cl threshold_cl,
+                  .channels = WEIR_GRAY,
+                  .range = WEIR_EXACT,
+                  .any_lanes = true},
 };
