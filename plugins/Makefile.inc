@@ -2,7 +2,7 @@
 plugindir = $(libdir)/weir
 plugin_flags = -module -avoid-version -shared
 plugin_LTLIBRARIES =
-EXTRA_DIST += plugins/common/half.h plugins/devices/common/doze.h
+EXTRA_DIST += plugins/common/half.h plugins/common/try.h plugins/devices/common/doze.h
 EXTRA_DIST += plugins/operators/common/gravity.h plugins/operators/common/group.h
 EXTRA_DIST += plugins/operators/common/dice.h plugins/operators/common/halo.h
 EXTRA_DIST += plugins/operators/common/order_mark.h plugins/operators/common/tiles.h

@@ -1,5 +1,4 @@
 /* The files and folders that the programs make for themselves. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -72,15 +71,4 @@ double remove_folder(const char *path)
     if (walk)
         fts_close(walk);
     return bytes;
-}
-
-const char *find_installed(const char *part, const char *otherwise, char found[PATH_MAX])
-{
-    Dl_info info;
-    char library[PATH_MAX];
-    if (!dladdr(weir_version(), &info) || !realpath(info.dli_fname, library))
-        return otherwise;
-    *strrchr(library, '/') = '\0';
-    bool fits = snprintf(found, PATH_MAX, "%s/../%s", library, part) < PATH_MAX;
-    return fits && access(found, F_OK) == 0 ? found : otherwise;
 }

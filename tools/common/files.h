@@ -19,8 +19,4 @@ weir_status make_scratch(const char *parent, const char *stem, char folder[PATH_
 /* With all that is in it, following no link. Gives the bytes of its files. */
 double remove_folder(const char *path);
 
-/* `part` below the prefix where libweir now lies, so that an install can be moved; or else
- * `otherwise`. The result is that or `found`. */
-const char *find_installed(const char *part, const char *otherwise, char found[PATH_MAX]);
-
 #endif

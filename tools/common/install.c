@@ -20,12 +20,23 @@ static bool go_up(char *path)
     return slash;
 }
 
-weir_status find_install(install *found, weir_error *error)
+static bool find_libdir(char libdir[PATH_MAX])
 {
     Dl_info info;
-    if (!dladdr(weir_version(), &info) || !realpath(info.dli_fname, found->libdir))
+    return dladdr(weir_version(), &info) && realpath(info.dli_fname, libdir) && go_up(libdir);
+}
+
+const char *find_installed(const char *part, const char *otherwise, char found[PATH_MAX])
+{
+    char prefix[PATH_MAX];
+    return find_libdir(prefix) && go_up(prefix) && exists_in(prefix, part, found) ? found
+                                                                                  : otherwise;
+}
+
+weir_status find_install(install *found, weir_error *error)
+{
+    if (!find_libdir(found->libdir))
         return weir_fail(error, WEIR_FATAL, "cannot tell where Weir is installed");
-    go_up(found->libdir);
 
     /* The library may lie deeper than in lib, as in lib/x86_64-linux-gnu. */
     char header[PATH_MAX];

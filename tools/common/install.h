@@ -13,4 +13,8 @@ typedef struct install {
 
 weir_status find_install(install *found, weir_error *error);
 
+/* `part` below the prefix where libweir now lies, so that an install can be moved; or else
+ * `otherwise`. The result is that or `found`. */
+const char *find_installed(const char *part, const char *otherwise, char found[PATH_MAX]);
+
 #endif

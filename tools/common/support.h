@@ -7,13 +7,7 @@
 
 #include <weir/weir.h>
 
-/* Returns from the caller unless the call gives WEIR_OK. Only for where nothing needs freeing. */
-#define TRY(call) \
-    do { \
-        weir_status tried = (call); \
-        if (tried != WEIR_OK) \
-            return tried; \
-    } while (0)
+#include "../../plugins/common/try.h"
 
 #define NONE SIZE_MAX /* where an index is asked for */
 

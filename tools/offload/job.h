@@ -2,6 +2,7 @@
 #ifndef OFFLOAD_JOB_H
 #define OFFLOAD_JOB_H
 
+#include "../common/files.h"
 #include "../common/install.h"
 #include "../common/terminal.h"
 #include "analyse/blocks.h"

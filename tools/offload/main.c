@@ -87,7 +87,7 @@ static weir_status execute(int argc, char **argv, weir_error *error)
     TRY(find_install(&asked->install, error));
     TRY(open_scratch(asked, error));
     weir_status status = offload(asked, error);
-    remove_scratch(asked);
+    remove_folder(asked->scratch);
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../common/files.h"
+#include "../common/install.h"
 #include "bench.h"
 
 /* Each needs little beyond those before it, so the first to fail is the one to mend. */

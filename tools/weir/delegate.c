@@ -1,7 +1,7 @@
 /* Handing a command over to a program of its own, so that no other command loads its libraries. */
 #include <unistd.h>
 
-#include "../common/files.h"
+#include "../common/install.h"
 #include "command.h"
 
 weir_status delegate(char **argv, weir_error *error)

@@ -99,8 +99,8 @@ typedef struct weir_pointwise {
     bool writes_alpha; /* otherwise alpha is left alone */
     /* Optional: changes the channels or the sample type in ways that `channels` cannot say. */
     void (*format)(const weir_stage *stage, weir_shape *shape);
-    bool
-        any_lanes; /* a CPU may give `real` more than LANES floats; has no effect with `branches` */
+    /* A CPU may give `real` more than LANES floats. Has no effect with `branches`. */
+    bool any_lanes;
     void *reserved[11];
 } weir_pointwise;
 

@@ -7,12 +7,7 @@
 #include <weir/operator.h>
 #include <weir/rows.h>
 
-#define TRY(call) \
-    do { \
-        weir_status tried = (call); \
-        if (tried != WEIR_OK) \
-            return tried; \
-    } while (0)
+#include "../../common/try.h"
 
 enum {
     MOST_DEGREE = 32,

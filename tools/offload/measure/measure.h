@@ -30,7 +30,6 @@ typedef struct command {
 
 /* process.c. After SIGINT or SIGTERM these fail, so that the folder is removed. */
 weir_status open_scratch(job *job, weir_error *error);
-void remove_scratch(const job *job);
 int interruption(void);
 weir_status run_command(const job *job, command command, outcome *ran, weir_error *error);
 /* Frees the bytes of its outputs, which would add up over a search. */

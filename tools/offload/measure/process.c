@@ -1,7 +1,6 @@
 /* Running other programs, with their output caught in a scratch folder. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/stat.h>
@@ -32,27 +31,13 @@ int interruption(void)
 
 weir_status open_scratch(job *job, weir_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    char *path = keep(new_text("%s/weir-offload-XXXXXX", parent && *parent ? parent : "/tmp"));
     sigset_t set = awaited_signals();
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &set, NULL);
-    if (!mkdtemp(path))
-        return weir_fail(error, WEIR_FATAL, "cannot make %s: %m", path);
+    char path[PATH_MAX];
+    TRY(make_scratch(NULL, "weir-offload", path, error));
     job->scratch = keep(realpath(path, NULL));
     return WEIR_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-void remove_scratch(const job *job)
-{
-    nftw(job->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 static double now(void)

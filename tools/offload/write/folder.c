@@ -1,6 +1,5 @@
 /* Filling the new folder: the changed sources, the kernels, the host code and what that calls. */
 #include <dirent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "fourier.cl.h"
@@ -23,15 +22,12 @@ bool is_support_file(const char *path)
 weir_status write_file(const char *folder, const char *name, const char *bytes, size_t size,
                        weir_error *error)
 {
-    char *path = keep(new_text("%s/%s", folder, name));
+    const char *path = text("%s/%s", folder, name);
     size_t old_size;
     const char *old = read_whole(path, &old_size), *draft = text("%s.weir-draft", path);
     if (old && old_size == size && memcmp(old, bytes, size) == 0)
         return WEIR_OK;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0777);
-    }
+    make_parents(path, &(weir_error){0}); /* opening the file will say if that failed */
     FILE *file = fopen(draft, "we");
     bool written = file && fwrite(bytes, 1, size, file) == size;
     if (file && fclose(file) == 0 && written && rename(draft, path) == 0)
