@@ -73,14 +73,15 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
     return WEIR_OK;
 }
 
-/* Of the best route in use. Any other is warmed by its first job. */
+/* Of the best route in use. Any other is warmed by its first job. The inputs may all have ended by
+ * now, and it goes ahead even so, lest an error in a kernel be found only on some runs. */
 static weir_status compile(weir_run *run, weir_error *error)
 {
     weir_status status = WEIR_OK;
     pthread_mutex_lock(&run->lock);
     while (run->routing.undecided && run->workers)
         condition_wait(&run->routing.news, &run->lock, INFINITY);
-    for (bool barred = !run->routing.undecided; barred && status == WEIR_OK && !run->stopping;) {
+    for (bool barred = !run->routing.undecided; barred && status == WEIR_OK && !run->interrupted;) {
         route *lead = lead_route(&run->routing, run->routing.current);
         lead->references++;
         pthread_mutex_unlock(&run->lock);

@@ -146,6 +146,14 @@ def test_an_error_is_found_behind_a_stage_that_only_large_images_pass(weir):
     assert "oops" in errors(weir, "-e", "crop x=5000 ! flip ! pixel code='r = oops'")
 
 
+@pytest.mark.plain
+@pytest.mark.parametrize("thread", range(4))
+def test_an_error_is_found_though_the_inputs_end_before_the_compiler_starts(weir, thread):
+    weir.env["LD_PRELOAD"] = str(weir.build / "tests/preload/.libs/late_thread.so")
+    weir.env["LATE_THREAD"] = str(thread)
+    assert "oops" in errors(weir, "-e", "crop x=5000 ! pixel code='r = oops'")
+
+
 @pytest.mark.parametrize(
     ("text", "place"),
     [
