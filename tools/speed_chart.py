@@ -34,7 +34,7 @@ PANELS = [
         ],
     ),
     (
-        "On two cores of AMD EPYC",
+        "On two CPU cores",
         "Two cores",
         [
             Bar("Writing PNG", "png", "OpenCV"),
