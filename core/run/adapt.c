@@ -118,11 +118,16 @@ static bool warm_up(steward *self, uint64_t routes)
     return !self->routing->fixed && !(routes & ~routes_usable(self->routing));
 }
 
+/* One that fell behind another would not beat them both by itself, whatever its estimate says. */
 static void note_rate(routing *routing, const reading *reading)
 {
-    route *route = lead_route(routing, routing->current);
-    if (is_alone(routing->current) && !reading->starved)
-        route->expected_rate = reading->rate;
+    for (size_t i = 0; i < routing->count && !reading->starved; i++) {
+        route *route = routing->routes[i];
+        if (routing->current.routes == route_bit(i))
+            route->expected_rate = reading->rate;
+        else if (routing->current.routes & route_bit(i) && i != reading->busiest)
+            route->expected_rate = MIN(route->expected_rate, reading->rate);
+    }
 }
 
 /* False if the run is ending, or a failure has made the choice. */

@@ -81,6 +81,21 @@ route *choose_route(const weir_run *run)
     return best;
 }
 
+/* Or one large input would leave a row of jobs on a slow device, each with a worker waiting. */
+route *route_for_rest(const job *head)
+{
+    const routing *routing = &head->run->routing;
+    route *best = head->route;
+    double time = now();
+    for (size_t i = 0; i < routing->count && !is_alone(routing->current); i++) {
+        route *other = routing->routes[i];
+        if (routing->current.routes & route_bit(i) && other->samples &&
+            wait_at(other, time) < wait_at(best, time))
+            best = other;
+    }
+    return best;
+}
+
 static void keep_time(route *route)
 {
     double time = now();
@@ -132,7 +147,8 @@ void job_leave_route(job *job, bool finished)
     job->on_route = false;
     double before = route->samples == 1 ? route->first_busy : 0;
     keep_time(route);
-    route->jobs--;
+    if (--route->jobs == 0 && route->leaving)
+        fit_limits(job->run);
     if (!finished || !job->input_count)
         return;
     /* What was doubtful is replaced. */

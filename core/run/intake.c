@@ -160,7 +160,7 @@ static weir_status fill(job *job, weir_shape *shapes, size_t *taken, footprint *
 /* With the lock held. */
 static bool hand_on_rest(job *head, size_t keep)
 {
-    job *rest = job_new(head->run, head->route);
+    job *rest = job_new(head->run, route_for_rest(head));
     for (size_t i = keep; rest && i < head->input_count; i++) {
         if (!input_list_add(&rest->inputs, &rest->input_count, head->inputs[i])) {
             rest->input_count = 0;

@@ -76,18 +76,31 @@ static void note_devices(weir_run *run, const plan *plan)
             run->posts[step->stages[i]->index].device = step->place.device;
 }
 
+/* A route that is out of use counts until its jobs are over, or they would hold up the others. */
+void fit_limits(weir_run *run)
+{
+    routing *routing = &run->routing;
+    size_t count = 0;
+    for (size_t i = 0; i < routing->count; i++) {
+        route *route = routing->routes[i];
+        bool in_use = routing->current.routes & route_bit(i);
+        route->leaving = !in_use && route->jobs;
+        count += in_use || route->leaving;
+    }
+    const plan *lead = lead_route(routing, routing->current)->plan;
+    run->jobs = run->one_thread ? 1 : permits_for(run, lead);
+    run->crew = run->one_thread ? 1 : crew_for(run, lead, count);
+    run->window = (count > 1 ? SHARED_WINDOW : WINDOW) * run->crew + WINDOW * run->helpers_depth;
+}
+
 void arrange(weir_run *run, arrangement arrangement)
 {
     routing *routing = &run->routing;
     arrangement.routes &= routes_usable(routing);
     routing->current = arrangement;
     routing->provisional = false;
-    const plan *lead = lead_route(routing, arrangement)->plan;
-    size_t count = (size_t)__builtin_popcountll(arrangement.routes);
-    run->jobs = run->one_thread ? 1 : permits_for(run, lead);
-    run->crew = run->one_thread ? 1 : crew_for(run, lead, count);
-    run->window = (count > 1 ? SHARED_WINDOW : WINDOW) * run->crew + WINDOW * run->helpers_depth;
-    note_devices(run, lead);
+    fit_limits(run);
+    note_devices(run, lead_route(routing, arrangement)->plan);
     for (size_t i = 0; i < routing->count && !routing->undecided; i++)
         if (arrangement.routes & route_bit(i))
             run->totals.devices |= routing->routes[i]->plan->devices;

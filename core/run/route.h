@@ -13,7 +13,8 @@ typedef struct job job;
 typedef struct route {
     plan *plan;
     size_t references;
-    bool barred; /* a device of it has failed, or cannot build it */
+    bool barred;  /* a device of it has failed, or cannot build it */
+    bool leaving; /* it is no longer in use, but still has jobs */
 
     size_t batch_guess; /* items */
     size_t growth;      /* bytes that its batches may have beyond the plan's */
@@ -28,7 +29,7 @@ typedef struct route {
     double busy, finished, since, first_busy;
 
     estimate estimate;
-    double expected_rate; /* work a second: by that estimate, or as last measured alone */
+    double expected_rate; /* work a second: by that estimate, or as last measured */
     double work;          /* in the meter's span */
 } route;
 
@@ -86,6 +87,8 @@ void route_release(weir_run *run, route *route);
 uint64_t routes_usable(const routing *routing);
 /* Some of its routes must be usable. */
 void arrange(weir_run *run, arrangement arrangement);
+/* Sets how many threads and jobs the run may have. */
+void fit_limits(weir_run *run);
 /* Threads that any arrangement needs. */
 size_t most_crew(const weir_run *run);
 
@@ -95,6 +98,8 @@ size_t most_crew(const weir_run *run);
 route *choose_route(const weir_run *run);
 /* The items that it wants in that batch. */
 size_t route_batch(const routing *routing, const route *route);
+/* For the inputs that did not fit in a job. */
+route *route_for_rest(const job *head);
 /* Puts a job that has not started on a route, perhaps off another. */
 void job_follow(job *job, route *route);
 /* One that is running out of work, and could have done the job while it waited; or NULL. */
