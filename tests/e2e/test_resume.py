@@ -255,8 +255,9 @@ def test_after_a_full_disk_it_goes_on(weir):
         pipeline("[pipeline] / checkpoint = 0 / [read] / [write] / [report] / append = yes"),
         "in",
     ]
-    script = """mount -t tmpfs -o size=700k none out; "$@"; echo "first: $?" >&2
-        mount -o remount,size=9m out; "$@" && cp -r out kept"""
+    script = """mount -t tmpfs -o size=9700k none out; head -c 9000k /dev/zero >out/ballast
+        "$@"; echo "first: $?" >&2
+        rm out/ballast; "$@" && cp -r out kept"""
     Path("out").mkdir()
     small_disk = ["unshare", "-rm", "sh", "-c", script, "sh"]
     said = weir(
