@@ -59,6 +59,18 @@ static bool can_wait_for(const weir_run *run, const route *best, const route *ot
     return GROWTH * wait_at(other, time) < (double)jobs * interval_of(best, time);
 }
 
+/* The route in use that should finish another job first, if any beats `best`. */
+static route *soonest(const routing *routing, route *best, size_t least_samples, double time)
+{
+    for (size_t i = 0; i < routing->count; i++) {
+        route *other = routing->routes[i];
+        if (routing->current.routes & route_bit(i) && other->samples >= least_samples &&
+            wait_at(other, time) < wait_at(best, time))
+            best = other;
+    }
+    return best;
+}
+
 route *choose_route(const weir_run *run)
 {
     const routing *routing = &run->routing;
@@ -67,9 +79,7 @@ route *choose_route(const weir_run *run)
     if (is_alone(routing->current) || routing->undecided)
         return best;
     double time = now();
-    for (size_t i = 0; i < routing->count; i++)
-        if (in_use & route_bit(i) && wait_at(routing->routes[i], time) < wait_at(best, time))
-            best = routing->routes[i];
+    best = soonest(routing, best, 0, time);
     if (isinf(wait_at(best, time)))
         return NULL;
     for (size_t i = 0; i < routing->count && best->jobs >= BUSY_ENOUGH; i++) {
@@ -85,15 +95,7 @@ route *choose_route(const weir_run *run)
 route *route_for_rest(const job *head)
 {
     const routing *routing = &head->run->routing;
-    route *best = head->route;
-    double time = now();
-    for (size_t i = 0; i < routing->count && !is_alone(routing->current); i++) {
-        route *other = routing->routes[i];
-        if (routing->current.routes & route_bit(i) && other->samples &&
-            wait_at(other, time) < wait_at(best, time))
-            best = other;
-    }
-    return best;
+    return is_alone(routing->current) ? head->route : soonest(routing, head->route, 1, now());
 }
 
 static void keep_time(route *route)

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    DELAY = 300000
-}; /* microseconds */
+    DELAY = 300000, /* microseconds */
+};
 
 typedef void *thread_function(void *);
 
