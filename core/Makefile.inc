@@ -75,6 +75,8 @@ core_libcore_la_SOURCES = \
 	core/host/named.h \
 	core/host/plugin.c \
 	core/host/plugin.h \
+	core/host/pages.c \
+	core/host/pages.h \
 	core/host/pool.c \
 	core/host/pool.h \
 	core/host/prebuilt.c \

@@ -1,15 +1,11 @@
 /* Blocks of host, pinned and device memory, kept for reuse. */
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/memory.h"
 #include "host/engine.h"
 
 enum {
-    PAGE = 4096,
-    HUGE_PAGE = 2 << 20,
     LEAST_IDLE_BYTES = 64 << 20, /* that may lie idle, of each kind */
     MOST_WASTE = 3,              /* a block serves requests down to a third of its size */
 };
@@ -21,20 +17,6 @@ static size_t size_class(size_t size)
     while (step * 16 <= size)
         step *= 2;
     return round_up(MAX(size, 1), step);
-}
-
-/* Not malloc: its arenas would keep what each thread once freed. */
-static void *map_pages(size_t size)
-{
-    /* A system that overcommits would grant it, and kill the process once it was used. */
-    if (size > 1024 * MEBIBYTE && size > usable_memory())
-        return NULL;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    if (size >= HUGE_PAGE)
-        madvise(pages, size, MADV_HUGEPAGE);
-    return pages;
 }
 
 /* AddressSanitizer watches only the heap, and a reused block is larger than its request. */
@@ -63,18 +45,22 @@ static void destroy_list(weir_engine *engine, block *list)
                 engine->devices.devices[i].driver->release_memory(block->views[i]);
         expose(block, block->size);
         if (block->kind == BLOCK_HOST)
-            munmap(block->host, block->size);
+            pages_release(block->host, block->size);
         else
             block->device->driver->release_memory(block->memory);
         free(block);
     }
 }
 
-static weir_status fill(block *block, weir_error *error)
+static weir_status fill(pool *pool, block *block, weir_error *error)
 {
     device *device = block->device;
-    if (!device)
-        return (block->host = map_pages(block->size)) ? WEIR_OK : weir_no_memory(error);
+    if (!device) {
+        pthread_mutex_lock(&pool->lock);
+        block->host = pages_take(&pool->slab, block->size);
+        pthread_mutex_unlock(&pool->lock);
+        return block->host ? WEIR_OK : weir_no_memory(error);
+    }
     TRY(device_open(device, error));
     weir_status status =
         block->kind == BLOCK_PINNED
@@ -101,11 +87,11 @@ static weir_status create(weir_engine *engine, block_kind kind, device *device, 
                                            : size_class(size + (device ? size / 8 : 0));
     if (device)
         block->size = MAX(MIN(block->size, device->info.max_buffer), size);
-    weir_status status = fill(block, error);
+    weir_status status = fill(&engine->pool, block, error);
     if (status != WEIR_OK) {
         pool_empty(engine);
         block->size = MIN(block->size, round_up(MAX(size, 1), PAGE));
-        status = fill(block, error);
+        status = fill(&engine->pool, block, error);
     }
     if (status == WEIR_OK)
         *created = block;
@@ -203,6 +189,7 @@ void pool_empty(weir_engine *engine)
     pthread_mutex_lock(&engine->pool.lock);
     block *all = engine->pool.idle;
     engine->pool.idle = NULL;
+    slab_release(&engine->pool.slab);
     pthread_mutex_unlock(&engine->pool.lock);
     destroy_list(engine, all);
 }

@@ -4,6 +4,7 @@
 #define HOST_POOL_H
 
 #include "host/device.h"
+#include "host/pages.h"
 
 /* Bytes that every device has room for in one buffer, whatever limit it states for images. */
 enum {
@@ -29,6 +30,7 @@ typedef struct block {
 
 typedef struct pool {
     pthread_mutex_t lock;
+    slab slab;
     block *idle;                                      /* most recently used first */
     size_t busy[BLOCK_KINDS], most_busy[BLOCK_KINDS]; /* bytes */
     atomic_size_t budget; /* of the latest run, if any; no block lies idle beyond it */
