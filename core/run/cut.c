@@ -7,6 +7,10 @@
 #include "base/memory.h"
 #include "run/job.h"
 
+enum {
+    TRIFLES = 32 /* to a share */
+};
+
 /* Seconds that an item waits for its batch to fill: hardly at all, unless a size was asked for,
  * and never in a live run. */
 static double linger(const weir_run *run, const plan *plan)
@@ -26,6 +30,14 @@ static size_t leading_items(const queue *queue, size_t most)
     return count;
 }
 
+/* Near the end, smaller batches keep every core busy. But each has its launches to pay for, and a
+ * much smaller one needs new blocks, so they stop shrinking at a trifle of each worker's share. */
+static size_t closing_size(const weir_run *run, size_t left, size_t usual)
+{
+    size_t workers = run->jobs + run->helpers_depth;
+    return MAX(divide_up(left, workers), MIN(usual / 2, run->next_place / workers / TRIFLES));
+}
+
 /* How many inputs to take now; 0 to wait. */
 static size_t batch_size(const weir_run *run, const route *route, double *deadline)
 {
@@ -38,9 +50,8 @@ static size_t batch_size(const weir_run *run, const route *route, double *deadli
         const queue *queue = &feed->queue;
         if (feed->ended && !queue->count)
             continue;
-        /* Near the end, smaller batches keep every core busy. */
         if (feed->ended && !plan->batch)
-            count = MIN(count, divide_up(queue->count, run->jobs + run->helpers_depth));
+            count = MIN(count, closing_size(run, queue->count, wanted));
         count = leading_items(queue, count);
         may_grow &= !feed->ended && !queue->barriers && !feed_is_full(run, feed);
         if (queue->first)
