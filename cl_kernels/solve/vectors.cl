@@ -121,7 +121,8 @@ INLINE double2 multiply_rows(MATRIX, const vectors *v)
         squares += residual * residual; \
         energy += residual * product; \
     }
-    if (!starts && v->size % ROW_COUNT == 0) /* which leaves no branch in the loop */
+    /* The first has no branch in its loop. Between barriers, the choice crashes PoCL 5. */
+    if (CPU && !starts && v->size % ROW_COUNT == 0)
         MULTIPLY(beside * (ROWS(v->residual - 1 + row) + ROWS(v->residual + 1 + row)))
     else
         MULTIPLY(off_diagonal(THE_MATRIX, v, row))
