@@ -111,6 +111,8 @@ void intake_learn(const job *job)
     uint64_t crossed = MAX(job->sent, job->fetched);
     if (!crossed || !job->memory || !plan->device || plan->device->info.type == WEIR_CPU)
         return;
+    /* With other ranks, more batches are in flight, and the memory of each has to be pinned. */
+    crossed += job->consigned_bytes / 2;
     size_t base = plan->batch_bytes * job->run->routing.current.batch_scale;
     double for_launches = MIN(MAX((double)job->launches / USUAL_LAUNCHES, 1), 4);
     double for_bus = for_launches * (double)base / (double)crossed;

@@ -104,6 +104,7 @@ struct job {
     struct message *mail; /* the values that have come for it; under the run's lock */
     uint64_t *consigned;  /* the crossings that it has sent */
     size_t consigned_count;
+    uint64_t consigned_bytes;
 
     /* For starting again; see recover.c. */
     batch *reduced; /* what each stage gave, if it is a reduce that the job has passed; or NULL */

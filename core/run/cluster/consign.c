@@ -75,6 +75,7 @@ weir_status run_send(job *job, step *step, weir_error *error)
     add_inputs(&value->head, job->inputs, job->input_count);
     add_inputs(&value->head, job->extras, job->extra_count);
     add_items(value, job, cargo, way->payloads);
+    job->consigned_bytes += value->body_size;
     job->run->totals.bytes_to_ranks += value->head.length + value->body_size;
     courier_post(&cluster_of(job->run)->courier, value);
     return WEIR_OK;
