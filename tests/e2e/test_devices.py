@@ -61,9 +61,9 @@ def test_two_pocl_devices_give_the_bytes_of_one(weir, check):
 
 def test_a_slow_device_takes_few_batches(faulty, check):
     faulty("name=slow launch_delay=0.25", "name=fast")
-    _, stats = check("--device", "all", "--batch", 1)
+    log, stats = check("--device", "all", "--batch", 1)
     shares = items_by_device(stats)
-    assert 0 < shares["slow"] + stats["items"]["redone"] < shares["fast"]
+    assert 0 < shares["slow"] + stats["items"]["redone"] < shares["fast"], log
     assert sum(shares.values()) == 39
 
 
