@@ -29,7 +29,7 @@ INLINE void spread(real value, float scale, int index, real *sums, int count, in
 #if FIXED
 
 #if CPU
-typedef short16 fixed;
+typedef cells fixed;
 #else
 typedef int fixed;
 #endif
@@ -38,6 +38,8 @@ INLINE fixed times(fixed value, short weight)
 {
 #if !CPU
     return (value * weight + 16384) >> 15;
+#elif CELLS == 32
+    return __builtin_ia32_pmulhrsw512(value, (fixed)weight);
 #elif defined(__AVX2__)
     return __builtin_ia32_pmulhrsw256(value, (fixed)weight);
 #else

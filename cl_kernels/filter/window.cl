@@ -30,11 +30,13 @@ typedef uint cell;
 #define STEP (INTERLEAVED ? CHANNELS : 1)
 
 #if CPU
-/* 32 bytes, where the compiler goes beyond OpenCL's 16 lanes. */
-#if RANKED && LOADED_SAMPLE == U8 && defined(__clang__) && !defined(__SPIR__)
-#define CELLS 32
-#else
+/* A register of 8-bit or fixed cells, where the compiler goes beyond OpenCL's 16 lanes. */
+#if !WHOLE || LOADED_SAMPLE != U8 || !defined(__clang__) || defined(__SPIR__)
 #define CELLS (WHOLE && LOADED_SAMPLE != F32 ? 16 : 8)
+#elif defined(__AVX512BW__)
+#define CELLS (FIXED ? 32 : 64)
+#else
+#define CELLS (FIXED ? 16 : 32)
 #endif
 #define MARGINS ((2 * REACH_X * STEP + CELLS - 1) / CELLS) /* both, in vectors */
 #define PITCH (TILE_WIDTH * STEP + MARGINS * CELLS)

@@ -5,8 +5,9 @@
 typedef cell eight_cells __attribute__((ext_vector_type(8)));
 #if FIXED
 typedef uchar stored;
-typedef uchar16 __attribute__((aligned(1))) many_stored;
-#define TO_CELLS(samples) (convert_short16(samples) << SHIFT)
+typedef uchar levels __attribute__((ext_vector_type(CELLS)));
+typedef levels __attribute__((aligned(1))) many_stored;
+#define TO_CELLS(samples) (__builtin_convertvector(samples, cells) << SHIFT)
 #define TO_EIGHT_CELLS(values) (convert_short8(rank_of(values)) << SHIFT)
 #else
 typedef cell stored;
@@ -106,7 +107,8 @@ INLINE void filter_row(many_stored *to, const cell *from, int vectors, bool filt
 #endif
     for (int v = 0, i = REACH_X * STEP; v < vectors; v++, i += CELLS) {
 #if FIXED
-        to[v] = convert_uchar16(finish_fixed(TAP(from + i, 0, 0), window(source + i)));
+        cells result = finish_fixed(TAP(from + i, 0, 0), window(source + i));
+        to[v] = __builtin_convertvector(result, levels);
 #else
         to[v] = filtered ? window(source + i) : TAP(from + i, 0, 0);
 #endif

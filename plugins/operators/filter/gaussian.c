@@ -48,10 +48,13 @@ static tile gpu_tile(int radius)
 
 /* clang-format off */
 static const char kernels[] =
-    "#define WEIGHTED KEY_PREMULTIPLY\n" summands_cl gaussian_cl
+    "#define WEIGHTED KEY_PREMULTIPLY\n" summands_cl
     "#if CPU && FIXED\n"
     "#define REACH_X RADIUS\n#define REACH_Y RADIUS\n#define SEPARABLE 1\n#define RANKED 0\n"
-    window_cl gaussian_fixed_cl window_cpu_cl
+    window_cl
+    "#endif\n"
+    gaussian_cl
+    "#if CPU && FIXED\n" gaussian_fixed_cl window_cpu_cl
     "#elif CPU" gaussian_cpu_cl
     "#else" gaussian_gpu_cl
     "#endif\n";
