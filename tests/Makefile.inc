@@ -87,11 +87,14 @@ check_PROGRAMS = tests/cluster/push_pull
 tests_cluster_push_pull_LDADD = libweir.la
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/embed_test tests/unit/item_test tests/unit/text_test
+check_PROGRAMS += tests/unit/embed_test tests/unit/item_test tests/unit/pages_test \
+	tests/unit/text_test
 endif
 EXTRA_DIST += tests/unit/unit.h
 tests_unit_embed_test_LDADD = libweir.la $(CMOCKA_LIBS) -lm
 tests_unit_item_test_LDADD = libweir.la $(CMOCKA_LIBS)
+tests_unit_pages_test_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core
+tests_unit_pages_test_LDADD = core/libcore.la $(CMOCKA_LIBS)
 tests_unit_text_test_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core
 tests_unit_text_test_LDADD = core/libcore.la $(CMOCKA_LIBS)
 

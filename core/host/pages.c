@@ -1,6 +1,7 @@
 /* Requests share huge pages. With a mapping for each, a run's first batches would fault in every
  * small page, and its threads would queue for the address space. */
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/machine.h"
 #include "base/memory.h"
@@ -27,6 +28,7 @@ void *pages_take(slab *slab, size_t size)
 {
     if (size > LARGEST_CUT)
         return map(size);
+    size = round_up(size, (size_t)getpagesize()); /* since a release takes whole pages */
     if (size > slab->left) {
         slab_release(slab);
         if (!(slab->rest = map(SLAB)))

@@ -4,17 +4,13 @@
 
 #include <stddef.h>
 
-enum {
-    PAGE = 4096
-};
-
 /* What is left of a mapping from which small requests are cut. It starts zeroed. */
 typedef struct slab {
     char *rest;
     size_t left;
 } slab;
 
-/* `size` is in whole pages. NULL when out of memory. Calls on one slab must not overlap. */
+/* NULL when out of memory. Calls on one slab must not overlap. */
 void *pages_take(slab *slab, size_t size);
 void pages_release(void *pages, size_t size);
 void slab_release(slab *slab);

@@ -6,6 +6,7 @@
 #include "host/engine.h"
 
 enum {
+    PAGE = 4096,
     LEAST_IDLE_BYTES = 64 << 20, /* that may lie idle, of each kind */
     MOST_WASTE = 3,              /* a block serves requests down to a third of its size */
 };
