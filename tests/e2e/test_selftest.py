@@ -62,6 +62,14 @@ def test_the_device_passes(kit, onnx):
     assert having("passed", checks) >= {*NAMES, "threads", "events", "saved-programs", "refusals"}
 
 
+@pytest.mark.plain
+@pytest.mark.skipif("avx512bw" not in Path("/proc/cpuinfo").read_text(), reason="no AVX-512")
+def test_the_filters_pass_without_avx_512(weir):
+    env = {"POCL_KERNELLIB_NAME": "avx2", "POCL_LLVM_CPU_NAME": "haswell"}
+    names = {"blur", "sharpen", "median"}
+    assert having("passed", verdicts(weir, *names, "--device", "cpu", env=env)) == names
+
+
 def test_the_optional_parts_of_a_driver_pass(kit):
     checks = verdicts(kit, "driver", "--device", "as-gpu")
     assert having("skipped", checks) == {"zero-copy"}
