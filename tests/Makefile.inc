@@ -45,7 +45,8 @@ tests_cuda_libcuda_la_LDFLAGS = -shared -version-info 1 -rpath /nowhere
 check_LTLIBRARIES += tests/cuda/aware_mpi.la
 tests_cuda_aware_mpi_la_LDFLAGS = $(test_plugin_flags)
 
-check_LTLIBRARIES += tests/preload/late_thread.la
+check_LTLIBRARIES += tests/preload/late_file.la tests/preload/late_thread.la
+tests_preload_late_file_la_LDFLAGS = $(test_plugin_flags)
 tests_preload_late_thread_la_LDFLAGS = $(test_plugin_flags)
 
 check_LTLIBRARIES += tests/plugins/maps.la

@@ -42,6 +42,9 @@ static bool try_admit(weir_run *run, job *job)
     size_t most = job->needs_all || route->alone ? 1 : route->most_admitted;
     bool fits = run->memory_used + job->memory <= run->memory && (!most || route->admitted < most);
     bool is_oldest = job->place == run->retirement.turn || run->rank; /* or it may be, elsewhere */
+    /* Only an earlier job can show whether it is the input or the device that is at fault. */
+    if (job->needs_all && !route->largest_done && !is_oldest)
+        return false;
     if ((!fits && (!is_oldest || (most && count_under_way(run, route) >= most))) ||
         !itinerary_choose(job))
         return false;

@@ -159,16 +159,28 @@ def test_a_batch_that_is_too_large_is_redone_smaller(faulty, check, limit):
     assert stats["items"]["redone"] > 0 and "lost" not in log
 
 
-def test_an_outsize_picture_goes_elsewhere_or_fails_alone(faulty):
+def assert_outsize_goes_elsewhere_or_fails_alone(faulty, env=None):
     """An equalised picture cannot be cut across its rows."""
     weir = faulty(f"name=card {GPU} largest_allocation=16384", "name=cores")
     save("in/a.png", noise(9, 9))
     save("in/b.png", noise(9000, 2))
     save("in/c.png", noise(9, 9))
     run = ["-e", "equalize", "in", "--batch", 1]
-    assert items_by_device(weir.stats(*run, "-o", "out", "--resume")) == {"card": 2, "cores": 1}
-    log = weir("run", *run, "-o", "alone", "--device", "card", status=1).stderr
+    stats = weir.stats(*run, "-o", "out", "--resume", env=env)
+    assert items_by_device(stats) == {"card": 2, "cores": 1}
+    assert not any(device["failed"] for device in stats["devices"])
+    log = weir("run", *run, "-o", "alone", "--device", "card", status=1, env=env).stderr
     assert "b.png: card: " in log and "2 done, 1 failed" in log
+
+
+def test_an_outsize_picture_goes_elsewhere_or_fails_alone(faulty):
+    assert_outsize_goes_elsewhere_or_fails_alone(faulty)
+
+
+@pytest.mark.plain
+def test_a_picture_is_outsize_beside_an_earlier_one_that_is_slow_to_load(faulty, build):
+    env = {"LD_PRELOAD": str(build / "tests/preload/.libs/late_file.so"), "LATE_FILE": "a.png"}
+    assert_outsize_goes_elsewhere_or_fails_alone(faulty, env)
 
 
 def test_a_device_with_no_memory_is_lost_and_no_input_is_blamed(faulty, check):
