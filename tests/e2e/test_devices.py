@@ -49,6 +49,10 @@ def items_by_device(stats):
     return {device["name"]: device["items"] for device in stats["devices"]}
 
 
+def slow_to_load(build, name):
+    return {"LD_PRELOAD": str(build / "tests/preload/.libs/late_file.so"), "LATE_FILE": name}
+
+
 @pytest.mark.plain
 def test_two_pocl_devices_give_the_bytes_of_one(weir, check):
     weir.env |= {"POCL_DEVICES": "pthread pthread", "POCL_WORK_GROUP_SPECIALIZATION": "0"}
@@ -179,8 +183,7 @@ def test_an_outsize_picture_goes_elsewhere_or_fails_alone(faulty):
 
 @pytest.mark.plain
 def test_a_picture_is_outsize_beside_an_earlier_one_that_is_slow_to_load(faulty, build):
-    env = {"LD_PRELOAD": str(build / "tests/preload/.libs/late_file.so"), "LATE_FILE": "a.png"}
-    assert_outsize_goes_elsewhere_or_fails_alone(faulty, env)
+    assert_outsize_goes_elsewhere_or_fails_alone(faulty, slow_to_load(build, "a.png"))
 
 
 def test_a_device_with_no_memory_is_lost_and_no_input_is_blamed(faulty, check):
@@ -215,15 +218,16 @@ def test_a_large_job_goes_to_the_gpu(faulty):
     assert items_by_device(stats) == {"card": 3000}
 
 
-def test_a_larger_input_corrects_the_first_choice(faulty):
+@pytest.mark.plain
+def test_a_larger_input_corrects_the_first_choice(faulty, build):
+    """The first loads slowly, so that the list is read by then on a busy machine too."""
     weir = faulty(f"name=card {GPU}", "name=cores")
     save("a.png", noise(8, 8))
     save("b.png", png_bytes(noise(8, 8), claimed_size=(4000, 3000)))
     Path("list").write_text("a.png\n" + "b.png\n" * 900)
     arguments = ["-e", "negative ! report", "@list", "-o", "out"]
-    runs = (items_by_device(weir.stats(*arguments, status=1)) for _ in range(10))
-    # On a busy machine the list may be read too late, and then the card is the first choice.
-    assert next(shares for shares in runs if "cores" in shares) == {"card": 0, "cores": 1}
+    stats = weir.stats(*arguments, status=1, env=slow_to_load(build, "a.png"))
+    assert items_by_device(stats) == {"card": 0, "cores": 1}
 
 
 def paced_run(faulty, count, *devices):
