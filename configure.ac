@@ -46,6 +46,20 @@ AC_CHECK_HEADERS([jpegint.h], [], [], [
 ])
 CPPFLAGS=$saved_cppflags
 
+dnl For plugins/codecs/jpeg/avx512, which is called only on a processor that has these.
+AVX512_CFLAGS='-mavx512vbmi2 -mavx512vbmi -mavx512vnni -mavx512bw -mavx512vl -mavx512cd -mbmi2 -mbmi -mlzcnt'
+AC_MSG_CHECKING([whether $CC compiles for AVX-512])
+saved_cflags=$CFLAGS
+CFLAGS="$CFLAGS $AVX512_CFLAGS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <immintrin.h>]],
+  [[return __builtin_cpu_supports("avx512vbmi2") && _lzcnt_u64(1);]])],
+  [have_avx512=yes], [have_avx512=no AVX512_CFLAGS=])
+CFLAGS=$saved_cflags
+AC_MSG_RESULT([$have_avx512])
+AS_IF([test "$have_avx512" = yes], [AC_DEFINE([HAVE_AVX512], [1], [JPEG has its AVX-512 form])])
+AM_CONDITIONAL([HAVE_AVX512], [test "$have_avx512" = yes])
+AC_SUBST([AVX512_CFLAGS])
+
 dnl WEIR_CODEC(name, VARIABLE, modules): built if its library is found, unless --without-name.
 AC_DEFUN([WEIR_CODEC], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out the $1 codec])])

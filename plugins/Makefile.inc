@@ -59,6 +59,7 @@ plugins_jpeg_la_CPPFLAGS = $(AM_CPPFLAGS) -Icl_kernels/jpeg -I$(srcdir)/cl_kerne
 plugins_jpeg_la_LDFLAGS = $(plugin_flags)
 plugins_jpeg_la_LIBADD = libweir.la plugins/codecs/libcommon.la $(JPEG_LIBS)
 plugins_jpeg_la_SOURCES = \
+	plugins/codecs/jpeg/avx512/avx512.h \
 	plugins/codecs/jpeg/decode.c \
 	plugins/codecs/jpeg/device.h \
 	plugins/codecs/jpeg/device_decode.c \
@@ -77,6 +78,26 @@ plugins_jpeg_la_SOURCES = \
 	plugins/codecs/jpeg/segments.h \
 	plugins/codecs/jpeg/symbols.h \
 	plugins/codecs/jpeg/unstuff.c
+
+if HAVE_AVX512
+noinst_LTLIBRARIES += plugins/codecs/jpeg/libavx512.la
+plugins_jpeg_la_LIBADD += plugins/codecs/jpeg/libavx512.la
+plugins_codecs_jpeg_libavx512_la_CPPFLAGS = $(AM_CPPFLAGS) $(JPEG_CFLAGS)
+plugins_codecs_jpeg_libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
+plugins_codecs_jpeg_libavx512_la_SOURCES = \
+	plugins/codecs/jpeg/avx512/coder.c \
+	plugins/codecs/jpeg/avx512/coder.h \
+	plugins/codecs/jpeg/avx512/cosines.h \
+	plugins/codecs/jpeg/avx512/decode.c \
+	plugins/codecs/jpeg/avx512/encode.c \
+	plugins/codecs/jpeg/avx512/forward.c \
+	plugins/codecs/jpeg/avx512/gather.c \
+	plugins/codecs/jpeg/avx512/inverse.c \
+	plugins/codecs/jpeg/avx512/paint.c \
+	plugins/codecs/jpeg/avx512/strip.c \
+	plugins/codecs/jpeg/avx512/strip.h \
+	plugins/codecs/jpeg/avx512/vectors.h
+endif
 
 plugin_LTLIBRARIES += plugins/png.la
 plugins_png_la_CPPFLAGS = $(AM_CPPFLAGS) $(PNG_CFLAGS) $(LCMS_CFLAGS) $(ZLIB_CFLAGS)

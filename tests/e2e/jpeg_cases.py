@@ -1,9 +1,10 @@
-"""Random JPEG files, sound and damaged. WEIR_JPEG_CASES multiplies their numbers."""
+"""Random pictures, and JPEG files sound and damaged. WEIR_JPEG_CASES multiplies their numbers."""
 
 import os
 
 import numpy as np
 from jpeg_writer import SAMPLINGS, write_jpeg
+from operators import save_pix
 from pictures import encoded, photo, save
 from PIL import Image, ImageOps
 
@@ -44,6 +45,25 @@ def save_random_files(count, longest, seed):
         )
         orientation = int(random.integers(1, 9)) if random.random() < 0.5 else 1
         save(f"in/{number:04}.jpg", oriented(file, orientation))
+
+
+def save_scenes(count, longest, random):
+    for number in range(count):
+        image = scene(*random_size(random, longest), random)
+        save_pix(f"in/{number}.pix", image if number % 4 else image[..., :1])
+
+
+def save_exaggerated(count, random):
+    """Small files with coefficients that no picture has."""
+
+    def exaggerate(plane):
+        block, largest = plane[0, 0], 1 << int(random.integers(6, 14))
+        count = int(random.choice([1, 2, 5, 64]))
+        block.flat[random.integers(0, 64, count)] = random.integers(-largest, largest, count)
+
+    for number in range(count):
+        options = {"coarsest": int(random.choice([1, 1, 4, 40000])), "change": exaggerate}
+        save(f"in/{number}.jpg", write_jpeg(scene(16, 16, random), "gray", random, **options))
 
 
 def by_pillow(path, reduction=1):

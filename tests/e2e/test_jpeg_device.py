@@ -10,7 +10,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import files, pipeline
-from jpeg_cases import LIMIT, TIMES, by_pillow, random_size, save_mutants, save_random_files, scene
+from jpeg_cases import (
+    LIMIT,
+    TIMES,
+    by_pillow,
+    save_exaggerated,
+    save_mutants,
+    save_random_files,
+    save_scenes,
+    scene,
+)
 from jpeg_writer import segment, write_jpeg
 from operators import EVERY_FORMAT, any_noise, load_pix, save_pix, under_oclgrind
 from pictures import encoded, noise, photo, save
@@ -144,24 +153,9 @@ def test_oclgrind_finds_nothing_in_damaged_files(kit):
 
 @pytest.mark.parametrize("reduction", [1, 2, 4, 8])
 def test_coefficients_that_would_overflow_go_to_the_host(kit, reduction):
-    random = np.random.default_rng(reduction)
-
-    def exaggerate(plane):
-        block, largest = plane[0, 0], 1 << int(random.integers(6, 14))
-        count = int(random.choice([1, 2, 5, 64]))
-        block.flat[random.integers(0, 64, count)] = random.integers(-largest, largest, count)
-
     count = 300 * TIMES
-    for number in range(count):
-        options = {"coarsest": int(random.choice([1, 1, 4, 40000])), "change": exaggerate}
-        save(f"in/{number}.jpg", write_jpeg(scene(16, 16, random), "gray", random, **options))
+    save_exaggerated(count, np.random.default_rng(reduction))
     assert 0 < decode_both(kit, reduction=reduction) < count == len(files("device"))
-
-
-def save_scenes(count, longest, random):
-    for number in range(count):
-        image = scene(*random_size(random, longest), random)
-        save_pix(f"in/{number}.pix", image if number % 4 else image[..., :1])
 
 
 @pytest.mark.parametrize("subsampling", SUBSAMPLINGS)

@@ -1,5 +1,6 @@
-"""The host's Huffman decoder gives libjpeg's pixels, also of a part, and leaves it the verdicts."""
+"""The host's own JPEG code gives libjpeg's files and pixels, and leaves it the verdicts."""
 
+import io
 import re
 import subprocess
 from itertools import product
@@ -8,10 +9,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import files, pipeline
-from jpeg_cases import LIMIT, TIMES, by_pillow, oriented, save_mutants, save_random_files, scene
+from jpeg_cases import (
+    LIMIT,
+    TIMES,
+    by_pillow,
+    oriented,
+    save_exaggerated,
+    save_mutants,
+    save_random_files,
+    save_scenes,
+    scene,
+)
 from jpeg_writer import SAMPLINGS, write_jpeg
-from operators import load_pix
-from pictures import encoded, save
+from operators import load_pix, save_pix
+from pictures import encoded, noise, save
 from PIL import Image
 
 
@@ -25,6 +36,11 @@ def decode_lengthened(kit, *options, reduction=1, status=0):
     lengthen_inputs()
     text = f"[read] / decoder=host / [settle_for] / reduction={reduction} / [write] / format=pix"
     kit("run", pipeline(text), "in", "-o", "out", *options, status=status)
+
+
+def by_djpeg(path):
+    pnm = subprocess.run(["djpeg", path], capture_output=True, check=True).stdout
+    return np.atleast_3d(Image.open(io.BytesIO(pnm)))
 
 
 @pytest.mark.parametrize("reduction", [1, 8])
@@ -66,6 +82,13 @@ def test_a_damaged_file_passes_only_with_libjpegs_pixels_and_consent(kit):
             assert djpeg.returncode or np.prod(Image.open("a.pnm").size) > 100000, path
 
 
+def test_coefficients_that_would_overflow_give_libjpegs_pixels(kit):
+    save_exaggerated(300 * TIMES, np.random.default_rng(7))
+    decode_lengthened(kit)
+    for path in Path("in").iterdir():
+        assert np.array_equal(load_pix(f"out/{path.stem}.pix"), by_djpeg(path)), path
+
+
 def test_two_crops_of_one_file_get_their_pixels(kit):
     random = np.random.default_rng(5)
     for number, sampling in enumerate([*SAMPLINGS] * 2):
@@ -100,3 +123,51 @@ def test_a_part_has_the_pixels_and_the_verdict_of_the_whole(kit, width):
     Path("whole/all.csv").unlink()
     assert files("part") == files("whole")
     assert Path("part.jsonl").read_text() == Path("whole.jsonl").read_text()
+
+
+FACTORS = {"420": "2x2", "422": "2x1", "440": "1x2", "444": "1x1"}
+
+
+def assert_encodes_as_cjpeg(kit, quality, subsampling):
+    keys = f"format=jpeg encoder=host quality={quality} subsampling={subsampling}"
+    kit("run", "-e", f"write {keys}", "in", "-o", "out")
+    for path in Path("in").iterdir():
+        image = load_pix(path)
+        factors = FACTORS[subsampling if image.shape[2] == 3 else "444"]
+        command = f"cjpeg -dct int -baseline -quality {quality} -sample {factors}".split()
+        expected = subprocess.check_output(command, input=encoded(image, "PPM"))
+        assert Path(f"out/{path.stem}.jpg").read_bytes() == expected, (path, quality)
+
+
+@pytest.mark.parametrize("subsampling", FACTORS)
+def test_random_pictures_encode_as_libjpeg_does(kit, subsampling):
+    random = np.random.default_rng(int(subsampling) + 1)
+    save_scenes(40, 200, random)
+    for quality in [1, 100, *random.integers(2, 100, TIMES).tolist()]:
+        assert_encodes_as_cjpeg(kit, quality, subsampling)
+
+
+@pytest.mark.parametrize("quality", [30, 100])
+def test_the_largest_values_and_the_longest_runs_encode_as_libjpeg_does(kit, quality):
+    waves = np.cos(np.outer(np.arange(8), np.arange(8) + 0.5) * np.pi / 8).ravel()
+    basis = np.outer(waves, waves)[..., None]  # a block for each coefficient
+    both_signs = np.hstack([basis, -basis])
+    save_pix("in/runs.pix", (128 + 100 * both_signs).astype(np.uint8))
+    save_pix("in/largest.pix", (255 * (both_signs > 0)).astype(np.uint8))
+    save_pix("in/chroma.pix", (255 * (both_signs * [-1, -1, 1] > 0)).astype(np.uint8))
+    save_pix("in/steps.pix", np.kron(noise(20, 20) // 128 * 255, np.ones((8, 8, 1), np.uint8)))
+    save_pix("in/noise.pix", noise(400, 100) // 128 * 255)
+    assert_encodes_as_cjpeg(kit, quality, "444")
+
+
+@pytest.mark.plain
+def test_every_colour_is_converted_as_libjpeg_does(kit):
+    """At quality 100 nearly any sample that is one level out changes the file."""
+    colours = np.arange(1 << 24, dtype="<u4").view(np.uint8).reshape(4096, 4096, 4)[..., :3]
+    save_pix("in/all.pix", colours)
+    assert_encodes_as_cjpeg(kit, 100, "444")
+    Image.frombytes("YCbCr", (4096, 4096), colours.tobytes()).save(
+        "a.jpg", quality=100, subsampling=0
+    )
+    kit("run", "-e", "read decoder=host ! write", "a.jpg", "-o", "a.pix")
+    assert np.array_equal(load_pix("a.pix"), by_djpeg("a.jpg"))

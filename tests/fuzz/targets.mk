@@ -16,6 +16,8 @@ flags = -std=c11 -D_GNU_SOURCE $(OPTIMIZE) -gline-tables-only -ffp-contract=off 
 codecs = plugins/codecs
 operators = plugins/operators
 neural = $(operators)/neural
+avx512_flags := $(shell sed -n 's/^AVX512_CFLAGS = *//p' $(BUILD)/Makefile)
+jpeg_codec = $(wildcard $(codecs)/jpeg/*.c $(if $(avx512_flags),$(codecs)/jpeg/avx512/*.c)) -ljpeg
 
 texts = $(addprefix core/base/,number.c text.c value.c)
 documents = $(texts) $(addprefix core/pipeline/,document.c ini.c keys.c)
@@ -36,8 +38,8 @@ cube = tests/fuzz/cube.c $(texts) $(operators)/color/cube.c
 expression = tests/fuzz/expression.c $(pipelines)
 ini = tests/fuzz/ini.c $(pipelines)
 item = tests/fuzz/item.c $(items) core/host/serial.c
-jpeg = tests/fuzz/image.c $(images) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
-jpeg_index = tests/fuzz/jpeg_index.c $(pictures) $(wildcard $(codecs)/jpeg/*.c) -ljpeg
+jpeg = tests/fuzz/image.c $(images) $(jpeg_codec)
+jpeg_index = tests/fuzz/jpeg_index.c $(pictures) $(jpeg_codec)
 kernel = tests/fuzz/kernel.c $(wildcard plugins/devices/cuda/dialect/*.c) \
 	plugins/common/token.c $(operators)/custom/check.c
 learnt = tests/fuzz/learnt.c $(addprefix $(operators)/learn/,model.c model_file.c numbers.c)
@@ -74,6 +76,8 @@ $(OUT)/objects/%.o: %.c
 
 $(OUT)/objects/core/pipeline/lookup.o: flags += -Dnamed_plugin_open=refuse_plugin
 $(OUT)/objects/$(codecs)/jpeg/entropy.o: flags += -DHAVE_JPEGINT_H
+$(OUT)/objects/$(codecs)/jpeg/%.o: flags += $(if $(avx512_flags),-DHAVE_AVX512)
+$(OUT)/objects/$(codecs)/jpeg/avx512/%.o: flags += $(avx512_flags)
 # The engine has a function of this name too.
 $(OUT)/objects/plugins/devices/cuda/%.o: flags += -Dwords_free=dialect_words_free
 

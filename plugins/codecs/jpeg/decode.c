@@ -1,7 +1,7 @@
 /* Decoding JPEG, and telling a damaged file from one that is merely odd. */
 #include <stdlib.h>
 
-#include "jpeg.h"
+#include "avx512/avx512.h"
 
 enum {
     MOST_SCANS = 100, /* real files have about ten, and each costs a pass over the whole image */
@@ -202,6 +202,12 @@ static weir_status read_pixels(decoder *self, int orientation, const request *re
         return WEIR_FAILED;
     bool in_place = orientation == 1 && jpeg->out_color_space != JCS_CMYK;
     bool taken = !request->libjpeg_alone && has_one_huffman_scan(jpeg) && entropy_take_over(jpeg);
+    if (HAS_AVX512() && taken && avx512_can_decode(jpeg)) {
+        weir_region all = {0, 0, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height};
+        weir_region part = in_place && request->part.right ? request->part : all;
+        avx512_decode(jpeg, part, orientation, shape, request->pixels);
+        return metadata_attach(request->image, &self->found, self->trap.error);
+    }
     if (taken && in_place && rows_may_crop(jpeg, request->part)) {
         rows_read_part(jpeg, request->part, weir_shape_stride(shape), request->pixels);
         entropy_finish(jpeg);

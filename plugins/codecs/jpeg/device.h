@@ -21,13 +21,4 @@ static inline weir_grid grid_of(size_t groups, size_t items, size_t group_size)
     return (weir_grid){.groups = {groups, items}, .group_size = {group_size}};
 }
 
-/* huffman.c. The tables must be ones that libjpeg has accepted. */
-
-typedef struct code {
-    uint32_t bits, length;
-} code;
-
-/* In the order of the table's symbols. Returns how many there are. */
-size_t huffman_codes(const JHUFF_TBL *table, code codes[256]);
-
 #endif

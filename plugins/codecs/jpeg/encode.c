@@ -1,5 +1,5 @@
 /* Encoding JPEG. */
-#include "jpeg.h"
+#include "avx512/avx512.h"
 
 enum {
     ROWS_AT_ONCE = 16,
@@ -99,13 +99,17 @@ static weir_status attempt(encoder *self, const weir_item *image, const weir_enc
     take_back_room(jpeg);
     segments_write(image, shape.channels, settings->metadata, &self->output);
     offer_room(jpeg);
-    if (!self->visit) {
+    if (!self->visit && (settings->progressive || !HAS_AVX512())) {
         compress(self, image, &shape, settings->background);
         return WEIR_OK;
     }
     jpeg_write_scanlines(jpeg, NULL, 0); /* the rest of the header waits for this call */
     take_back_room(jpeg);
-    return self->visit(self->user, jpeg) ? WEIR_OK : WEIR_DROPPED;
+    if (self->visit)
+        return self->visit(self->user, jpeg) ? WEIR_OK : WEIR_DROPPED;
+    if (HAS_AVX512())
+        avx512_encode(jpeg, image, settings->background, &self->output);
+    return WEIR_OK;
 }
 
 static weir_status run(encoder *self, const weir_item *image, const weir_encoding *settings,

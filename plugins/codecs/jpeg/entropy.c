@@ -27,12 +27,6 @@ enum {
     CHUNK = 3 * LONGEST_MCU, /* of the file, of which at most half is stuffing */
 };
 
-static const uint8_t zigzag[DCTSIZE2] = {
-    0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
-    41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
-    30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
-};
-
 typedef struct reader {
     const uint8_t *next;
     uint64_t bits; /* the top `count` come before `next` */
@@ -49,7 +43,7 @@ typedef struct entropy_decoder {
     int predictions[MAX_COMPS_IN_SCAN];
     reader in;
     uint32_t mcus_left, left_in_interval, restarts;
-    JBLOCK unwanted;
+    JCOEF unwanted[UINT8_MAX + 1]; /* for any places */
 
     /* The interval without its stuffing, up to `end`: all the rest, or else more than an MCU. */
     uint8_t *end;
@@ -88,14 +82,14 @@ static inline ptrdiff_t bits_left(const reader *in, const uint8_t *end)
 
 /* A look-up comes before its refill, so that neither waits for the other. No symbol is so long as
  * to leave too few bits for it. */
-static inline bool take_ac(reader *in, const tables *tables, JCOEF *block)
+static inline bool take_ac(reader *in, const tables *tables, JCOEF *block, const uint8_t *places)
 {
     for (size_t k = 1; k < DCTSIZE2;) {
         const pair *next = &tables->pairs[in->bits >> (64 - PAIR_BITS)];
         refill(in);
         if (k + next->places[1] < DCTSIZE2 - 1) { /* after the last, a symbol is the next block's */
-            block[zigzag[k + next->places[0]]] = next->values[0];
-            block[zigzag[k + next->places[1]]] = next->values[1];
+            block[places[k + next->places[0]]] = next->values[0];
+            block[places[k + next->places[1]]] = next->values[1];
             k += next->advance;
             skip(in, next->length);
             continue;
@@ -104,7 +98,7 @@ static inline bool take_ac(reader *in, const tables *tables, JCOEF *block)
         k += single.advance;
         if (k > DCTSIZE2)
             return single.advance == END_OF_BLOCK;
-        block[zigzag[k - 1]] = (JCOEF)single.value;
+        block[places[k - 1]] = (JCOEF)single.value;
     }
     return true;
 }
@@ -137,7 +131,8 @@ static bool slide_window(entropy_decoder *self, struct jpeg_source_mgr *source)
 }
 
 /* The blocks come zeroed, or as NULL in rows that are skipped. */
-static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *blocks)
+static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *blocks,
+                     const uint8_t *places)
 {
     if (!self->left_in_interval)
         begin_interval(self, jpeg->restart_interval);
@@ -152,7 +147,7 @@ static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *bl
         int dc = self->predictions[plane] += difference.value;
         block[0] = (JCOEF)dc;
         if (difference.advance == NO_SUCH_CODE || dc != (JCOEF)dc ||
-            !take_ac(&in, self->of_plane[plane], block) || bits_left(&in, self->end) < 0)
+            !take_ac(&in, self->of_plane[plane], block, places) || bits_left(&in, self->end) < 0)
             return false;
     }
     self->in = in;
@@ -160,10 +155,20 @@ static bool take_mcu(entropy_decoder *self, j_decompress_ptr jpeg, JBLOCKROW *bl
            (self->has_all && bits_left(&in, self->end) / 8 <= MOST_LEFT_OVER);
 }
 
+void entropy_give_up(j_decompress_ptr jpeg)
+{
+    longjmp(((trap *)jpeg->err)->escape, ENTROPY_GAVE_UP);
+}
+
+void entropy_read(j_decompress_ptr jpeg, JBLOCKROW *blocks, const uint8_t places[DCTSIZE2])
+{
+    if (!take_mcu(jpeg->client_data, jpeg, blocks, places))
+        entropy_give_up(jpeg);
+}
+
 static boolean decode_mcu(j_decompress_ptr jpeg, JBLOCKROW *blocks)
 {
-    if (!take_mcu(jpeg->client_data, jpeg, blocks))
-        longjmp(((trap *)jpeg->err)->escape, ENTROPY_GAVE_UP);
+    entropy_read(jpeg, blocks, zigzag);
     return TRUE;
 }
 

@@ -27,6 +27,17 @@ weir_status jpeg_decode(const weir_item *file, const weir_decoding *settings, we
 weir_status jpeg_encode(const weir_item *image, const weir_encoding *settings, weir_item *file,
                         weir_error *error);
 
+/* huffman.c. The tables must be ones that libjpeg has accepted. */
+
+extern const uint8_t zigzag[DCTSIZE2];
+
+typedef struct code {
+    uint32_t bits, length;
+} code;
+
+/* In the order of the table's symbols. Returns how many there are. */
+size_t huffman_codes(const JHUFF_TBL *table, code codes[256]);
+
 /* entropy.c. After jpeg_start_decompress, for a file of a single Huffman-coded scan. If reading
  * rows then jumps to the trap with ENTROPY_GAVE_UP, there is no error, and libjpeg must do it
  * alone. */
@@ -36,6 +47,10 @@ enum {
 };
 
 bool entropy_take_over(j_decompress_ptr jpeg);
+/* The next MCU, without libjpeg. Coefficient k of the stream goes to `places[k]` from its block's
+ * start, among zeros. `blocks` may be NULL. */
+void entropy_read(j_decompress_ptr jpeg, JBLOCKROW *blocks, const uint8_t places[DCTSIZE2]);
+_Noreturn void entropy_give_up(j_decompress_ptr jpeg);
 /* Goes through the rest of the stream, only to see that it is sound. No more rows can be read. */
 void entropy_finish(j_decompress_ptr jpeg);
 
