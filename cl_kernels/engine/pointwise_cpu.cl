@@ -3,6 +3,28 @@
  * Dimension 1 is the item. Rows have no padding, so an image is one line of pixels, of which each
  * work-item takes SPAN, LANES at a time. The output may be the input. */
 
+#define AHEAD 2048 /* bytes; by itself a processor fetches them too late */
+
+#ifdef WIDE_LANES
+#define RUN_LANES WIDE_LANES
+#define READ wide_read
+#define WRITE(at, p, spill) wide_write(at, p)
+#define READ_REST wide_read_rest
+#define WRITE_REST wide_write_rest
+#else
+#define RUN_LANES LANES
+#define READ(at) read_lanes(at, INPUT0_CHANNELS, INPUT0_SAMPLE)
+#define WRITE(at, p, spill) \
+    (OUTPUT_CHANNELS == 3 && OUTPUT_SAMPLE == U8 \
+         ? write_rgb8(at, p, spill) \
+         : write_lanes(at, p, OUTPUT_CHANNELS, OUTPUT_SAMPLE))
+#define READ_REST(from, i, count) read_clamped(from, i, count, INPUT0_CHANNELS, INPUT0_SAMPLE)
+#define WRITE_REST(at, p, count) \
+    write_some(at, p, min(count, LANES), OUTPUT_CHANNELS, OUTPUT_SAMPLE)
+typedef real narrow_real;
+typedef pixel narrow_pixel;
+#endif
+
 kernel void pointwise(BATCH)
 {
     global const frame *in = INPUT_FRAME(0, get_global_id(1));
@@ -14,42 +36,31 @@ kernel void pointwise(BATCH)
     global uchar *to = output + OUTPUT_FRAME(get_global_id(1))->offset + start * OUTPUT_SIZE;
 
 #if PASSES == 1
-#define READ(i) read_lanes(from + (i)*INPUT_SIZE, INPUT0_CHANNELS, INPUT0_SAMPLE)
 #define APPLY(p, i) locate(&p, in, start + (i)), pass_0(&p, tables)
     /* Each turn reads one vector, computes the one before and writes the one before that: three
      * short chains, which a processor overlaps far better than one long one. */
     size_t i = 0;
-    if (count >= LANES * 2) {
-        pixel computed = READ(0), loaded = READ(LANES);
+    if (count >= RUN_LANES * 2) {
+        pixel computed = READ(from), loaded = READ(from + RUN_LANES * INPUT_SIZE);
         APPLY(computed, 0);
-        for (; i + LANES * 3 <= count; i += LANES) {
-            pixel next = READ(i + LANES * 2);
-            if (OUTPUT_CHANNELS == 3 && OUTPUT_SAMPLE == U8)
-                write_rgb8(to + i * OUTPUT_SIZE, &computed, true);
-            else
-                write_lanes(to + i * OUTPUT_SIZE, &computed, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
+        for (; i + RUN_LANES * 3 <= count; i += RUN_LANES) {
+            FETCH_AHEAD(from + i * INPUT_SIZE + AHEAD);
+            pixel next = READ(from + (i + RUN_LANES * 2) * INPUT_SIZE);
+            WRITE(to + i * OUTPUT_SIZE, &computed, true);
             computed = loaded;
-            APPLY(computed, i + LANES);
+            APPLY(computed, i + RUN_LANES);
             loaded = next;
         }
-        write_lanes(to + i * OUTPUT_SIZE, &computed, OUTPUT_CHANNELS, OUTPUT_SAMPLE);
-        i += LANES;
+        WRITE(to + i * OUTPUT_SIZE, &computed, false);
+        i += RUN_LANES;
     }
-    for (; i < count; i += LANES) {
-        pixel p = read_clamped(from, i, count, INPUT0_CHANNELS, INPUT0_SAMPLE);
+    for (; i < count; i += RUN_LANES) {
+        pixel p = READ_REST(from, i, count);
         APPLY(p, i);
-        write_some(to + i * OUTPUT_SIZE, &p, min(count - (int)i, LANES), OUTPUT_CHANNELS,
-                   OUTPUT_SAMPLE);
+        WRITE_REST(to + i * OUTPUT_SIZE, &p, count - (int)i);
     }
 #else
     /* A long run goes over the span in passes, each a loop short enough to overlap with itself. */
-#ifdef WIDE_LANES
-#define RUN_LANES WIDE_LANES
-#else
-#define RUN_LANES LANES
-    typedef real narrow_real;
-    typedef pixel narrow_pixel;
-#endif
     union {
         real whole[SPAN / RUN_LANES];   /* as the stages see a channel */
         narrow_real part[SPAN / LANES]; /* and as it is read and written */

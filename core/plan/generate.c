@@ -49,7 +49,7 @@ kernel_layout step_layout(const plan *plan, const step *step)
             .span = in_passes ? chosen(plan, "span", 256, 4096, 1024)
                               : chosen(plan, "span", 256, 1 << 20, 32768),
             .pass_length = in_passes ? STAGES_IN_A_PASS : step->stage_count,
-            .is_wide = in_passes && takes_any_lanes(step),
+            .is_wide = takes_any_lanes(step),
         };
     }
     /* A short run waits on memory, and wants wide loads; a long one wants short code. */
@@ -101,8 +101,10 @@ static void add_preamble(text *out, const plan *plan, const step *step, const si
         text_add(out, arithmetic_cl);
         text_add(out, "#undef real\n");
     }
-    if (layout.is_wide)
-        text_add(out, wide_cl settle_cl arithmetic_cl);
+    if (layout.is_wide) {
+        text_format(out, "#define IN_PASSES %d\n", layout.pass_length < step->stage_count);
+        text_add(out, wide_cl "#ifdef WIDE_LANES\n" settle_cl arithmetic_cl "#endif\n");
+    }
 }
 
 static const char *fragment_source(const weir_stage *stage)

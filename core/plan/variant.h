@@ -61,7 +61,7 @@ typedef struct kernel_layout {
     uint32_t group_size; /* work-items */
     uint32_t span;       /* pixels for each of them in a run of pointwise stages */
     size_t pass_length;  /* stages of such a run in one loop */
-    bool is_wide;        /* those loops have twice the lanes */
+    bool is_wide;        /* the stages may be given twice the lanes; see wide.cl */
 } kernel_layout;
 
 kernel_layout step_layout(const plan *plan, const step *step);

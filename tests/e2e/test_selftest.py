@@ -64,9 +64,9 @@ def test_the_device_passes(kit, onnx):
 
 @pytest.mark.plain
 @pytest.mark.skipif("avx512bw" not in Path("/proc/cpuinfo").read_text(), reason="no AVX-512")
-def test_the_filters_pass_without_avx_512(weir):
+def test_the_wide_kernels_pass_without_avx_512(weir):
     env = {"POCL_KERNELLIB_NAME": "avx2", "POCL_LLVM_CPU_NAME": "haswell"}
-    names = {"blur", "sharpen", "median"}
+    names = {"blur", "sharpen", "median", "sepia"}
     assert having("passed", verdicts(weir, *names, "--device", "cpu", env=env)) == names
 
 

@@ -14,19 +14,31 @@ enum {
     GRAIN = 1 << 16
 };
 
-/* A work-item copies one vector, or a run of them. */
+/* A work-item copies one vector, or a run of them, which a CPU may be told to fetch ahead. */
 static const char *source = "kernel void narrow(global const uint4 *a, global uint4 *b)\n"
                             "{ b[get_global_id(0)] = a[get_global_id(0)]; }\n"
                             "kernel void wide(global const uint16 *a, global uint16 *b)\n"
                             "{ b[get_global_id(0)] = a[get_global_id(0)]; }\n"
                             "kernel void run(global const uint8 *a, global uint8 *b)\n"
                             "{ size_t first = get_global_id(0) * 1024;\n"
-                            "  for (size_t i = first; i < first + 1024; i++) b[i] = a[i]; }\n";
+                            "  for (size_t i = first; i < first + 1024; i++) b[i] = a[i]; }\n"
+                            "kernel void ahead(global const uint16 *a, global uint16 *b)\n"
+                            "{ size_t first = get_global_id(0) * 1024;\n"
+                            "  for (size_t i = first; i < first + 1024; i++) {\n"
+                            "#if defined(__x86_64__) || defined(__aarch64__)\n"
+                            "    __builtin_prefetch((void *)(size_t)(a + i + 32));\n"
+                            "    __builtin_prefetch((void *)(size_t)(b + i + 32), 1);\n"
+                            "#endif\n"
+                            "    b[i] = a[i]; } }\n";
 
 static const struct {
     const char *kernel;
     size_t bytes_each, group_size;
-} shapes[] = {{"narrow", 16, 128}, {"narrow", 16, 256}, {"wide", 64, 256}, {"run", 32768, 1}};
+} shapes[] = {{"narrow", 16, 128},
+              {"narrow", 16, 256},
+              {"wide", 64, 256},
+              {"run", 32768, 1},
+              {"ahead", 65536, 1}};
 
 static void check(cl_int code, const char *call)
 {

@@ -2,7 +2,8 @@
 #include "strip.h"
 
 enum {
-    STEP = 16, /* pixels */
+    STEP = 16,        /* pixels */
+    AHEAD = 12 << 10, /* bytes; by itself a processor fetches them too late */
 };
 
 /* Red, green, green and blue of each pixel. */
@@ -19,6 +20,8 @@ static const bytes parted[2] = {{TIMES_64(PARTED)}, {TIMES_64(PARTED_WIDE)}};
 
 INLINE bytes load_pixels(const uint8_t *from, size_t count)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie beyond the picture
+    _mm_prefetch((const void *)((uintptr_t)from + AHEAD), _MM_HINT_T1);
     __m512i indexes = (__m512i)spread;
     if (count < STEP)
         indexes = _mm512_min_epu8(indexes, (__m512i)all(((ints)spread)[count - 1]));
