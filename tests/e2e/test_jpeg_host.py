@@ -38,12 +38,13 @@ def decode_lengthened(kit, *options, reduction=1, status=0):
     kit("run", pipeline(text), "in", "-o", "out", *options, status=status)
 
 
-def by_djpeg(path):
-    pnm = subprocess.run(["djpeg", path], capture_output=True, check=True).stdout
+def by_djpeg(path, reduction=1):
+    command = ["djpeg", "-scale", f"1/{reduction}", path]
+    pnm = subprocess.run(command, capture_output=True, check=True).stdout
     return np.atleast_3d(Image.open(io.BytesIO(pnm)))
 
 
-@pytest.mark.parametrize("reduction", [1, 8])
+@pytest.mark.parametrize("reduction", [1, 2, 4, 8])
 def test_random_files_decode_as_libjpeg_does(kit, reduction):
     save_random_files(48 * TIMES, 100, 20 + reduction)
     decode_lengthened(kit, reduction=reduction)
@@ -82,11 +83,12 @@ def test_a_damaged_file_passes_only_with_libjpegs_pixels_and_consent(kit):
             assert djpeg.returncode or np.prod(Image.open("a.pnm").size) > 100000, path
 
 
-def test_coefficients_that_would_overflow_give_libjpegs_pixels(kit):
-    save_exaggerated(300 * TIMES, np.random.default_rng(7))
-    decode_lengthened(kit)
+@pytest.mark.parametrize("reduction", [1, 2, 4])
+def test_coefficients_that_would_overflow_give_libjpegs_pixels(kit, reduction):
+    save_exaggerated(200 * TIMES, np.random.default_rng(10 + reduction))
+    decode_lengthened(kit, reduction=reduction)
     for path in Path("in").iterdir():
-        assert np.array_equal(load_pix(f"out/{path.stem}.pix"), by_djpeg(path)), path
+        assert np.array_equal(load_pix(f"out/{path.stem}.pix"), by_djpeg(path, reduction)), path
 
 
 def test_two_crops_of_one_file_get_their_pixels(kit):

@@ -203,7 +203,7 @@ static weir_status read_pixels(decoder *self, int orientation, const request *re
     bool in_place = orientation == 1 && jpeg->out_color_space != JCS_CMYK;
     bool taken = !request->libjpeg_alone && has_one_huffman_scan(jpeg) && entropy_take_over(jpeg);
     if (HAS_AVX512() && taken && avx512_can_decode(jpeg)) {
-        weir_region all = {0, 0, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height};
+        weir_region all = {0, 0, (int32_t)jpeg->output_width, (int32_t)jpeg->output_height};
         weir_region part = in_place && request->part.right ? request->part : all;
         avx512_decode(jpeg, part, orientation, shape, request->pixels);
         return metadata_attach(request->image, &self->found, self->trap.error);

@@ -1,4 +1,4 @@
-/* JPEG through libjpeg-turbo, with its slow integer DCT, fancy upsampling and standard tables. */
+/* JPEG as libjpeg-turbo has it, with its slow integer DCT, fancy upsampling and standard tables. */
 #ifndef CODECS_JPEG_H
 #define CODECS_JPEG_H
 

@@ -2,8 +2,9 @@
 #include "strip.h"
 
 enum {
-    NARROWEST = 5, /* pixels; below that libjpeg does not blend chroma */
-    MARGIN = 2,    /* pixels around a part, whose chroma reaches into it */
+    NARROWEST = 5,      /* pixels; below that libjpeg does not blend chroma */
+    MOST_REDUCTION = 4, /* beyond it there is hardly anything to transform */
+    MARGIN = 2,         /* pixels around a part, whose chroma reaches into it */
 };
 
 typedef struct decoder {
@@ -24,13 +25,12 @@ typedef struct decoder {
 bool avx512_can_decode(const struct jpeg_decompress_struct *jpeg)
 {
     if ((jpeg->jpeg_color_space != JCS_GRAYSCALE && jpeg->jpeg_color_space != JCS_YCbCr) ||
-        jpeg->scale_denom != 1 || jpeg->image_width < NARROWEST)
+        jpeg->scale_denom > MOST_REDUCTION || jpeg->output_width < NARROWEST)
         return false;
     for (int p = 0; p < jpeg->comps_in_scan; p++) {
         const jpeg_component_info *plane = jpeg->cur_comp_info[p];
         int most = p ? 1 : 2;
-        if (plane != jpeg->comp_info + p || plane->MCU_width > most || plane->MCU_height > most ||
-            !inverse_takes(plane->quant_table))
+        if (plane != jpeg->comp_info + p || plane->MCU_width > most || plane->MCU_height > most)
             return false;
     }
     return true;
@@ -45,8 +45,8 @@ static void read_stretch(decoder *self, uint32_t stretch, uint32_t mcu_row, bool
                      self->places);
     for (uint32_t i = 0; is_wanted && i < strip->slots; i++) {
         place at = strip->quads[i];
-        if (!inverse_quad(&self->quads[i], &self->tables[at.plane],
-                          quad_samples(strip, at, stretch, mcu_row), strip->planes[at.plane].pitch))
+        if (!inverse_quad(&self->quads[i], &self->tables[at.plane], &strip->planes[at.plane],
+                          quad_samples(strip, at, stretch, mcu_row)))
             entropy_give_up(self->jpeg);
     }
 }
@@ -60,14 +60,15 @@ static void read_mcu_row(decoder *self, uint32_t mcu_row)
 {
     const strip *strip = &self->strip;
     weir_region part = self->part;
-    bool is_wanted = is_near(part.top, part.bottom, mcu_row, DCTSIZE << strip->tall);
+    bool is_wanted = is_near(part.top, part.bottom, mcu_row, strip->mcu_height);
     for (uint32_t i = 0; i < howmany(self->jpeg->MCUs_per_row, QUAD); i++)
         read_stretch(self, i, mcu_row,
-                     is_wanted && is_near(part.left, part.right, i, QUAD_WIDTH << strip->wide));
+                     is_wanted && is_near(part.left, part.right, i, QUAD * strip->mcu_width));
     for (uint32_t p = 1; p < strip->plane_count; p++) {
         uint32_t width = self->jpeg->comp_info[p].downsampled_width;
-        for (uint32_t y = 0; y < DCTSIZE; y++) {
-            uint8_t *row = plane_row(&strip->planes[p], mcu_row * DCTSIZE + y);
+        const plane *chroma = &strip->planes[p];
+        for (uint32_t y = 0; y < chroma->side; y++) {
+            uint8_t *row = plane_row(chroma, mcu_row * chroma->side + y);
             row[-1] = row[0];
             row[width] = row[width - 1];
         }
@@ -77,7 +78,7 @@ static void read_mcu_row(decoder *self, uint32_t mcu_row)
 static void paint(const decoder *self, uint32_t y)
 {
     uint32_t left = (uint32_t)self->part.left & ~1U, right = (uint32_t)self->part.right;
-    uint32_t last_chroma = (self->jpeg->image_height - 1) >> self->strip.tall;
+    uint32_t last_chroma = (self->jpeg->output_height - 1) >> self->strip.tall;
     uint8_t *to = self->row ? self->row : self->pixels + y * weir_shape_stride(self->upright);
     paint_row(&self->strip, y, last_chroma, left, right, to);
     if (self->row)
@@ -100,7 +101,7 @@ static void prepare(decoder *self)
     inverse_places(self->places);
     if (self->orientation != 1)
         self->row = jpeg->mem->alloc_large((j_common_ptr)jpeg, JPOOL_IMAGE,
-                                           jpeg->image_width * strip->plane_count);
+                                           jpeg->output_width * strip->plane_count);
 }
 
 void avx512_decode(j_decompress_ptr jpeg, weir_region part, int orientation,
@@ -109,7 +110,7 @@ void avx512_decode(j_decompress_ptr jpeg, weir_region part, int orientation,
     decoder self = {jpeg, .part = part, .orientation = orientation, .upright = upright,
                     .pixels = pixels};
     prepare(&self);
-    uint32_t y = (uint32_t)part.top, height = DCTSIZE << self.strip.tall;
+    uint32_t y = (uint32_t)part.top, height = self.strip.mcu_height;
     for (uint32_t mcu_row = 0; mcu_row < jpeg->MCU_rows_in_scan; mcu_row++) {
         read_mcu_row(&self, mcu_row);
         /* The last row of pixels waits for the chroma below it. */

@@ -17,7 +17,7 @@ static void fill_strip(encoder *self, uint32_t mcu_row)
     const strip *strip = &self->strip;
     uint32_t width = self->jpeg->image_width, height = self->jpeg->image_height;
     weir_shape shape = weir_image_shape(width, height, strip->plane_count, WEIR_U8);
-    uint32_t top = mcu_row * strip->planes->rows, end = MIN(top + strip->planes->rows, height);
+    uint32_t top = mcu_row * strip->mcu_height, end = MIN(top + strip->mcu_height, height);
     for (uint32_t y = top; y < end; y += 1 + strip->tall) {
         const uint8_t *rows[2];
         rows[0] = rows[1] = row_as(self->image, y, &shape, self->background, self->room[0]);
@@ -42,11 +42,12 @@ static void code_stretch(encoder *self, uint32_t stretch, uint32_t mcu_row)
         forward_quad(quad_samples(strip, at, stretch, mcu_row), strip->planes[at.plane].pitch,
                      &self->tables[at.plane > 0], blocks[i]);
     }
-    uint32_t width = self->jpeg->image_width - (stretch * QUAD_WIDTH << strip->wide);
-    uint32_t height = self->jpeg->image_height - mcu_row * strip->planes->rows;
+    uint32_t width = self->jpeg->image_width - stretch * QUAD * strip->mcu_width;
+    uint32_t height = self->jpeg->image_height - mcu_row * strip->mcu_height;
     uint32_t mcus = MIN(self->jpeg->MCUs_per_row - stretch * QUAD, QUAD);
     for (const place *at = strip->blocks; at < strip->blocks + mcus * strip->slots; at++) {
-        bool is_inside = at->x < width && at->y < height; /* as chroma always is */
+        bool is_inside =
+            DCTSIZE * at->x < width && DCTSIZE * at->y < height; /* as chroma always is */
         coder_add(&self->coder, is_inside ? &blocks[at->quad][at->lane] : NULL, at->plane);
     }
     coder_flush(&self->coder);

@@ -28,19 +28,38 @@ void quantizer_make(quantizer *self, const JQUANT_TBL *table)
     }
 }
 
+/* Of samples 0 and 1, or 2 and 3. */
+INLINE int32_t weights(int frequency, int pair)
+{
+    return PAIR(cosine(DCTSIZE, 2 * pair, frequency), cosine(DCTSIZE, 2 * pair + 1, frequency));
+}
+
+/* For every other frequency from `from`. */
+INLINE ints weights_by_turns(int from, int pair)
+{
+    return by_fours(weights(from, pair), weights(from + 2, pair), weights(from + 4, pair),
+                    weights(from + 6, pair));
+}
+
 INLINE shorts forward_row(const uint8_t *from)
 {
-    bytes outer = pick(load_32(from), mirrored[0]), inner = pick(load_32(from), mirrored[1]);
-    int32_t half_up = 1 << (FIRST_SHIFT - 1);
-    int32_t a = even_turn[0][0], b = even_turn[0][1], c = even_turn[1][1];
-    ints even = by_fours(half_up - DCTSIZE * CENTERJSAMPLE * ONE, half_up, half_up, half_up);
-    even = dot(even, weigh(outer, 1, 1),
-               by_fours(PAIR(ONE, ONE), PAIR(a, b), PAIR(ONE, -ONE), PAIR(b, c)));
-    even = dot(even, weigh(inner, 1, 1),
-               by_fours(PAIR(ONE, ONE), PAIR(-b, -a), PAIR(-ONE, ONE), PAIR(-c, -b)));
-    ints odd = turn_odd_within(all(half_up), weigh(outer, 1, -1), weigh(inner, 1, -1));
+    ints odd = all(1 << (FIRST_SHIFT - 1));
+    ints even = odd - by_fours(DCTSIZE * CENTERJSAMPLE * cosine(DCTSIZE, 0, 0), 0, 0, 0);
+    UNROLLED
+    for (int pair = 0; pair < 2; pair++) {
+        bytes samples = pick(load_32(from), mirrored[pair]);
+        even = dot(even, weigh(samples, 1, 1), weights_by_turns(0, pair));
+        odd = dot(odd, weigh(samples, 1, -1), weights_by_turns(1, pair));
+    }
     return (shorts)_mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)(even >> FIRST_SHIFT),
                                            (__m512i)((uints)odd << (16 - FIRST_SHIFT)));
+}
+
+INLINE ints column_half(const shorts from[4], int frequency, int half)
+{
+    ints sum = all(1 << (SECOND_SHIFT - 1));
+    sum = dot(sum, zip(from[0], from[1], half), all(weights(frequency, 0)));
+    return dot(sum, zip(from[2], from[3], half), all(weights(frequency, 1))) >> SECOND_SHIFT;
 }
 
 INLINE void forward_columns(shorts v[DCTSIZE])
@@ -51,25 +70,15 @@ INLINE void forward_columns(shorts v[DCTSIZE])
         sums[y] = v[y] + v[7 - y];
         differences[y] = v[y] - v[7 - y];
     }
+    UNROLLED
+    for (int y = 1; y < DCTSIZE; y++) {
+        const shorts *from = y % 2 ? differences : sums;
+        v[y] = unzip(column_half(from, y, 0), column_half(from, y, 1));
+    }
+    /* These two have weights of one, and need no more than 16 bits. */
     shorts outer = sums[0] + sums[3] + 2, inner = sums[1] + sums[2];
     v[0] = (outer + inner) >> 2;
     v[4] = (outer - inner) >> 2;
-
-    ints half_up = all(1 << (SECOND_SHIFT - 1)), made[DCTSIZE][2];
-    UNROLLED
-    for (int half = 0; half < 2; half++) {
-        shorts even = zip(sums[0] - sums[3], sums[1] - sums[2], half);
-        made[2][half] = dot(half_up, even, all(even_pair(0, 1)));
-        made[6][half] = dot(half_up, even, all(even_pair(1, 1)));
-        UNROLLED
-        for (int y = 0; y < 4; y++)
-            made[2 * y + 1][half] = turn_odd(half_up, zip(differences[0], differences[1], half),
-                                             zip(differences[2], differences[3], half), y);
-    }
-    UNROLLED
-    for (int y = 0; y < DCTSIZE; y++)
-        if (y % 4)
-            v[y] = unzip(made[y][0] >> SECOND_SHIFT, made[y][1] >> SECOND_SHIFT);
 }
 
 /* To the nearest, and a tie away from zero. */

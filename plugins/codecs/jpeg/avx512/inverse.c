@@ -1,110 +1,135 @@
 /* From a quad's coefficients to its samples: down the columns, and then along the rows.
  *
- * libjpeg-turbo's SIMD code saturates where its C code wraps, so only samples within HEADROOM of
- * the levels count. Every value on the way to those fits 16 bits. One that does not is held at its
- * limit here, which still throws some sample far beyond. */
+ * libjpeg-turbo's SIMD code saturates where its C code wraps. Neither happens while coefficients
+ * and samples are within these limits. A value that saturates between the passes here still throws
+ * some sample far beyond them. */
 #include "cosines.h"
 #include "strip.h"
 
 enum {
+    LARGEST = 1300, /* coefficient; a picture's are within 1024, give or take half a step */
     HEADROOM = 384, /* below level 0, and above 255 */
     SPAN = 256 + 2 * HEADROOM,
     SECOND_SHIFT = 18,
 };
 
-/* Of each frequency within a row, so that those of one `dot` lie side by side. */
-static const uint8_t columns[DCTSIZE] = {0, 4, 2, 5, 1, 6, 3, 7};
+/* The order of a row's frequencies, in pairs that go into one `dot`. */
+static const uint8_t frequencies[DCTSIZE] = {0, 4, 2, 6, 1, 3, 5, 7};
 
-/* The samples of two rows come as 0, 1, 2, 3, 7, 6, 5, 4, a block of each row in turn. */
-#define UNMIRRORED(i) ((i) % 32 / 8 * 16 + (i) / 32 * 8 + ((i) % 8 < 4 ? (i) % 8 : 11 - (i) % 8))
-static const bytes unmirrored = {TIMES_64(UNMIRRORED)};
+/* Where each of 32 samples is, and then of 32 in the next row. The rows come a block of each in
+ * turn, and a block has its second half mirrored, from its fifth place on. */
+#define WITHIN(x, side) ((x) < (side) / 2 ? (x) : 3 + (side) - (x))
+#define FIND(i, side) ((i) / (side) % QUAD * 16 + (i) / 32 * 8 + WITHIN((i) % (side), side))
+#define FIND_2(i) FIND(i, 2)
+#define FIND_4(i) FIND(i, 4)
+#define FIND_8(i) FIND(i, 8)
+static const bytes orders[3] = {{TIMES_64(FIND_2)}, {TIMES_64(FIND_4)}, {TIMES_64(FIND_8)}};
 
 void inverse_places(uint8_t places[DCTSIZE2])
 {
+    uint8_t columns[DCTSIZE];
+    for (size_t x = 0; x < DCTSIZE; x++)
+        columns[frequencies[x]] = (uint8_t)x;
     for (size_t k = 0; k < DCTSIZE2; k++)
         places[k] = (uint8_t)(zigzag[k] / DCTSIZE * QUAD_WIDTH + columns[zigzag[k] % DCTSIZE]);
-}
-
-bool inverse_takes(const JQUANT_TBL *table)
-{
-    for (size_t i = 0; i < DCTSIZE2; i++)
-        if (!table->quantval[i] || table->quantval[i] > INT16_MAX / 2)
-            return false;
-    return true;
 }
 
 void dequantizer_make(dequantizer *self, const JQUANT_TBL *table)
 {
     for (size_t i = 0; i < DCTSIZE2; i++) {
-        int16_t step = (int16_t)table->quantval[i], limit = (int16_t)(INT16_MAX / step);
-        for (size_t x = columns[i % DCTSIZE]; x < QUAD_WIDTH; x += DCTSIZE) {
-            self->steps.rows[i / DCTSIZE][x] = step;
-            self->limits.rows[i / DCTSIZE][x] = limit;
+        size_t y = i / DCTSIZE;
+        uint16_t step = table->quantval[y * DCTSIZE + frequencies[i % DCTSIZE]];
+        for (size_t x = i % DCTSIZE; x < QUAD_WIDTH; x += DCTSIZE) {
+            self->steps[y][x] = step;
+            self->limits[y][x] = LARGEST / MAX(step, 1);
         }
     }
 }
 
-INLINE shorts dequantize(shorts values, shorts steps, shorts limits)
+INLINE int32_t weights(int side, int sample, int pair)
 {
-    __m512i held = _mm512_min_epi16((__m512i)values, (__m512i)limits);
-    return (shorts)_mm512_max_epi16(held, (__m512i)-limits) * steps;
+    return PAIR(cosine(side, sample, frequencies[2 * pair]),
+                cosine(side, sample, frequencies[2 * pair + 1]));
 }
 
-INLINE void inverse_columns(shorts v[DCTSIZE])
+typedef struct mirrored {
+    ints first, last;
+} mirrored;
+
+/* Samples and their mirror images, from the four pairs of frequencies, with `offset` added. */
+INLINE mirrored transform(const shorts pairs[4], const ints weights[4], int side, int shift,
+                          int offset)
 {
-    ints made[DCTSIZE][2];
+    shift += side == 8 ? 0 : side == 4 ? 1 : 2;
+    ints even = dot(all((2 * offset + 1) << (shift - 1)), pairs[0], weights[0]);
+    even = side == 2 ? dot(even, pairs[0], weights[0]) : dot(even, pairs[1], weights[1]);
+    ints odd = dot(dot(all(0), pairs[2], weights[2]), pairs[3], weights[3]);
+    return (mirrored){(even + odd) >> shift, (even - odd) >> shift};
+}
+
+INLINE void inverse_columns(shorts v[DCTSIZE], int side)
+{
+    shorts pairs[2][4];
     UNROLLED
-    for (int half = 0; half < 2; half++) {
-        shorts flat = zip(v[0], v[4], half), even = zip(v[2], v[6], half);
-        shorts front = zip(v[1], v[3], half), back = zip(v[5], v[7], half);
-        ints half_up = all(1 << (FIRST_SHIFT - 1));
-        ints levels[2] = {dot(half_up, flat, all(PAIR(ONE, ONE))),
-                          dot(half_up, flat, all(PAIR(ONE, -ONE)))};
+    for (int i = 0; i < DCTSIZE; i++)
+        pairs[i % 2][i / 2] = zip(v[frequencies[i & ~1]], v[frequencies[i | 1]], i % 2);
+    UNROLLED
+    for (int y = 0; y < side / 2; y++) {
+        ints own[4];
         UNROLLED
-        for (int y = 0; y < 4; y++) {
-            int ring = y == 1 || y == 2;
-            ints mean = dot(levels[ring], even, all(even_pair(ring, y < 2 ? 1 : -1)));
-            ints odd = turn_odd(all(0), front, back, y);
-            made[y][half] = (mean + odd) >> FIRST_SHIFT;
-            made[7 - y][half] = (mean - odd) >> FIRST_SHIFT;
-        }
+        for (int pair = 0; pair < 4; pair++)
+            own[pair] = all(weights(side, y, pair));
+        mirrored low = transform(pairs[0], own, side, FIRST_SHIFT, 0);
+        mirrored high = transform(pairs[1], own, side, FIRST_SHIFT, 0);
+        v[y] = unzip(low.first, high.first);
+        v[side - 1 - y] = unzip(low.last, high.last);
     }
-    UNROLLED
-    for (int y = 0; y < DCTSIZE; y++)
-        v[y] = unzip(made[y][0], made[y][1]);
 }
 
 /* Levels with HEADROOM added. */
-INLINE shorts inverse_row(shorts row)
+INLINE shorts inverse_row(shorts row, int side)
 {
-    shorts flat = (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_AAAA);
-    shorts even = (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_BBBB);
-    shorts front = (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_CCCC);
-    shorts back = (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_DDDD);
-    ints mean = dot(all((SPAN + 1) << (SECOND_SHIFT - 1)), flat,
-                    by_fours(PAIR(ONE, ONE), PAIR(ONE, -ONE), PAIR(ONE, -ONE), PAIR(ONE, ONE)));
-    mean = dot(mean, even,
-               by_fours(even_pair(0, 1), even_pair(1, 1), even_pair(1, -1), even_pair(0, -1)));
-    ints odd = turn_odd_within(all(0), front, back);
-    return unzip((mean + odd) >> SECOND_SHIFT, (mean - odd) >> SECOND_SHIFT);
+    shorts pairs[4] = {(shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_AAAA),
+                       (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_BBBB),
+                       (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_CCCC),
+                       (shorts)_mm512_shuffle_epi32((__m512i)row, _MM_PERM_DDDD)};
+    ints each[4];
+    UNROLLED
+    for (int pair = 0; pair < 4; pair++)
+        each[pair] = by_fours(weights(side, 0, pair), weights(side, 1, pair),
+                              weights(side, 2, pair), weights(side, 3, pair));
+    mirrored made = transform(pairs, each, side, SECOND_SHIFT, CENTERJSAMPLE + HEADROOM);
+    return unzip(made.first, made.last);
 }
 
-bool inverse_quad(quad *coefficients, const dequantizer *table, uint8_t *to, size_t pitch)
+INLINE bool inverse_to(int side, quad *coefficients, const dequantizer *table, uint8_t *to,
+                       size_t pitch)
 {
-    shorts v[DCTSIZE], seen = {0};
+    shorts v[DCTSIZE], excess = {0};
     UNROLLED
     for (int y = 0; y < DCTSIZE; y++) {
-        v[y] = dequantize(coefficients->rows[y], table->steps.rows[y], table->limits.rows[y]);
+        __m512i size = _mm512_abs_epi16((__m512i)coefficients->rows[y]);
+        excess |= (shorts)_mm512_subs_epu16(size, (__m512i)table->limits[y]);
+        v[y] = (shorts)((ushorts)coefficients->rows[y] * table->steps[y]);
         coefficients->rows[y] = (shorts){0};
     }
-    inverse_columns(v);
+    inverse_columns(v, side);
     UNROLLED
-    for (int y = 0; y < DCTSIZE; y += 2, to += 2 * pitch) {
-        shorts upper = inverse_row(v[y]), lower = inverse_row(v[y + 1]);
-        seen |= upper | lower;
-        __m512i levels = (__m512i)pick(to_levels(upper - HEADROOM, lower - HEADROOM), unmirrored);
-        _mm256_storeu_si256((void *)to, _mm512_castsi512_si256(levels));
-        _mm256_storeu_si256((void *)(to + pitch), _mm512_extracti64x4_epi64(levels, 1));
+    for (int y = 0; y < side; y += 2, to += 2 * pitch) {
+        ushorts upper = (ushorts)inverse_row(v[y], side),
+                lower = (ushorts)inverse_row(v[y + 1], side);
+        excess |= (shorts)(upper | lower) & -SPAN;
+        bytes levels = to_levels((shorts)(upper - HEADROOM), (shorts)(lower - HEADROOM));
+        __m512i rows = (__m512i)pick(levels, orders[side / 4]);
+        _mm256_storeu_si256((void *)to, _mm512_castsi512_si256(rows));
+        _mm256_storeu_si256((void *)(to + pitch), _mm512_extracti64x4_epi64(rows, 1));
     }
-    return !_mm512_test_epi16_mask((__m512i)seen, _mm512_set1_epi16(-SPAN));
+    return !_mm512_test_epi16_mask((__m512i)excess, (__m512i)excess);
+}
+
+bool inverse_quad(quad *coefficients, const dequantizer *table, const plane *plane, uint8_t *to)
+{
+    return plane->side == 8   ? inverse_to(8, coefficients, table, to, plane->pitch)
+           : plane->side == 4 ? inverse_to(4, coefficients, table, to, plane->pitch)
+                              : inverse_to(2, coefficients, table, to, plane->pitch);
 }

@@ -6,9 +6,10 @@ static void open_plane(plane *self, j_common_ptr jpeg, const jpeg_component_info
 {
     self->across = (uint32_t)component->MCU_width;
     self->down = (uint32_t)component->MCU_height;
-    self->rows = mcu_rows * self->down * DCTSIZE;
+    self->side = (uint32_t)component->MCU_sample_width / self->across;
+    self->rows = mcu_rows * self->down * self->side;
     /* An odd number of cache lines, so that the rows of a block do not compete for one set. */
-    size_t width = howmany(mcus_across, QUAD) * self->across * QUAD_WIDTH;
+    size_t width = howmany(mcus_across, QUAD) * QUAD * self->across * self->side;
     self->pitch = ((howmany(width, sizeof(bytes)) + 1) | 1) * sizeof(bytes);
     size_t size = self->rows * self->pitch + 2 * sizeof(bytes);
     uint8_t *room = memset(jpeg->mem->alloc_large(jpeg, JPOOL_IMAGE, size), 0, size);
@@ -20,8 +21,7 @@ static place place_at(const strip *self, uint32_t plane, uint32_t column, uint32
     uint32_t quad = row * self->planes[plane].across + column / QUAD;
     for (uint32_t earlier = 0; earlier < plane; earlier++)
         quad += self->planes[earlier].across * self->planes[earlier].down;
-    return (place){(uint8_t)plane, (uint8_t)(column * DCTSIZE), (uint8_t)(row * DCTSIZE),
-                   (uint8_t)quad, column % QUAD};
+    return (place){(uint8_t)plane, (uint8_t)column, (uint8_t)row, (uint8_t)quad, column % QUAD};
 }
 
 void strip_open(strip *self, j_common_ptr jpeg, jpeg_component_info *const *components, int count,
@@ -30,8 +30,11 @@ void strip_open(strip *self, j_common_ptr jpeg, jpeg_component_info *const *comp
     self->plane_count = (uint32_t)count;
     for (int p = 0; p < count; p++)
         open_plane(&self->planes[p], jpeg, components[p], mcus_across, mcu_rows);
-    self->wide = components[0]->MCU_width == 2;
-    self->tall = components[0]->MCU_height == 2;
+    const plane *luma = self->planes, *chroma = &self->planes[count - 1];
+    self->mcu_width = luma->across * luma->side;
+    self->mcu_height = luma->down * luma->side;
+    self->wide = self->mcu_width > chroma->side;
+    self->tall = self->mcu_height > chroma->side;
 
     place *next = self->blocks;
     for (uint32_t mcu = 0; mcu < QUAD; mcu++) {

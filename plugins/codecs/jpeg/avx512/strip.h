@@ -22,9 +22,10 @@ typedef struct plane {
     size_t pitch;
     uint32_t rows;         /* that are kept: a power of two */
     uint32_t across, down; /* blocks in an MCU */
+    uint32_t side;         /* of a block: DCTSIZE, unless the picture is reduced */
 } plane;
 
-/* Of a quad or a block within its stretch, in samples. */
+/* Of a quad or a block within its stretch, in blocks. */
 typedef struct place {
     uint8_t plane, x, y;
     uint8_t quad, lane; /* that a block is in */
@@ -33,6 +34,7 @@ typedef struct place {
 typedef struct strip {
     plane planes[MOST_PLANES];
     uint32_t plane_count, slots;
+    uint32_t mcu_width, mcu_height;
     bool wide, tall; /* chroma is halved that way */
     place quads[MOST_SLOTS];
     place blocks[QUAD * MOST_SLOTS]; /* in the order of the stream */
@@ -48,8 +50,8 @@ static inline uint8_t *quad_samples(const strip *strip, place quad, uint32_t str
                                     uint32_t mcu_row)
 {
     const plane *plane = &strip->planes[quad.plane];
-    return plane_row(plane, mcu_row * plane->down * DCTSIZE + quad.y) +
-           stretch * plane->across * QUAD_WIDTH + quad.x;
+    return plane_row(plane, (mcu_row * plane->down + quad.y) * plane->side) +
+           (stretch * plane->across * QUAD + quad.x) * plane->side;
 }
 
 /* strip.c. The samples last as long as the picture. */
@@ -58,21 +60,21 @@ void strip_open(strip *self, j_common_ptr jpeg, jpeg_component_info *const *comp
 
 /* Decoding. */
 
-/* Coefficients and their factors, each row in the order that the transform wants. */
+/* Coefficients, each row in the order that the transform wants. */
 typedef struct quad {
     shorts rows[DCTSIZE];
 } quad;
 
 typedef struct dequantizer {
-    quad steps, limits;
+    ushorts steps[DCTSIZE], limits[DCTSIZE];
 } dequantizer;
 
 /* inverse.c. Where a block's coefficients go, from its first, in the order of the stream. */
 void inverse_places(uint8_t places[DCTSIZE2]);
-bool inverse_takes(const JQUANT_TBL *table);
 void dequantizer_make(dequantizer *self, const JQUANT_TBL *table);
-/* Leaves the quad zeroed. False if libjpeg might give other samples. */
-bool inverse_quad(quad *coefficients, const dequantizer *table, uint8_t *to, size_t pitch);
+/* Leaves the quad zeroed. A row gets QUAD_WIDTH samples, even where fewer mean anything. False if
+ * libjpeg might give others. */
+bool inverse_quad(quad *coefficients, const dequantizer *table, const plane *plane, uint8_t *to);
 
 /* paint.c. Pixels `left`, which is even, up to `right` of a row, at their place in `to`. Chroma
  * must have its edges repeated, and `last_chroma` is its last row. */
