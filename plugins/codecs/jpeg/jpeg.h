@@ -5,8 +5,10 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-#include <jerror.h>
 #include <jpeglib.h>
+
+/* Only after that, since the numbers of the messages depend on the library's version. */
+#include <jerror.h>
 
 #include "segments.h"
 
