@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import files, pipeline
+from harness import ROOT, files, pipeline
 from jpeg_cases import (
     LIMIT,
     TIMES,
@@ -173,3 +173,23 @@ def test_every_colour_is_converted_as_libjpeg_does(kit):
     )
     kit("run", "-e", "read decoder=host ! write", "a.jpg", "-o", "a.pix")
     assert np.array_equal(load_pix("a.pix"), by_djpeg("a.jpg"))
+
+
+def test_libjpegs_messages_have_the_numbers_of_its_abi(tmp_path):
+    """Ubuntu's v8 numbers them otherwise than Debian's v6. libjpeg itself has jpeglib.h first."""
+
+    def number(version, *headers):
+        redefinition = f"#undef JPEG_LIB_VERSION\n#define JPEG_LIB_VERSION {version}\n"
+        (tmp_path / "jconfig.h").write_text(f"#include_next <jconfig.h>\n{redefinition}")
+        source = "".join(f"#include <{header}>\n" for header in ["stdio.h", *headers])
+        source += 'int main(void) { printf("%d", JWRN_JPEG_EOF); }'
+        folders = [f"-I{folder}" for folder in (tmp_path, ROOT, ROOT / "core/include")]
+        command = ["cc", "-D_GNU_SOURCE", *folders, "-xc", "-", "-o", tmp_path / "number"]
+        subprocess.run(command, input=source, text=True, check=True)
+        return int(subprocess.check_output(tmp_path / "number"))
+
+    expected = {version: number(version, "jpeglib.h", "jerror.h") for version in (62, 80)}
+    assert expected[62] != expected[80]
+    assert {
+        version: number(version, "plugins/codecs/jpeg/jpeg.h") for version in (62, 80)
+    } == expected
