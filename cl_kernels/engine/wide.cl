@@ -1,6 +1,6 @@
 /* Sixteen lanes for a run on a CPU, which fill the registers of AVX-512. A long run is bound by
  * arithmetic alone, and always gains. A short one does only where its pixels can be moved sixteen
- * at a time too. From here on, `real` and `pixel` are the wide ones. */
+ * at a time too. Where it does, `real` and `pixel` are the wide ones from here on. */
 #if IN_PASSES || (defined(__AVX512BW__) && INPUT0_CHANNELS == 3 && INPUT0_SAMPLE == U8 && \
                   !HAS_ALPHA(OUTPUT_CHANNELS) && OUTPUT_SAMPLE == U8)
 #ifdef __clang__

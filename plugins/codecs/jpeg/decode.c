@@ -188,8 +188,8 @@ static weir_status start(decoder *self, int orientation, const weir_shape *shape
     return WEIR_OK;
 }
 
-/* Of DCT blocks in 8 bits. libjpeg-turbo 3 also takes the header of a 12-bit file, and of a lossless
- * scan, which names a predictor in Ss. */
+/* Of DCT blocks in 8 bits. libjpeg-turbo 3 also takes the header of a 12-bit file, and of a
+ * lossless scan, which names a predictor in Ss. */
 static bool has_one_huffman_scan(struct jpeg_decompress_struct *jpeg)
 {
     return jpeg->data_precision == 8 && !jpeg->arith_code && jpeg->Ss == 0 &&

@@ -107,7 +107,7 @@ static weir_status attempt(encoder *self, const weir_item *image, const weir_enc
     take_back_room(jpeg);
     if (self->visit)
         return self->visit(self->user, jpeg) ? WEIR_OK : WEIR_DROPPED;
-    if (HAS_AVX512())
+    if (HAS_AVX512()) /* again, so that a build without it drops the call */
         avx512_encode(jpeg, image, settings->background, &self->output);
     return WEIR_OK;
 }

@@ -1,4 +1,4 @@
-/* A faster Huffman decoder in the place of libjpeg's, which still does all the rest.
+/* A faster Huffman decoder, in the place of libjpeg's or for the transforms of avx512/.
  *
  * It takes only sound streams. At anything odd it gives up, and the caller starts again with
  * libjpeg's own, which so gives every verdict. */

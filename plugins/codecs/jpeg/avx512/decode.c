@@ -44,7 +44,7 @@ static void read_stretch(decoder *self, uint32_t stretch, uint32_t mcu_row, bool
         entropy_read(self->jpeg, is_wanted ? self->blocks + mcu * strip->slots : NULL,
                      self->places);
     for (uint32_t i = 0; is_wanted && i < strip->slots; i++) {
-        place at = strip->quads[i];
+        seat at = strip->quads[i];
         if (!inverse_quad(&self->quads[i], &self->tables[at.plane], &strip->planes[at.plane],
                           quad_samples(strip, at, stretch, mcu_row)))
             entropy_give_up(self->jpeg);

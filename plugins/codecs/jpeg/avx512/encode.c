@@ -38,14 +38,14 @@ static void code_stretch(encoder *self, uint32_t stretch, uint32_t mcu_row)
     const strip *strip = &self->strip;
     block blocks[MOST_SLOTS][QUAD];
     for (uint32_t i = 0; i < strip->slots; i++) {
-        place at = strip->quads[i];
+        seat at = strip->quads[i];
         forward_quad(quad_samples(strip, at, stretch, mcu_row), strip->planes[at.plane].pitch,
                      &self->tables[at.plane > 0], blocks[i]);
     }
     uint32_t width = self->jpeg->image_width - stretch * QUAD * strip->mcu_width;
     uint32_t height = self->jpeg->image_height - mcu_row * strip->mcu_height;
     uint32_t mcus = MIN(self->jpeg->MCUs_per_row - stretch * QUAD, QUAD);
-    for (const place *at = strip->blocks; at < strip->blocks + mcus * strip->slots; at++) {
+    for (const seat *at = strip->blocks; at < strip->blocks + mcus * strip->slots; at++) {
         bool is_inside =
             DCTSIZE * at->x < width && DCTSIZE * at->y < height; /* as chroma always is */
         coder_add(&self->coder, is_inside ? &blocks[at->quad][at->lane] : NULL, at->plane);

@@ -60,11 +60,13 @@ typedef struct mirrored {
 INLINE mirrored transform(const shorts pairs[4], const ints weights[4], int side, int shift,
                           int offset)
 {
-    shift += side == 8 ? 0 : side == 4 ? 1 : 2;
+    shift += __builtin_ctz(DCTSIZE / side); /* the weights for a smaller side are larger */
     ints even = dot(all((2 * offset + 1) << (shift - 1)), pairs[0], weights[0]);
+    /* A side of 2 has no use for the second pair, and its halved first weight counts twice. */
     even = side == 2 ? dot(even, pairs[0], weights[0]) : dot(even, pairs[1], weights[1]);
-    ints odd = dot(dot(all(0), pairs[2], weights[2]), pairs[3], weights[3]);
-    return (mirrored){(even + odd) >> shift, (even - odd) >> shift};
+    /* Unsigned, since it may wrap in a block that is beyond the limits. */
+    uints odd = (uints)dot(dot(all(0), pairs[2], weights[2]), pairs[3], weights[3]);
+    return (mirrored){(ints)((uints)even + odd) >> shift, (ints)((uints)even - odd) >> shift};
 }
 
 INLINE void inverse_columns(shorts v[DCTSIZE], int side)

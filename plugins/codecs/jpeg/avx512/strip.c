@@ -16,12 +16,12 @@ static void open_plane(plane *self, j_common_ptr jpeg, const jpeg_component_info
     self->samples = room + sizeof(bytes) + -(uintptr_t)room % sizeof(bytes);
 }
 
-static place place_at(const strip *self, uint32_t plane, uint32_t column, uint32_t row)
+static seat seat_at(const strip *self, uint32_t plane, uint32_t column, uint32_t row)
 {
     uint32_t quad = row * self->planes[plane].across + column / QUAD;
     for (uint32_t earlier = 0; earlier < plane; earlier++)
         quad += self->planes[earlier].across * self->planes[earlier].down;
-    return (place){(uint8_t)plane, (uint8_t)column, (uint8_t)row, (uint8_t)quad, column % QUAD};
+    return (seat){(uint8_t)plane, (uint8_t)column, (uint8_t)row, (uint8_t)quad, column % QUAD};
 }
 
 void strip_open(strip *self, j_common_ptr jpeg, jpeg_component_info *const *components, int count,
@@ -36,12 +36,12 @@ void strip_open(strip *self, j_common_ptr jpeg, jpeg_component_info *const *comp
     self->wide = self->mcu_width > chroma->side;
     self->tall = self->mcu_height > chroma->side;
 
-    place *next = self->blocks;
+    seat *next = self->blocks;
     for (uint32_t mcu = 0; mcu < QUAD; mcu++) {
         for (uint32_t p = 0; p < self->plane_count; p++) {
             uint32_t across = self->planes[p].across;
             for (uint32_t i = 0; i < across * self->planes[p].down; i++, next++) {
-                *next = place_at(self, p, mcu * across + i % across, i / across);
+                *next = seat_at(self, p, mcu * across + i % across, i / across);
                 if (next->lane == 0)
                     self->quads[next->quad] = *next;
             }

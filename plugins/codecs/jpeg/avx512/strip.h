@@ -25,19 +25,19 @@ typedef struct plane {
     uint32_t side;         /* of a block: DCTSIZE, unless the picture is reduced */
 } plane;
 
-/* Of a quad or a block within its stretch, in blocks. */
-typedef struct place {
+/* Where a block lies within its stretch, in blocks. A quad has its first block's. */
+typedef struct seat {
     uint8_t plane, x, y;
     uint8_t quad, lane; /* that a block is in */
-} place;
+} seat;
 
 typedef struct strip {
     plane planes[MOST_PLANES];
     uint32_t plane_count, slots;
     uint32_t mcu_width, mcu_height;
     bool wide, tall; /* chroma is halved that way */
-    place quads[MOST_SLOTS];
-    place blocks[QUAD * MOST_SLOTS]; /* in the order of the stream */
+    seat quads[MOST_SLOTS];
+    seat blocks[QUAD * MOST_SLOTS]; /* in the order of the stream */
 } strip;
 
 static inline uint8_t *plane_row(const plane *plane, uint32_t y)
@@ -46,7 +46,7 @@ static inline uint8_t *plane_row(const plane *plane, uint32_t y)
 }
 
 /* Where a quad's samples begin. Its rows follow each other. */
-static inline uint8_t *quad_samples(const strip *strip, place quad, uint32_t stretch,
+static inline uint8_t *quad_samples(const strip *strip, seat quad, uint32_t stretch,
                                     uint32_t mcu_row)
 {
     const plane *plane = &strip->planes[quad.plane];
