@@ -289,6 +289,7 @@ void adapt(weir_run *run)
             follow(&self.usual, &self.latest);
         if (strikes == 1 || self.latest.starved || !is_time_left(&self, TRIAL))
             continue;
+        arrangement before = run->routing.current;
         if (strikes || !reviewed) {
             self.drifted = strikes;
             if (!strikes)
@@ -299,9 +300,11 @@ void adapt(weir_run *run)
         } else {
             continue;
         }
+        /* A look that changed nothing leaves the usual speed, lest it hide a drift meanwhile. */
+        bool is_new = strikes || !is_same(before, run->routing.current);
         reviewed = true;
         strikes = 0;
-        if (run->routing.fixed || !read_settled(&self, &self.usual))
+        if (run->routing.fixed || !read_settled(&self, is_new ? &self.usual : &self.latest))
             return;
     }
 }
