@@ -47,16 +47,20 @@ AC_CHECK_HEADERS([jpegint.h], [], [], [
 CPPFLAGS=$saved_cppflags
 
 dnl For plugins/codecs/jpeg/avx512, which is called only on a processor that has these.
-AVX512_CFLAGS='-mavx512vbmi2 -mavx512vbmi -mavx512vnni -mavx512bw -mavx512vl -mavx512cd -mbmi2 -mbmi -mlzcnt'
-AC_MSG_CHECKING([whether $CC compiles for AVX-512])
+AC_ARG_WITH([avx512], [AS_HELP_STRING([--without-avx512], [leave JPEG's pixels to libjpeg-turbo])])
+AVX512_CFLAGS='-mavx512vbmi2 -mavx512vbmi -mavx512vnni -mavx512bw -mavx512vl -mavx512cd'
+AVX512_CFLAGS="$AVX512_CFLAGS -mbmi2 -mbmi -mlzcnt"
+AC_MSG_CHECKING([whether JPEG gets its AVX-512 form])
+have_avx512=no
 saved_cflags=$CFLAGS
 CFLAGS="$CFLAGS $AVX512_CFLAGS"
-AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <immintrin.h>]],
-  [[return __builtin_cpu_supports("avx512vbmi2") && _lzcnt_u64(1);]])],
-  [have_avx512=yes], [have_avx512=no AVX512_CFLAGS=])
+AS_IF([test "$with_avx512" != no], [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <immintrin.h>]],
+  [[return __builtin_cpu_supports("avx512vbmi2") && _lzcnt_u64(1);]])], [have_avx512=yes])])
 CFLAGS=$saved_cflags
 AC_MSG_RESULT([$have_avx512])
-AS_IF([test "$have_avx512" = yes], [AC_DEFINE([HAVE_AVX512], [1], [JPEG has its AVX-512 form])])
+AS_IF([test "$have_avx512" = yes], [AC_DEFINE([HAVE_AVX512], [1], [JPEG has its AVX-512 form])],
+  [test "$with_avx512" = yes], [AC_MSG_ERROR([--with-avx512 needs gcc or clang for x86-64])],
+  [AVX512_CFLAGS=])
 AM_CONDITIONAL([HAVE_AVX512], [test "$have_avx512" = yes])
 AC_SUBST([AVX512_CFLAGS])
 
