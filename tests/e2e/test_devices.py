@@ -50,7 +50,12 @@ def items_by_device(stats):
 
 
 def slow_to_load(build, name):
-    return {"LD_PRELOAD": str(build / "tests/preload/.libs/late_file.so"), "LATE_FILE": name}
+    """For the first input, it also means that the rest are listed before a device is chosen."""
+    return {
+        "LD_PRELOAD": str(build / "tests/preload/.libs/late_file.so"),
+        "LATE_FILE": name,
+        "ASAN_OPTIONS": Weir(build).env["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
+    }
 
 
 @pytest.mark.plain
@@ -181,7 +186,6 @@ def test_an_outsize_picture_goes_elsewhere_or_fails_alone(faulty):
     assert_outsize_goes_elsewhere_or_fails_alone(faulty)
 
 
-@pytest.mark.plain
 def test_a_picture_is_outsize_beside_an_earlier_one_that_is_slow_to_load(faulty, build):
     assert_outsize_goes_elsewhere_or_fails_alone(faulty, slow_to_load(build, "a.png"))
 
@@ -201,11 +205,13 @@ def test_a_device_that_shares_memory_gets_it_back(faulty, check):
 
 
 @pytest.mark.parametrize("spec", ["auto", "all"])
-def test_a_small_job_does_not_wait_for_a_gpu(faulty, spec):
+def test_a_small_job_does_not_wait_for_a_gpu(faulty, build, spec):
     weir = faulty(f"name=card {GPU} open_delay=1000", "name=cores")
     for number in range(3):
         save(f"in/{number}.jpg", jpeg_bytes(640, 480, seed=number))
-    stats = weir.stats("sepia", "in", "-o", "out", "--device", spec)
+    stats = weir.stats(
+        "sepia", "in", "-o", "out", "--device", spec, env=slow_to_load(build, "0.jpg")
+    )
     assert {name for name, items in items_by_device(stats).items() if items} == {"cores"}
     assert [stage["device"] for stage in stats["stages"]] == ["host", "cores", "host"]
 
@@ -218,9 +224,7 @@ def test_a_large_job_goes_to_the_gpu(faulty):
     assert items_by_device(stats) == {"card": 3000}
 
 
-@pytest.mark.plain
 def test_a_larger_input_corrects_the_first_choice(faulty, build):
-    """The first loads slowly, so that the list is read by then on a busy machine too."""
     weir = faulty(f"name=card {GPU}", "name=cores")
     save("a.png", noise(8, 8))
     save("b.png", png_bytes(noise(8, 8), claimed_size=(4000, 3000)))
