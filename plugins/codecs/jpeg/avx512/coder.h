@@ -1,4 +1,4 @@
-/* Huffman coding with no branch that depends on a block's contents.
+/* Huffman coding with no branch for each coefficient, which a processor could not foresee.
  *
  * A block becomes tokens, one for each symbol: the place and value of a coefficient. The tokens of
  * a whole stretch are then coded 16 at a time. */

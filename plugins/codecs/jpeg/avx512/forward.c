@@ -71,11 +71,12 @@ INLINE void forward_columns(shorts v[DCTSIZE])
         differences[y] = v[y] - v[7 - y];
     }
     UNROLLED
-    for (int y = 1; y < DCTSIZE; y++) {
+    for (int y = 0; y < DCTSIZE; y++) {
         const shorts *from = y % 2 ? differences : sums;
-        v[y] = unzip(column_half(from, y, 0), column_half(from, y, 1));
+        if (y % 4)
+            v[y] = unzip(column_half(from, y, 0), column_half(from, y, 1));
     }
-    /* These two have weights of one, and need no more than 16 bits. */
+    /* The other two have weights of one, and need no more than 16 bits. */
     shorts outer = sums[0] + sums[3] + 2, inner = sums[1] + sums[2];
     v[0] = (outer + inner) >> 2;
     v[4] = (outer - inner) >> 2;
