@@ -79,8 +79,13 @@ bool foresee_routes(job *job)
 {
     weir_run *run = job->run;
     routing *routing = &run->routing;
-    const input *typical = routing->count > 1 ? largest_input(job) : NULL;
-    if (!typical || input_work(typical, run->feed_count) <= MUCH_LARGER * routing->foreseen)
+    const input *typical = largest_input(job);
+    if (typical && routing->dormant) {
+        routing->dormant = false;
+        pthread_cond_broadcast(&routing->news);
+    }
+    if (!typical || routing->count == 1 ||
+        input_work(typical, run->feed_count) <= MUCH_LARGER * routing->foreseen)
         return true;
     routing->foreseen = input_work(typical, run->feed_count);
     for (size_t i = 0; i < routing->count; i++)

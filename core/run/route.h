@@ -55,6 +55,7 @@ typedef struct routing {
 
     double foreseen;  /* the work of the input that gave the routes their estimates */
     bool undecided;   /* until the first one has, no device is opened */
+    bool dormant;     /* a resumed run may have nothing to do, so none is until an input needs it */
     bool provisional; /* the job seemed small, which a larger input may correct */
     bool fixed;       /* nobody is to look for a better arrangement */
     meter meter;

@@ -73,21 +73,26 @@ static weir_status set_up_stages(weir_run *run, weir_error *error)
     return WEIR_OK;
 }
 
+static bool awaits_input(const routing *routing)
+{
+    return routing->undecided || routing->dormant;
+}
+
 /* Of the best route in use. Any other is warmed by its first job. The inputs may all have ended by
  * now, and it goes ahead even so, lest an error in a kernel be found only on some runs. */
 static weir_status compile(weir_run *run, weir_error *error)
 {
     weir_status status = WEIR_OK;
     pthread_mutex_lock(&run->lock);
-    while (run->routing.undecided && run->workers)
+    while (awaits_input(&run->routing) && run->workers)
         condition_wait(&run->routing.news, &run->lock, INFINITY);
-    for (bool barred = !run->routing.undecided; barred && status == WEIR_OK && !run->interrupted;) {
+    for (bool due = !awaits_input(&run->routing); due && status == WEIR_OK && !run->interrupted;) {
         route *lead = lead_route(&run->routing, run->routing.current);
         lead->references++;
         pthread_mutex_unlock(&run->lock);
         status = route_warm_up(run, lead, error);
         pthread_mutex_lock(&run->lock);
-        barred = lead->barred;
+        due = lead->barred;
         route_release(run, lead);
     }
     pthread_mutex_unlock(&run->lock);
@@ -200,6 +205,21 @@ static weir_status start_threads(weir_run *run, weir_error *error)
     return status;
 }
 
+/* A new recipe makes the journal forget the old one, so it has to compile before anything is
+ * committed. So does a run after a crash, lest an input be blamed for the compiler's. */
+static weir_status compile_and_open_journal(weir_run *run, weir_error *error)
+{
+    bool compiles = run->request.resume && !run->one_thread;
+    bool may_be_done = compiles && run->claim >= 0 && !run->request.live && !run->options.cluster;
+    if (compiles && !may_be_done)
+        TRY(compile(run, error));
+    TRY(cluster_muster(run, error));
+    if (!run->rank)
+        TRY(journal_open(run, error));
+    run->routing.dormant = may_be_done && !run->request.recovering && journal_knows_recipes(run);
+    return may_be_done ? compile(run, error) : WEIR_OK;
+}
+
 static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_error *error)
 {
     TRY(graph_build_for(run, pipeline, &run->graph, error));
@@ -213,13 +233,7 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     TRY(routes_make(run, error));
     run->memory = memory_budget(run);
     run->engine->pool.budget = run->memory;
-    /* A new recipe makes the journal forget the old one, so it has to compile first. Nor is a crash
-     * of the compiler then blamed on an input. */
-    if (run->request.resume && !run->one_thread)
-        TRY(compile(run, error));
-    TRY(cluster_muster(run, error));
-    if (!run->rank)
-        TRY(journal_open(run, error));
+    TRY(compile_and_open_journal(run, error));
     TRY(stages_begin(run, error));
     TRY(journal_begin(run, error));
     TRY(trace_open(run, error));

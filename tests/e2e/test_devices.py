@@ -216,6 +216,18 @@ def test_a_small_job_does_not_wait_for_a_gpu(faulty, build, spec):
     assert [stage["device"] for stage in stats["stages"]] == ["host", "cores", "host"]
 
 
+@pytest.mark.parametrize("stages", ["negative", "negative ! stats ! report"])
+def test_a_run_with_nothing_left_to_do_opens_no_device(faulty, stages):
+    run = ["-e", stages, "in", "-o", "out", "--resume", "--device", "card"]
+    save("in/a.png", noise(8, 8))
+    faulty(f"name=card {GPU}")("run", *run)
+    before = outputs("out")
+    assert faulty(f"name=card {GPU} open_delay=1000").stats(*run)["items"]["skipped"] == 1
+    assert outputs("out") == before
+    save("in/b.png", noise(8, 8))
+    assert items_by_device(faulty(f"name=card {GPU}").stats(*run)) == {"card": 1}
+
+
 def test_a_large_job_goes_to_the_gpu(faulty):
     weir = faulty(f"name=card {GPU}", "name=cores open_delay=1000")
     save("a.png", noise(8, 8))

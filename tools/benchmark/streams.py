@@ -35,7 +35,7 @@ def until(condition: Callable[[], object]) -> None:
     while not condition():
         if time.monotonic() > deadline:
             raise SystemExit("the watch does not answer")
-        time.sleep(0.0005)
+        time.sleep(0.00005)
 
 
 def fill(folder: Path, originals: list[Path], numbers: range) -> Path:

@@ -53,6 +53,7 @@ struct journal {
     int64_t run_number;
     page *pages;
     size_t stage_count;
+    bool has_new_page;
     weir_stage **ends;
     size_t end_count;
     trail trail;

@@ -16,6 +16,8 @@ weir_status claim_respect(weir_run *run, weir_error *error);
 
 /* open.c */
 weir_status journal_open(weir_run *run, weir_error *error);
+/* Whether an earlier run had every stage as it is now. */
+bool journal_knows_recipes(const weir_run *run);
 const weir_value *journal_state_of(const weir_run *run, const weir_stage *stage);
 /* Whether inputs are numbered on from the last run, since they do not all come again. */
 bool journal_counts_on(const weir_run *run);

@@ -111,11 +111,13 @@ static weir_status find_pages(journal *journal, weir_error *error)
     hash *recipes = recipes_of(journal->run);
     if (!recipes)
         return weir_no_memory(error);
+    int64_t newest = database_number(&journal->store, "SELECT max(id) FROM stages");
     for (size_t i = 0; i < graph->stage_count; i++) {
         role role = graph->stages[i]->op->role;
         journal->pages[i].end = SIZE_MAX;
         if (role != ROLE_POINTWISE && role != ROLE_MAP)
             find_page(journal, graph->stages[i], &recipes[i]);
+        journal->has_new_page |= journal->pages[i].id > newest;
     }
     free(recipes);
     database_run(&journal->store, "DELETE FROM stages WHERE run != ?", "i", journal->run_number);
@@ -159,6 +161,11 @@ weir_status journal_open(weir_run *run, weir_error *error)
     TRY(claim_take(journal, &crashed, error));
     TRY(open_files(journal, crashed, error));
     return find_pages(journal, error);
+}
+
+bool journal_knows_recipes(const weir_run *run)
+{
+    return run->journal && !run->journal->has_new_page;
 }
 
 const weir_value *journal_state_of(const weir_run *run, const weir_stage *stage)
