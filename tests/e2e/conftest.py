@@ -57,15 +57,17 @@ def kit(weir, devices):
 @pytest.fixture(scope="session")
 def faulty_plugins(build, tmp_path_factory):
     """Builds docs/examples/faulty against an install, as a driver of the name that is given."""
+    example = ROOT / "docs/examples/faulty"
 
     @functools.cache
     def folder(name):
         made = tmp_path_factory.mktemp(name)
         sanitizers = "-fsanitize=address,undefined" if build.name == "sanitized" else ""
-        script = f"""cc -shared -fPIC -D_GNU_SOURCE -DFAULTY_NAME='"{name}"' {sanitizers} \
-            *.c -o '{made}/faulty.so' $(pkg-config --cflags --libs weir)"""
         env = os.environ | {"PKG_CONFIG_PATH": f"{build}/install/lib/pkgconfig"}
-        subprocess.run(script, shell=True, cwd=ROOT / "docs/examples/faulty", env=env, check=True)
+        for driver, flag in [(name, ""), *[("cuda", "-DFAULTY_EMPTY")] * (name == "opencl")]:
+            script = f"""cc -shared -fPIC -D_GNU_SOURCE -DFAULTY_NAME='"{driver}"' {flag} *.c \
+                {sanitizers} -o '{made}/{driver}.so' $(pkg-config --cflags --libs weir)"""
+            subprocess.run(script, shell=True, cwd=example, env=env, check=True)
         return made
 
     return folder

@@ -23,6 +23,12 @@ def test_devices_are_as_described(faulty):
     assert 'FAULTY_DEVICES cannot have "colour=red"' in log
 
 
+def test_it_can_hide_every_real_device(faulty):
+    weir = faulty("name=only")
+    weir.env["LD_LIBRARY_PATH"] = str(weir.build / "tests/cuda/.libs")  # which has cards
+    assert [device["name"] for device in json.loads(weir("devices", "--json").stdout)] == ["only"]
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [

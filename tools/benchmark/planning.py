@@ -81,8 +81,9 @@ def with_faults(machine: Machine, *devices: str) -> list[str]:
     if not folder.exists():
         folder.mkdir()
         sources = map(str, (Path(__file__).parents[2] / "docs/examples/faulty").glob("*.c"))
-        flags = ["-shared", "-fPIC", "-O2", "-D_GNU_SOURCE", '-DFAULTY_NAME="opencl"']
-        capture(["cc", *flags, f"-I{prefix}/include", *sources, "-o", f"{folder}/faulty.so"])
+        build = ["cc", "-shared", "-fPIC", "-O2", "-D_GNU_SOURCE", f"-I{prefix}/include", *sources]
+        capture([*build, '-DFAULTY_NAME="opencl"', "-o", f"{folder}/opencl.so"])
+        capture([*build, '-DFAULTY_NAME="cuda"', "-DFAULTY_EMPTY", "-o", f"{folder}/cuda.so"])
     cpu = next(device["index"] for device in machine.devices() if device["type"] == "cpu")
     return [
         "env",

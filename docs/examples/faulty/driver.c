@@ -8,6 +8,9 @@
 #ifndef FAULTY_NAME
 #define FAULTY_NAME "faulty"
 #endif
+#ifndef FAULTY_EMPTY
+#define FAULTY_EMPTY 0
+#endif
 
 enum {
     MOST_DEVICES = 8
@@ -66,7 +69,7 @@ static void stop(weir_platform *platform)
 
 static weir_status start(weir_platform **started, weir_error *error)
 {
-    const char *text = getenv("FAULTY_DEVICES");
+    const char *text = FAULTY_EMPTY ? NULL : getenv("FAULTY_DEVICES");
     if (!text || !*text)
         return weir_fail(error, WEIR_FATAL, "FAULTY_DEVICES lists no device");
     weir_platform *platform = calloc(1, sizeof *platform);
