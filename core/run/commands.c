@@ -84,12 +84,12 @@ static void collect_timings(job *job, bool completed)
     job->timing_count = 0;
 }
 
-/* A program that has pushed one batch is waiting for it, and a doze would only make it late. */
-static bool is_awaited(const job *job)
+/* Someone is waiting for this one batch, and a doze would only make it late. */
+static bool is_urgent(const job *job)
 {
     weir_run *run = job->run;
     pthread_mutex_lock(&run->lock);
-    bool alone = run_is_awaited(run);
+    bool alone = run_is_urgent(run);
     pthread_mutex_unlock(&run->lock);
     return alone;
 }
@@ -100,7 +100,7 @@ weir_status job_wait(job *job, weir_error *error)
         return WEIR_OK;
     device *device = job->device;
     double start = now();
-    if (device->driver->hurry && is_awaited(job))
+    if (device->driver->hurry && is_urgent(job))
         device->driver->hurry(job->queue);
     lend_permit(job->run);
     weir_status status = device_blame(device, device->driver->finish(job->queue, error), error);

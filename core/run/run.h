@@ -202,6 +202,8 @@ void regain_permit(weir_run *run);
 /* vigil.c. With the lock held. */
 /* A program pushes, and has no more than one batch under way. */
 bool run_is_awaited(const weir_run *run);
+/* That, or a watch with no more than one. */
+bool run_is_urgent(const weir_run *run);
 /* Lets go of the lock for a short while, or until it is called, if that is worth a core.
  */
 void vigil_keep(weir_run *run, vigil *vigil, double deadline);

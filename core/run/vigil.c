@@ -8,11 +8,19 @@
 
 static const double LONGEST_VIGIL = 0.001; /* seconds */
 
+static bool has_one_batch(const weir_run *run)
+{
+    return run->feed_count == 1 && !run->waiting && run->jobs_alive + run->feeds->queue.count <= 1;
+}
+
 bool run_is_awaited(const weir_run *run)
 {
-    const feed *feed = run->feeds;
-    return run->feed_count == 1 && !operator_of(feed->stage)->source.produce && !run->waiting &&
-           run->jobs_alive + feed->queue.count <= 1;
+    return has_one_batch(run) && !operator_of(run->feeds->stage)->source.produce;
+}
+
+bool run_is_urgent(const weir_run *run)
+{
+    return run_is_awaited(run) || (has_one_batch(run) && run->request.watch);
 }
 
 /* A CPU device wants every core for itself. */
