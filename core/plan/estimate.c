@@ -9,7 +9,7 @@
 #include "plan/variant.h"
 
 /* Seconds on one core, for each pixel. */
-static const double DECODE = 3e-9, ENCODE = 4e-9, PASS = 0.8e-9, FRAGMENT = 0.2e-9, MAP = 2e-9;
+static const double DECODE = 2e-9, ENCODE = 2.5e-9, PASS = 0.8e-9, FRAGMENT = 0.2e-9, MAP = 2e-9;
 static const double OPERATION = 1 / 70e9, FILE_ACCESS = 250e-6, BUS_BYTE = 1 / 12e9;
 static const double CPU_STARTUP = 0.03, OTHER_STARTUP = 0.3;
 /* How many cores a compute unit is worth. */
