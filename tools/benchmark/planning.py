@@ -191,11 +191,14 @@ def tuning(
 def written_rates(
     machine: Machine, command: list[str], skipped: int, limit: float | None = None
 ) -> tuple[float, float]:
-    """Files a second by their own times, after the first few: over all, and in the last half."""
+    """Files a second by their own times, after the first few: over all, and in the last half.
+    With none skipped, the clock starts with the run, since a whole batch appears at once."""
+    machine.clear_output()
+    start = time.time()
     seconds(machine, command, limit)
-    times = sorted(path.stat().st_mtime for path in machine.output.iterdir())[skipped:]
+    times = [start, *sorted(path.stat().st_mtime for path in machine.output.iterdir())][skipped:]
     half = len(times) // 2
-    return len(times) / (times[-1] - times[0]), half / (times[-1] - times[-1 - half])
+    return (len(times) - 1) / (times[-1] - times[0]), half / (times[-1] - times[-1 - half])
 
 
 def replan_case(machine: Machine, source: Path, devices: list[str], rounds: int) -> list[str]:
