@@ -143,6 +143,12 @@ static bool measure(steward *self, arrangement arrangement, reading *result)
     return true;
 }
 
+/* Other batches that are much faster, and yet slow, show that the trouble has not passed. */
+static bool is_still_troubled(const steward *self, const reading *result)
+{
+    return result->rate > 2 * self->latest.rate && result->rate < SLOWDOWN * self->usual.rate;
+}
+
 /* Keeps the candidate if it is faster by that ratio. The old arrangement has the last word, since
  * whatever slowed it may have passed meanwhile. */
 static bool try_out(steward *self, arrangement candidate, double margin)
@@ -154,7 +160,9 @@ static bool try_out(steward *self, arrangement candidate, double margin)
     reading result;
     if (!measure(self, candidate, &result))
         return false;
-    if (result.rate > margin * self->latest.rate && !measure(self, before, &self->latest))
+    bool is_sure = candidate.routes == before.routes && is_still_troubled(self, &result);
+    if (result.rate > margin * self->latest.rate && !is_sure &&
+        !measure(self, before, &self->latest))
         return false;
     bool kept = result.rate > margin * self->latest.rate;
     arrangement next = kept ? candidate : before;
