@@ -214,8 +214,7 @@ static void try_sharing(steward *self)
         try_out(self, all, MARGIN);
 }
 
-/* Every trial goes back to the slower size for a while, so steps that would not suffice are
- * skipped. */
+/* Trials take time at a slow size, so steps that would not suffice are skipped. */
 static size_t next_scale(const steward *self, size_t scale)
 {
     bool far_behind = scale > 1 && 2 * self->latest.rate < self->usual.rate;

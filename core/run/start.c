@@ -234,6 +234,7 @@ static weir_status start(weir_run *run, const weir_pipeline *pipeline, weir_erro
     run->memory = memory_budget(run);
     run->engine->pool.budget = run->memory;
     TRY(compile_and_open_journal(run, error));
+    TRY(claim_begin(run, error));
     TRY(stages_begin(run, error));
     TRY(journal_begin(run, error));
     TRY(trace_open(run, error));

@@ -86,6 +86,17 @@ def test_a_pipeline_that_does_not_compile_costs_nothing(weir):
     assert counts(weir, "negative", *RESUME) == (0, 1)
 
 
+def test_a_pipeline_that_does_not_compile_is_not_taken_for_a_kill(weir):
+    fill(1)
+    stages, run = "stats ! report append=yes", ["in", "-o", "r.jsonl", "--resume"]
+    weir("run", "-e", stages, *run)
+    with open("r.jsonl", "a") as report:
+        report.write('{"path": "mine"}\n')
+    weir("run", "-e", f'pixel code="r = nonsense" ! {stages}', *run, status=2)
+    weir("run", "-e", stages, *run)
+    assert [line["path"] for line in records("r.jsonl")] == ["in/000.png", "mine"]
+
+
 @pytest.mark.parametrize("name", ["r.jsonl", "r.csv"])
 def test_a_report_stays_whole_and_in_order(weir, name):
     fill()

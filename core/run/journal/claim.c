@@ -65,6 +65,11 @@ static bool set_state(const weir_run *run, const char *state)
     return pwrite(run->claim, state, 1, 0) == 1;
 }
 
+static weir_status cannot_keep(const journal *journal, weir_error *error)
+{
+    return weir_fail(error, WEIR_FATAL, "cannot keep a journal in %s: %m", journal->folder);
+}
+
 weir_status claim_take(journal *journal, bool *crashed, weir_error *error)
 {
     weir_run *run = journal->run;
@@ -82,25 +87,33 @@ weir_status claim_take(journal *journal, bool *crashed, weir_error *error)
         close(run->claim);
     run->claim =
         make_folders(journal->folder, 0777) ? open_lock(journal->folder, O_RDWR | O_CREAT) : -1;
-    if (run->claim >= 0) {
-        TRY(lock(run, LOCK_EX, error));
-        char state = *CLEAN;
-        run->request.recovering = pread(run->claim, &state, 1, 0) == 1 && state != *CLEAN;
-        *crashed = state == *CRASHED;
-        if (set_state(run, RUNNING))
-            return WEIR_OK;
-    }
-    return weir_fail(error, WEIR_FATAL, "cannot keep a journal in %s: %m", journal->folder);
+    if (run->claim < 0)
+        return cannot_keep(journal, error);
+    TRY(lock(run, LOCK_EX, error));
+    char state = *CLEAN;
+    run->request.recovering = pread(run->claim, &state, 1, 0) == 1 && state != *CLEAN;
+    *crashed = state == *CRASHED;
+    return WEIR_OK;
+}
+
+static bool is_claimed(const weir_run *run)
+{
+    return run->journal && run->journal->folder && !run->request.dry_run;
+}
+
+weir_status claim_begin(const weir_run *run, weir_error *error)
+{
+    return !is_claimed(run) || set_state(run, RUNNING) ? WEIR_OK : cannot_keep(run->journal, error);
 }
 
 void claim_end_cleanly(const weir_run *run)
 {
-    if (run->journal->folder && !run->request.dry_run)
+    if (is_claimed(run))
         set_state(run, CLEAN);
 }
 
 void weir_run_note_crash(weir_run *run)
 {
-    if (run->journal && run->journal->folder && !run->request.dry_run)
+    if (is_claimed(run))
         set_state(run, CRASHED);
 }

@@ -13,6 +13,8 @@
 
 /* claim.c. For any run: refuses an output that a run with a journal is using. */
 weir_status claim_respect(weir_run *run, weir_error *error);
+/* Before anything is written: from here on, a run that dies leaves the next one to recover. */
+weir_status claim_begin(const weir_run *run, weir_error *error);
 
 /* open.c */
 weir_status journal_open(weir_run *run, weir_error *error);
